@@ -1,0 +1,65 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static int describe(struct error *err, const char *cause, const char *format, va_list args)
+	__attribute__((format(printf, 3, 0)));
+
+static int describe(struct error *err, const char *cause, const char *format, va_list args)
+{
+	int saved = errno;
+	auto_free char *what = text_vformat(format, args);
+	auto_free char *whole = cause ? text_format("%s: %s", what, cause) : text_copy(what);
+
+	snprintf(err->text, sizeof err->text, "%s", whole);
+	errno = saved;
+	return -1;
+}
+
+int error_set(struct error *err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	describe(err, NULL, format, args);
+	va_end(args);
+	return -1;
+}
+
+int error_errno(struct error *err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	describe(err, strerror(errno), format, args);
+	va_end(args);
+	return -1;
+}
+
+int error_context(struct error *err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	describe(err, err->text, format, args);
+	va_end(args);
+	return -1;
+}
+
+void say(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	auto_free char *message = text_vformat(format, args);
+	va_end(args);
+	auto_free char *safe = text_printable(message);
+
+	fprintf(stderr, "dev-sandbox: %s\n", safe);
+}

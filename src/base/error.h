@@ -1,0 +1,21 @@
+/* A failing function describes its failure once and returns -1. The command prints it. */
+#pragma once
+
+/* The exit status when dev-sandbox itself failed or was misused. */
+#define STATUS_FAILED 125
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+struct error {
+	char text[8192];
+};
+
+/* These three return -1 and leave errno as it was. */
+PRINTF_LIKE(2) int error_set(struct error *err, const char *format, ...);
+/* Ends the message with the description of errno. */
+PRINTF_LIKE(2) int error_errno(struct error *err, const char *format, ...);
+/* Puts "CONTEXT: " before the message that is already there. */
+PRINTF_LIKE(2) int error_context(struct error *err, const char *format, ...);
+
+/* Prints "dev-sandbox: MESSAGE" on standard error, with control characters escaped. */
+PRINTF_LIKE(1) void say(const char *format, ...);

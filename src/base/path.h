@@ -1,0 +1,19 @@
+/* Paths as text; nothing here asks the file system. Results of type `char *` are allocated. */
+#pragma once
+
+/* `path` made absolute from `base`, without ".", ".." and repeated or trailing slashes. */
+char *path_absolute(const char *base, const char *path);
+
+/* DIRECTORY/NAME; just the directory when the name is empty. */
+char *path_join(const char *directory, const char *name);
+
+/* The functions below take paths as path_absolute() leaves them. */
+
+/* What remains of `path` below `directory`: "" when they are equal, NULL when it lies elsewhere. */
+const char *path_below(const char *path, const char *directory);
+
+char *path_parent(const char *path);
+const char *path_name(const char *path);
+
+/* An order in which a directory is followed at once by everything in it. */
+int path_compare(const char *a, const char *b);

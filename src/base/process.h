@@ -1,0 +1,31 @@
+/* Other programs, run on the host. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/text.h"
+
+struct program {
+	/* argv[0] is a path: see host_find_program() and host_libexec(). */
+	const char *const *argv;
+	/* NULL for this process's environment. */
+	const char *const *env;
+	/* NULL for "/", so that nothing is picked up from the project. */
+	const char *directory;
+	/* These become descriptors 0, 1, 2, 3...; -1, or none up to 2, gives /dev/null. */
+	const int *fds;
+	size_t fd_count;
+	/* In a session of its own, out of reach of the terminal's signals. */
+	bool background;
+};
+
+/* Starts it with no signal blocked and no other descriptor. */
+pid_t process_start(const struct program *program, struct error *err);
+/* Waits for a child. Returns its status as a shell reports it. */
+int process_wait(pid_t pid);
+/* Runs it to its end with standard output, at most `limit` bytes, appended to `output`. */
+int process_capture(const struct program *program, size_t limit, struct buffer *output,
+		    struct error *err);
+
+/* A wait status as a shell reports it: the exit code, or 128 plus the signal. */
+int process_status(int wait_status);

@@ -1,0 +1,204 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+char *text_copy(const char *text)
+{
+	return must(strdup(text));
+}
+
+char *text_slice(const char *text, size_t length)
+{
+	return must(strndup(text, length));
+}
+
+char *text_vformat(const char *format, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *text = text_vformat(format, args);
+	va_end(args);
+	return text;
+}
+
+bool text_equal(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), tail = strlen(suffix);
+
+	return length >= tail && !strcmp(text + length - tail, suffix);
+}
+
+char *text_trim(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/* The length of the character at `at`; 0 for one that a terminal might act on. */
+static size_t printable_length(const unsigned char *at)
+{
+	if (*at < 0x80)
+		return *at >= 0x20 && *at != 0x7f;
+	if (*at < 0xc2 || *at > 0xf4)
+		return 0;
+
+	size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+	unsigned code = *at & (0x7fU >> length);
+
+	for (size_t i = 1; i < length; i++) {
+		if ((at[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (at[i] & 0x3f);
+	}
+
+	bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+	bool malformed = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000) ||
+			 (code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff;
+
+	return code < 0xa0 || reorders || malformed ? 0 : length;
+}
+
+char *text_printable(const char *text)
+{
+	struct buffer safe = { 0 };
+
+	while (*text) {
+		size_t length = printable_length((const unsigned char *)text);
+
+		if (length)
+			buffer_add(&safe, text, length);
+		else
+			buffer_format(&safe, "\\x%02x", (unsigned char)*text);
+		text += MAX(length, 1);
+	}
+	return buffer_take(&safe);
+}
+
+/* FNV-1a. Stored names depend on it. */
+uint64_t text_hash(const char *text)
+{
+	uint64_t hash = 0xcbf29ce484222325;
+
+	for (; *text; text++)
+		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+	return hash;
+}
+
+bool strings_have(const strings *list, const char *text)
+{
+	list_each (item, list)
+		if (!strcmp(*item, text))
+			return true;
+	return false;
+}
+
+enum {
+	WORD_MAX = 64
+};
+
+/* How many letters must be added, removed, replaced or swapped to turn `a` into `b`. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t rows = strnlen(a, WORD_MAX), columns = strnlen(b, WORD_MAX);
+	size_t cost[WORD_MAX + 1][WORD_MAX + 1];
+
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (!i || !j) {
+				cost[i][j] = i + j;
+				continue;
+			}
+			cost[i][j] = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
+					 cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+		}
+	}
+	return cost[rows][columns];
+}
+
+const char *strings_nearest(const strings *candidates, const char *word)
+{
+	const char *nearest = NULL;
+	size_t least = strlen(word) / 2 + 2;
+
+	list_each (candidate, candidates) {
+		size_t distance = edit_distance(word, *candidate);
+
+		if (distance < least) {
+			least = distance;
+			nearest = *candidate;
+		}
+	}
+	return nearest;
+}
+
+strings text_split(const char *text, const char *separators)
+{
+	strings parts = { 0 };
+
+	while (*(text += strspn(text, separators))) {
+		size_t length = strcspn(text, separators);
+
+		list_add(&parts, text_slice(text, length));
+		text += length;
+	}
+	return parts;
+}
+
+void buffer_add(struct buffer *buffer, const void *bytes, size_t length)
+{
+	if (buffer->length + length >= buffer->capacity) {
+		buffer->capacity = 2 * (buffer->length + length) + 16;
+		buffer->data = must(realloc(buffer->data, buffer->capacity));
+	}
+	memcpy(buffer->data + buffer->length, bytes, length);
+	buffer->length += length;
+	buffer->data[buffer->length] = '\0';
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	auto_free char *text = text_vformat(format, args);
+	va_end(args);
+	buffer_add(buffer, text, strlen(text));
+}
+
+char *buffer_take(struct buffer *buffer)
+{
+	char *text = buffer->data ? buffer->data : text_copy("");
+
+	*buffer = (struct buffer){ 0 };
+	return text;
+}

@@ -1,0 +1,47 @@
+/* Strings. A function that returns `char *` allocates it, unless it says otherwise. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+__attribute__((returns_nonnull)) char *text_copy(const char *text);
+__attribute__((returns_nonnull)) char *text_slice(const char *text, size_t length);
+__attribute__((returns_nonnull)) PRINTF_LIKE(1) char *text_format(const char *format, ...);
+__attribute__((returns_nonnull, format(printf, 1, 0))) char *text_vformat(const char *format,
+									  va_list args);
+
+/* Equality where either side may be NULL. */
+bool text_equal(const char *a, const char *b);
+/* What follows `prefix` in `text`, or NULL when `text` starts otherwise. */
+const char *text_after(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* Cuts trailing white space in place and returns a pointer past the leading white space. */
+char *text_trim(char *text);
+
+/* A copy that is safe to print: control characters and broken UTF-8 become \xNN. */
+char *text_printable(const char *text);
+
+/* A number to tell names apart by. It does not resist forgery. */
+uint64_t text_hash(const char *text);
+
+bool strings_have(const strings *list, const char *text);
+/* The candidate that `word` most likely misspells, or NULL when none is close. */
+const char *strings_nearest(const strings *candidates, const char *word);
+/* The parts of `text` between separators, without the empty ones. */
+strings text_split(const char *text, const char *separators);
+
+/* Text under construction, empty when zeroed. `data` always ends with a NUL. */
+struct buffer {
+	char *data;
+	size_t length;
+	size_t capacity;
+};
+
+void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
+PRINTF_LIKE(2) void buffer_format(struct buffer *buffer, const char *format, ...);
+/* The text so far, which the caller then owns. */
+__attribute__((returns_nonnull)) char *buffer_take(struct buffer *buffer);

@@ -1,0 +1,45 @@
+/*
+ * One project's state: $XDG_STATE_HOME/dev-sandbox/projects/NAME-HASH, mode 0700.
+ *
+ *   project        the format version and the project's path; locked shared while in use
+ *   homes/PROFILE  the sandbox's home                 (written by the sandbox)
+ *   private/HASH   what `private` puts over a path    (written by the sandbox)
+ *   trust/         the accepted versions of .dev-sandbox.ini
+ *
+ * Other subjects keep a directory of their own beside these; docs/state.md lists them all.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/host.h"
+
+enum {
+	STORE_FORMAT = 1
+};
+
+struct store {
+	const char *path;
+	int dir_fd;
+	/* The `project` file. */
+	int lock_fd;
+};
+
+/* Where `name` is or would be in this project's state; "" for the state itself. Allocated. */
+char *store_path(const struct host *host, const char *name);
+
+/* Opens the project's state, creating it at first use, and marks it as in use until exit. */
+int store_open(const struct host *host, struct store *store, struct error *err);
+
+/* Opens a directory in the state (O_PATH), creating it when it is missing. */
+int store_directory(const struct store *store, const char *name, struct error *err);
+
+/*
+ * Ends this process's use. True when it was the last user, and then nobody else opens the state
+ * until store_close().
+ */
+bool store_leave(const struct store *store);
+void store_close(struct store *store);
+
+/* The project that the state directory `dir_fd` belongs to. Allocated; NULL with `err` set. */
+char *store_project(int dir_fd, struct error *err);
