@@ -31,7 +31,7 @@ __attribute__((returns_nonnull)) void *must(void *allocated);
 
 /* Runs the next statement with `item` pointing at each element in turn. */
 #define list_each(item, list)                                                                      \
-	for (__typeof__((list)->items)(item) = (list)->items;                                      \
+	for (__typeof__((list)->items + 0)(item) = (list)->items;                                  \
 	     (item) && (item) < (list)->items + (list)->count; (item)++)
 
 __attribute__((returns_nonnull)) void *list_grow(void *items, size_t count, size_t item_size);
