@@ -52,14 +52,31 @@ int error_context(struct error *err, const char *format, ...)
 	return -1;
 }
 
+static void print_safely(FILE *stream, const char *start, const char *format, va_list args)
+	__attribute__((format(printf, 3, 0)));
+
+static void print_safely(FILE *stream, const char *start, const char *format, va_list args)
+{
+	auto_free char *message = text_vformat(format, args);
+	auto_free char *safe = text_printable(message);
+
+	fprintf(stream, "%s%s\n", start, safe);
+}
+
 void say(const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	auto_free char *message = text_vformat(format, args);
+	print_safely(stderr, "dev-sandbox: ", format, args);
 	va_end(args);
-	auto_free char *safe = text_printable(message);
+}
 
-	fprintf(stderr, "dev-sandbox: %s\n", safe);
+void print_line(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_safely(stdout, "", format, args);
+	va_end(args);
 }

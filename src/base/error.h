@@ -19,3 +19,5 @@ PRINTF_LIKE(2) int error_context(struct error *err, const char *format, ...);
 
 /* Prints "dev-sandbox: MESSAGE" on standard error, with control characters escaped. */
 PRINTF_LIKE(1) void say(const char *format, ...);
+/* Prints a line on standard output, with control characters escaped. */
+PRINTF_LIKE(1) void print_line(const char *format, ...);

@@ -40,6 +40,15 @@ int message_notify(int fd, int32_t type, int32_t value)
 	return message_send(fd, &(struct message){ .type = type, .value = value });
 }
 
+int message_fail(int fd, int32_t type, const struct error *err)
+{
+	struct message message = { .type = type };
+
+	memcpy(message.text, err->text, strlen(err->text));
+	message_send(fd, &message);
+	return -1;
+}
+
 int message_receive(int fd, struct message *message)
 {
 	struct iovec data = { message, HEAD_SIZE + sizeof message->text - 1 };

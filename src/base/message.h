@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 enum {
-	MESSAGE_FDS_MAX = 16
+	MESSAGE_FDS_MAX = 64
 };
 
 struct message {
@@ -24,6 +24,8 @@ int message_pair(int ends[2]);
 int message_send(int fd, const struct message *message);
 /* A message that is only a type and a value. */
 int message_notify(int fd, int32_t type, int32_t value);
+/* Sends the description in `err`, and returns -1. */
+int message_fail(int fd, int32_t type, const struct error *err);
 
 /* Returns 1 with a message, whose descriptors the caller owns; 0 at the end; -1 on a bad one. */
 int message_receive(int fd, struct message *message);

@@ -120,6 +120,17 @@ bool strings_have(const strings *list, const char *text)
 	return false;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(strings *list)
+{
+	if (list->count)
+		qsort(list->items, list->count, sizeof *list->items, compare_texts);
+}
+
 enum {
 	WORD_MAX = 64
 };

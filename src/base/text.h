@@ -29,6 +29,7 @@ char *text_printable(const char *text);
 uint64_t text_hash(const char *text);
 
 bool strings_have(const strings *list, const char *text);
+void strings_sort(strings *list);
 /* The candidate that `word` most likely misspells, or NULL when none is close. */
 const char *strings_nearest(const strings *candidates, const char *word);
 /* The parts of `text` between separators, without the empty ones. */

@@ -107,3 +107,15 @@ void store_close(struct store *store)
 	close(take_fd(&store->lock_fd));
 	close(take_fd(&store->dir_fd));
 }
+
+strings store_all(const struct host *host)
+{
+	auto_free char *directory = path_join(host->state_dir, "projects");
+	auto_close int fd = file_open(AT_FDCWD, directory, O_PATH);
+	strings states = { 0 };
+
+	file_list(fd, &states);
+	list_each (state, &states)
+		*state = path_join(directory, *state);
+	return states;
+}

@@ -13,6 +13,7 @@
 #include <stdbool.h>
 
 #include "base/host.h"
+#include "base/text.h"
 
 enum {
 	STORE_FORMAT = 1
@@ -43,3 +44,6 @@ void store_close(struct store *store);
 
 /* The project that the state directory `dir_fd` belongs to. Allocated; NULL with `err` set. */
 char *store_project(int dir_fd, struct error *err);
+
+/* The paths of all projects' state directories. */
+strings store_all(const struct host *host);

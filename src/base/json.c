@@ -1,0 +1,18 @@
+#include "base/json.h"
+
+#include "base/text.h"
+
+json_t *json_text(const char *text)
+{
+	json_t *string = text ? json_string(text) : json_null();
+	auto_free char *safe = string ? NULL : text_printable(text);
+
+	return string ? string : json_string(safe);
+}
+
+void json_print(json_t *value)
+{
+	json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+	putchar('\n');
+	json_decref(value);
+}

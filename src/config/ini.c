@@ -1,0 +1,143 @@
+/*
+ * inih cuts long lines without failing, joins indented lines to the one before, and ends a value
+ * at " ;" even between quotes. So it is given each line unindented and without its value, which
+ * is kept aside for value_parse().
+ */
+#include "config/ini.h"
+
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+struct reading {
+	const char *path;
+	struct value_place place;
+	setting_list *settings;
+	char *rest;
+	int line;
+	const char *value;
+	struct error *err;
+	/* The line that `err` is about, or 0. */
+	int failed_line;
+};
+
+static char *next_line(char *out, int size, void *context)
+{
+	struct reading *reading = context;
+
+	if (!reading->rest || reading->failed_line)
+		return NULL;
+
+	char *line = text_trim(strsep(&reading->rest, "\n"));
+	size_t length = *line == ';' || *line == '#' ? 0 : strcspn(line, *line == '[' ? "]" : "=:");
+	const char *after = line + length + (line[length] != '\0');
+
+	reading->line++;
+	reading->value = after + strspn(after, " \t");
+	if (length + 2 > (size_t)size)
+		error_set(reading->err, "more than %d bytes before the '='; write KEY = VALUE",
+			  size - 2);
+	else if (*line == '[' && !strchr(";#", *reading->value))
+		error_set(reading->err, "text follows the section's name; put it on the next line");
+	else
+		return snprintf(out, (size_t)size, "%.*s", (int)length + 1, line) < 0 ? NULL : out;
+	reading->failed_line = reading->line;
+	return NULL;
+}
+
+/* Letter case does not matter, nor "_" for "-". */
+static char *plain_name(const char *name)
+{
+	auto_free char *copy = text_copy(name);
+
+	for (char *at = copy; *at; at++)
+		*at = (char)(*at == '_' ? '-' : *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+	return text_copy(text_trim(copy));
+}
+
+static int refuse_key(const char *section, const char *name, struct error *err)
+{
+	strings sections = { 0 }, names = { 0 };
+	const char *elsewhere = NULL;
+
+	for (const struct key *key = keys; key < keys + KEY_COUNT; key++) {
+		if (key->section)
+			list_add(&sections, key->section);
+		if (text_equal(key->section, section))
+			list_add(&names, key->name);
+		if (text_equal(key->name, name))
+			elsewhere = key->section;
+	}
+
+	const char *nearest =
+		names.count ? strings_nearest(&names, name) : strings_nearest(&sections, section);
+
+	if (elsewhere && (names.count || !*section))
+		return error_set(err, "the key '%s' belongs under [%s]", name, elsewhere);
+	if (!*section)
+		return error_set(
+			err, "'%s' comes before any section; put a line such as [sandbox] above it",
+			name);
+	if (!names.count && nearest)
+		return error_set(err, "unknown section [%s]; did you mean [%s]?", section, nearest);
+	if (!names.count)
+		return error_set(err, "unknown section [%s]; see man 5 dev-sandbox", section);
+	if (nearest)
+		return error_set(err, "unknown key '%s' in [%s]; did you mean '%s'?", name, section,
+				 nearest);
+	return error_set(err, "unknown key '%s' in [%s]; see man 5 dev-sandbox", name, section);
+}
+
+static int add_setting(struct reading *reading, const char *section_as_written, const char *written)
+{
+	auto_free char *section = plain_name(section_as_written), *name = plain_name(written);
+	struct setting setting = { .origin = text_format("%s:%d", reading->path, reading->line) };
+	const struct key *key = keys;
+
+	while (!text_equal(key->section, section) || (key->name && strcmp(key->name, name) != 0))
+		if (++key == keys + KEY_COUNT)
+			return refuse_key(section, name, reading->err);
+	setting.key = (enum key_id)(key - keys);
+	if (!key->name && key->type != VALUE_LINK &&
+	    (!*written || written[value_name_length(written)]))
+		return error_set(reading->err,
+				 "'%s' is not a variable's name; use letters, digits and _",
+				 written);
+	if (!key->name)
+		setting.name = text_copy(written);
+	if (value_parse(&setting, reading->value, &reading->place, reading->err) < 0)
+		return error_context(reading->err, "%s", written);
+	list_add(reading->settings, setting);
+	return 0;
+}
+
+static int on_key(void *context, const char *section, const char *name, const char *value)
+{
+	struct reading *reading = context;
+
+	/* Some builds of inih pass a line that has no "=", with no value. */
+	if (value && add_setting(reading, section, name) < 0)
+		reading->failed_line = reading->line;
+	return value != NULL;
+}
+
+int ini_read(const char *text, const char *path, const struct host *host, setting_list *settings,
+	     struct error *err)
+{
+	auto_free char *copy = text_copy(text);
+	struct reading reading = {
+		.path = path,
+		.place = { host, host->project, .expand = true },
+		.settings = settings,
+		.rest = copy,
+		.err = err,
+	};
+	int bad_line = ini_parse_stream(next_line, &reading, on_key, &reading);
+
+	if (bad_line)
+		return error_set(
+			err,
+			"%s:%d: expected [SECTION] or KEY = VALUE; a comment starts with ; or #",
+			path, bad_line);
+	return reading.failed_line ? error_context(err, "%s:%d", path, reading.failed_line) : 0;
+}

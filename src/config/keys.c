@@ -1,0 +1,7 @@
+#include "config/keys.h"
+
+const struct key keys[KEY_COUNT] = {
+#define KEY(id, ...) [KEY_##id] = { __VA_ARGS__ },
+#include "config/keys/all.h"
+#undef KEY
+};

@@ -1,0 +1,50 @@
+/* The one table of options and profile keys. Its rows are in keys/, one file a subject. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum value_type {
+	/* Free text, in which " ;" and " #" might be meant either way and so need quotes. */
+	VALUE_TEXT,
+	/* A name, address or pattern. */
+	VALUE_WORD,
+	/* One of the words in `argument`, which "|" separates. */
+	VALUE_CHOICE,
+	/* yes or no; as an option it takes no argument. */
+	VALUE_FLAG,
+	VALUE_NUMBER,
+	/* Bytes, with an optional K, M, G or T. */
+	VALUE_SIZE,
+	/* Expanded and made absolute. With a `separator`, a second path may follow. */
+	VALUE_PATH,
+	/* "PATH -> TARGET": the target is expanded, but may stay relative. */
+	VALUE_LINK,
+	/* Words, quoted as for a shell. */
+	VALUE_WORDS,
+};
+
+struct key {
+	/* NULL for an option that no profile can set. */
+	const char *section;
+	/* NULL when the user chooses the names in this section. */
+	const char *name;
+	/* Without its dashes; NULL when there is none. */
+	const char *option;
+	enum value_type type;
+	/* Repeating the key adds to a list, and an empty value clears it. */
+	bool list;
+	const char *separator;
+	/* What --help calls the value. */
+	const char *argument;
+	const char *help;
+};
+
+enum key_id {
+#define KEY(id, ...) KEY_##id,
+#include "config/keys/all.h"
+#undef KEY
+	KEY_COUNT
+};
+
+extern const struct key keys[KEY_COUNT];

@@ -1,0 +1,54 @@
+#include "config/settings.h"
+
+const struct setting *settings_next(const struct settings *settings, enum key_id key,
+				    const struct setting *after)
+{
+	size_t from = after ? (size_t)(after - settings->all.items) + 1 : 0;
+
+	for (size_t i = from; i < settings->all.count; i++)
+		if (settings->all.items[i].key == key)
+			return &settings->all.items[i];
+	return NULL;
+}
+
+const struct setting *settings_last(const struct settings *settings, enum key_id key)
+{
+	const struct setting *last = NULL;
+
+	settings_each (setting, settings, key)
+		last = setting;
+	return last;
+}
+
+const char *settings_text(const struct settings *settings, enum key_id key, const char *otherwise)
+{
+	const struct setting *last = settings_last(settings, key);
+
+	return last ? last->value : otherwise;
+}
+
+uint64_t settings_number(const struct settings *settings, enum key_id key, uint64_t otherwise)
+{
+	const struct setting *last = settings_last(settings, key);
+
+	return last ? last->number : otherwise;
+}
+
+bool settings_flag(const struct settings *settings, enum key_id key)
+{
+	return settings_number(settings, key, 0);
+}
+
+void settings_add(struct settings *settings, const struct setting *setting)
+{
+	size_t kept = 0;
+
+	if (setting->skipped || setting->value) {
+		list_add(setting->skipped ? &settings->skipped : &settings->all, *setting);
+		return;
+	}
+	list_each (earlier, &settings->all)
+		if (earlier->key != setting->key)
+			settings->all.items[kept++] = *earlier;
+	settings->all.count = kept;
+}

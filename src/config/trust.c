@@ -1,0 +1,110 @@
+#include "config/trust.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/ask.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "config/source.h"
+#include "store/store.h"
+
+#define LATEST "latest"
+
+static char *name_of(const char *text)
+{
+	return text_format("%016" PRIx64, text_hash(text));
+}
+
+static char *read_version(const struct host *host, const char *name)
+{
+	auto_free char *directory = store_path(host, "trust"), *path = path_join(directory, name);
+
+	return file_read_text(AT_FDCWD, path, SOURCE_SIZE_MAX);
+}
+
+bool trust_known(const struct host *host, const char *text)
+{
+	auto_free char *latest = read_version(host, LATEST);
+
+	if (strcmp(latest ? latest : "", text) == 0)
+		return true;
+
+	auto_free char *name = name_of(text), *version = read_version(host, name);
+
+	/* The hash only finds the file; it is the whole text that must be equal. */
+	return text_equal(version, text);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* Prints `lines`: with `mark` those that `others` lacks, and the rest only if `all`. */
+static void show_lines(const strings *lines, const strings *others, char mark, bool all, int fd)
+{
+	void *known = NULL;
+
+	list_each (line, others)
+		must(tsearch(*line, &known, compare_lines));
+	list_each (line, lines) {
+		bool same = tfind(*line, &known, compare_lines);
+		auto_free char *spaced = text_copy(*line);
+
+		for (char *tab = spaced; (tab = strchr(tab, '\t'));)
+			*tab = ' ';
+
+		auto_free char *safe = text_printable(spaced);
+
+		if (all || !same)
+			dprintf(fd, "%c %s\n", same ? ' ' : mark, safe);
+	}
+}
+
+void trust_show(const struct host *host, const char *text, int fd)
+{
+	auto_free char *latest = read_version(host, LATEST);
+	strings before = text_split(latest ? latest : "", "\n"), now = text_split(text, "\n");
+
+	show_lines(&before, &now, '-', false, fd);
+	show_lines(&now, &before, '+', true, fd);
+}
+
+int trust_accept(const struct host *host, const char *text, struct error *err)
+{
+	auto_free char *name = name_of(text);
+	struct store store;
+
+	if (store_open(host, &store, err) < 0)
+		return -1;
+
+	auto_close int dir_fd = store_directory(&store, "trust", err);
+	int result = dir_fd < 0 ? -1 : 0;
+
+	if (dir_fd >= 0 && (file_replace(dir_fd, name, text, strlen(text), 0600) < 0 ||
+			    file_replace(dir_fd, LATEST, text, strlen(text), 0600) < 0))
+		result = error_errno(err, "cannot write to %s/trust", store.path);
+	store_close(&store);
+	return result;
+}
+
+int trust_require(const struct host *host, const char *text, struct error *err)
+{
+	const char *change = *text ? "is new or has changed" : "was removed or emptied";
+
+	if (trust_known(host, text))
+		return 0;
+	if (ask_possible()) {
+		say("%s/" TRUST_FILE " %s:", host->project, change);
+		trust_show(host, text, STDERR_FILENO);
+		if (ask("It decides what the sandbox can reach. Accept?"))
+			return trust_accept(host, text, err);
+	}
+	return error_set(err,
+			 "%s/" TRUST_FILE " %s; read and accept it with 'dev-sandbox trust', "
+			 "or pass --no-project-config",
+			 host->project, change);
+}

@@ -1,0 +1,19 @@
+/*
+ * The versions of .dev-sandbox.ini that the user accepted. Each is kept whole in the project's
+ * state, under trust/HASH, and the latest also as trust/latest. No file counts as the text "".
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/host.h"
+
+#define TRUST_FILE ".dev-sandbox.ini"
+
+/* Succeeds if `text` was accepted, or is accepted now by the user at the terminal. */
+int trust_require(const struct host *host, const char *text, struct error *err);
+
+bool trust_known(const struct host *host, const char *text);
+/* Prints `text` on `fd`, marked where it differs from the version accepted last. */
+void trust_show(const struct host *host, const char *text, int fd);
+int trust_accept(const struct host *host, const char *text, struct error *err);
