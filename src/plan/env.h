@@ -1,0 +1,17 @@
+/* The command's environment: nothing of the host's but what is named. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* The user's identity, then what the profile and the options say. */
+int plan_env(struct plan *plan, const struct settings *settings, struct error *err);
+/* Lays .sandbox.env and the options over all that, and sorts. */
+int plan_env_settle(struct plan *plan, const struct settings *settings, struct error *err);
+
+/* A NULL value removes the variable. */
+void plan_setenv(struct plan *plan, const char *name, const char *value, const char *origin);
+/* The value so far, or NULL. */
+const char *plan_getenv(const struct plan *plan, const char *name);
+
+/* The settled variables as NAME=VALUE. */
+strings plan_environment(const struct plan *plan);

@@ -1,0 +1,8 @@
+#include "plan/limits.h"
+
+#include "plan/plan.h"
+
+int plan_limits(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	return 0;
+}

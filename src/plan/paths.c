@@ -1,0 +1,153 @@
+#include "plan/paths.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "plan/share.h"
+#include "store/store.h"
+
+/* Git would take a covered file for changed or deleted, and has its content in any case. */
+static const char tracked_check[] =
+	"for path; do git -C \"${path%/*}\" --literal-pathspecs ls-files --error-unmatch -- \"$path\" "
+	">/dev/null 2>&1 && exit 1; done; exit 0";
+
+/* Git runs inside, since the repository is the sandbox's to write. */
+static void refuse_if_tracked(struct plan *plan, const struct setting *setting, const char *path)
+{
+	struct step step = { 0 };
+
+	if (!path_below(path, plan->host->project))
+		return;
+	step.failure = text_format(
+		"%s: git tracks %s, so it would stay readable in the history and be wrong in commits; "
+		"untrack it with 'git rm -r --cached', or drop this setting",
+		setting->origin, path);
+	list_add(&step.argv, "/bin/sh");
+	list_add(&step.argv, "-c");
+	list_add(&step.argv, tracked_check);
+	list_add(&step.argv, "sh");
+	list_add(&step.argv, path);
+	list_add(&plan->steps, step);
+}
+
+/* Adds the paths below `directory` that match `pattern`, in which "*" also matches a first dot. */
+static void match(const char *directory, const char *pattern, strings *paths)
+{
+	const char *slash = strchrnul(pattern, '/');
+	auto_free char *first = text_slice(pattern, (size_t)(slash - pattern));
+	strings names = { 0 };
+
+	if (strpbrk(first, "*?[")) {
+		auto_close int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		file_list(fd, &names);
+	}
+	if (!strings_have(&names, first))
+		list_add(&names, first);
+	list_each (name, &names) {
+		if (strcmp(*name, first) != 0 && fnmatch(first, *name, 0) != 0)
+			continue;
+
+		char *path = path_join(directory, *name);
+		struct stat status;
+
+		if (lstat(path, &status) == 0 && *slash)
+			match(path, slash + 1, paths);
+		else if (lstat(path, &status) == 0)
+			list_add(paths, path);
+	}
+	free(names.items);
+}
+
+static int add_hidden(struct plan *plan, const struct setting *setting, struct error *err)
+{
+	struct cover cover = { setting->value, MOUNT_HIDDEN, setting->origin, plan->rows_added };
+	strings paths = { 0 };
+
+	if (strpbrk(setting->value, "*?["))
+		match("/", setting->value + 1, &paths);
+	else if (faccessat(AT_FDCWD, setting->value, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+		list_add(&paths, setting->value);
+	if (!paths.count && setting->required)
+		return error_set(err, "%s: cannot hide %s: there is no such file", setting->origin,
+				 setting->value);
+	/* It is covered if it appears while the sandbox runs. */
+	if (!paths.count)
+		list_add(&plan->covers, cover);
+	list_each (path, &paths) {
+		cover.path = *path;
+		list_add(&plan->covers, cover);
+		refuse_if_tracked(plan, setting, *path);
+	}
+	return 0;
+}
+
+static void add_private(struct plan *plan, const struct setting *setting)
+{
+	const char *path = setting->value, *in_project = path_below(path, plan->host->project);
+	auto_free char *name =
+		text_format("private/%016" PRIx64, text_hash(in_project ? in_project : path));
+	struct stat status;
+	bool exists = lstat(path, &status) == 0;
+
+	if (!exists && setting->second && access(setting->second, F_OK) < 0) {
+		plan_skip(plan, path, text_format("there is no %s", setting->second),
+			  setting->origin);
+		return;
+	}
+	plan_add(plan, (struct mount){ MOUNT_STATE, path, store_path(plan->host, name),
+				       .file = exists && !S_ISDIR(status.st_mode),
+				       .origin = setting->origin });
+	if (exists)
+		refuse_if_tracked(plan, setting, path);
+}
+
+static int add_setting(struct plan *plan, const struct setting *setting, struct error *err)
+{
+	struct mount row = { .target = setting->value, .origin = setting->origin };
+
+	switch (setting->key) {
+	case KEY_RO:
+	case KEY_RW:
+	case KEY_DEV:
+		row.kind = setting->key == KEY_RO   ? MOUNT_READ_ONLY
+			   : setting->key == KEY_RW ? MOUNT_WRITABLE
+						    : MOUNT_DEVICE;
+		row.source = setting->value;
+		row.target = setting->second;
+		return plan_share(plan, row, setting->required, err);
+	case KEY_HIDE:
+		return add_hidden(plan, setting, err);
+	case KEY_PRIVATE:
+		add_private(plan, setting);
+		return 0;
+	case KEY_TMPFS:
+		row.kind = MOUNT_EMPTY;
+		break;
+	case KEY_DIR:
+		row.kind = MOUNT_DIRECTORY;
+		break;
+	case KEY_SYMLINK:
+	case KEY_SYMLINKS:
+		row.kind = MOUNT_LINK;
+		row.content = setting->second;
+		break;
+	default:
+		return 0;
+	}
+	plan_add(plan, row);
+	return 0;
+}
+
+int plan_paths(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	list_each (setting, &settings->skipped)
+		plan_skip(plan, setting->value, setting->skipped, setting->origin);
+	list_each (setting, &settings->all)
+		if (add_setting(plan, setting, err) < 0)
+			return -1;
+	return 0;
+}

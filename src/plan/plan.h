@@ -1,0 +1,98 @@
+/* Everything about one sandbox, as plain data. Making a plan changes nothing on the host. */
+#pragma once
+
+#include "base/host.h"
+#include "config/settings.h"
+#include "plan/agent.h"
+#include "plan/copy.h"
+#include "plan/guard.h"
+#include "plan/limits.h"
+#include "plan/mount.h"
+#include "plan/net.h"
+
+/* What the command line says to run. With neither `command` nor `script`, the profile decides. */
+struct request {
+	strings command;
+	const char *script;
+	strings arguments;
+};
+
+struct variable {
+	const char *name;
+	/* NULL removes it. */
+	const char *value;
+	const char *origin;
+	/* It is the host's value or comes from .sandbox.env, so `explain` does not print it. */
+	bool secret;
+	size_t order;
+};
+
+/* A program that runs inside before the command. If it fails, so does the launch. */
+struct step {
+	strings argv;
+	/* Said after its output. */
+	const char *failure;
+};
+
+/* A setting that has no effect on this host. */
+struct skip {
+	const char *path;
+	const char *reason;
+	const char *origin;
+};
+
+/* A host path that is hidden or read-only wherever the sandbox would see it. */
+struct cover {
+	const char *path;
+	enum mount_kind kind;
+	const char *origin;
+	/* A share of this very path that was added after this many rows outranks the cover. */
+	size_t order;
+};
+
+/* A link that was followed to find a source. */
+struct followed_link {
+	const char *path;
+	const char *destination;
+	const char *origin;
+};
+
+struct plan {
+	const struct host *host;
+	const char *profile;
+	const char *hostname;
+	bool nested;
+
+	/* Once settled: sorted, so that each row comes after the one that it lies in. */
+	mount_list mounts;
+	size_t rows_added;
+	/* Host paths that exist only to be mounted on, and are removed afterwards. */
+	strings placeholders;
+	LIST(struct cover) covers;
+	LIST(struct followed_link) links;
+	LIST(struct skip) skipped;
+
+	/* Once settled: sorted, one for each name. */
+	LIST(struct variable) variables;
+	LIST(struct step) steps;
+	strings argv;
+	/* `argv` starts with the profile's own command. */
+	bool runs_profile;
+	/* `argv` is a shell that will prompt. */
+	bool interactive;
+	const char *directory;
+
+	struct net_plan net;
+	struct agent_plan agent;
+	struct guard_plan guard;
+	struct copy_plan copy;
+	struct limits_plan limits;
+};
+
+int plan_make(const struct host *host, const struct settings *settings,
+	      const struct request *request, struct plan *plan, struct error *err);
+
+/* Adds a row as it is. Of rows with one target, the last wins. */
+void plan_add(struct plan *plan, struct mount mount);
+void plan_add_file(struct plan *plan, const char *target, const char *content, const char *origin);
+void plan_skip(struct plan *plan, const char *path, const char *reason, const char *origin);

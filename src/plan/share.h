@@ -1,0 +1,26 @@
+/* Host paths, which may be chains of links, as rows of the plan. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct resolved {
+	/* The real path; beyond a name that is missing, the rest as it was spelled. */
+	char *path;
+	/* A MOUNT_LINK row for each link on the way. */
+	mount_list links;
+	/* Why it cannot be reached (an errno), or 0. */
+	int failure;
+	bool file;
+};
+
+struct resolved share_resolve(const char *path);
+
+/*
+ * Shares `mount.source`, which may be spelled through links. Without a `mount.target` it appears
+ * at the same path, by way of the same links. Returns 1 if it was shared. One that cannot be
+ * reached is an error if `required`, and otherwise skipped.
+ */
+int plan_share(struct plan *plan, struct mount mount, bool required, struct error *err);
+
+/* Fails if a shared path was reached by a link that a sandbox could have put there. */
+int plan_check_links(const struct plan *plan, struct error *err);

@@ -1,0 +1,129 @@
+#include "plan/system.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "plan/share.h"
+#include "store/store.h"
+
+#define BUILT_IN "built in"
+
+static const struct mount fixed_rows[] = {
+	{ MOUNT_PROC, .target = "/proc" },
+	{ MOUNT_EMPTY, "/tmp", .mode = 01777 },
+	{ MOUNT_EMPTY, "/var/tmp", .mode = 01777 },
+	{ MOUNT_EMPTY, .target = "/run" },
+	{ MOUNT_LINK, "/var/run", .content = "../run" },
+	{ MOUNT_DEVICE, "/dev/null", "/dev/null", .file = true },
+	{ MOUNT_DEVICE, "/dev/zero", "/dev/zero", .file = true },
+	{ MOUNT_DEVICE, "/dev/full", "/dev/full", .file = true },
+	{ MOUNT_DEVICE, "/dev/random", "/dev/random", .file = true },
+	{ MOUNT_DEVICE, "/dev/urandom", "/dev/urandom", .file = true },
+	/* This one is whatever terminal controls the process that opens it. */
+	{ MOUNT_DEVICE, "/dev/tty", "/dev/tty", .file = true },
+	{ MOUNT_TERMINALS, .target = "/dev/pts" },
+	{ MOUNT_EMPTY, "/dev/shm", .mode = 01777 },
+	{ MOUNT_LINK, "/dev/ptmx", .content = "pts/ptmx" },
+	{ MOUNT_LINK, "/dev/fd", .content = "/proc/self/fd" },
+	{ MOUNT_LINK, "/dev/stdin", .content = "/proc/self/fd/0" },
+	{ MOUNT_LINK, "/dev/stdout", .content = "/proc/self/fd/1" },
+	{ MOUNT_LINK, "/dev/stderr", .content = "/proc/self/fd/2" },
+};
+
+/* Every other owner on the host appears as nobody, so no other account is of use. */
+static void add_accounts(struct plan *plan)
+{
+	const struct host *host = plan->host;
+
+	plan_add_file(plan, "/etc/passwd",
+		      text_format("%s%s:x:%u:%u:%s:%s:%s\nnobody:x:65534:65534::/:/bin/false\n",
+				  host->uid ? "root:x:0:0::/root:/bin/sh\n" : "", host->user,
+				  host->uid, host->gid, host->full_name, host->home_spelled,
+				  host->shell),
+		      BUILT_IN);
+	plan_add_file(plan, "/etc/group",
+		      text_format("%s%s:x:%u:\nnogroup:x:65534:\n", host->gid ? "root:x:0:\n" : "",
+				  host->group, host->gid),
+		      BUILT_IN);
+	plan_add_file(plan, "/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n",
+		      BUILT_IN);
+	plan_add_file(plan, "/etc/hostname", text_format("%s\n", plan->hostname), BUILT_IN);
+}
+
+static void add_home(struct plan *plan, const struct settings *settings)
+{
+	const struct host *host = plan->host;
+	struct mount home = { MOUNT_EMPTY, host->home, .mode = 0700,
+			      .origin = "the sandbox's home" };
+
+	if (!text_equal(settings_text(settings, KEY_HOME, NULL), "ephemeral")) {
+		auto_free char *name = path_join("homes", plan->profile);
+
+		home.kind = MOUNT_STATE;
+		home.source = store_path(host, name);
+	}
+	plan_add(plan, home);
+	if (strcmp(host->home, host->home_spelled) == 0)
+		return;
+
+	struct resolved spelled = share_resolve(host->home_spelled);
+
+	list_each (link, &spelled.links) {
+		link->origin = home.origin;
+		plan_add(plan, *link);
+	}
+}
+
+int plan_system(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	const struct setting *hostname = settings_last(settings, KEY_HOSTNAME);
+	const struct host *host = plan->host;
+
+	plan->hostname = hostname ? hostname->value : "sandbox";
+	if (hostname && strlen(hostname->value) > HOST_NAME_MAX)
+		return error_set(err, "%s: a host name has at most %d bytes; shorten it",
+				 hostname->origin, HOST_NAME_MAX);
+	if (!*plan->profile)
+		return error_set(err, "the profile's file has no name; call it NAME.ini");
+	for (size_t i = 0; i < COUNT(fixed_rows); i++) {
+		struct mount row = fixed_rows[i];
+
+		row.origin = BUILT_IN;
+		plan_add(plan, row);
+	}
+	/* It names the user's keys. But with anything over it, no nested /proc can be mounted. */
+	if (!plan->nested)
+		plan_add(plan, (struct mount){ MOUNT_HIDDEN, "/proc/keys", .origin = BUILT_IN });
+	plan_add(plan, (struct mount){ MOUNT_EMPTY, text_format("/run/user/%u", host->uid),
+				       .mode = 0700, .origin = BUILT_IN });
+	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, PLAN_OWN_DIR "/shell",
+				       share_resolve(host_share(host, "profiles/shell")).path,
+				       .origin = BUILT_IN });
+	add_accounts(plan);
+	add_home(plan, settings);
+	/* Root needs no capability to read what root owns. */
+	return plan_share(plan,
+			  (struct mount){ MOUNT_EXTENDED, .source = "/etc",
+					  .public_only = !host->uid, .origin = BUILT_IN },
+			  true, err);
+}
+
+int plan_project(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	static const char *const system[] = { "/bin",	  "/boot",    "/dev", "/etc", "/lib",
+					      "/nix",	  "/proc",    "/run", "/sys", "/usr",
+					      "/usr/bin", "/usr/lib", "/var" };
+	const char *project = plan->host->project, *cwd = plan->host->cwd;
+
+	for (size_t i = 0; i < COUNT(system); i++)
+		if (strcmp(project, system[i]) == 0)
+			return error_set(
+				err,
+				"%s cannot be the project: it belongs to the system; cd to a project or pass --project DIR",
+				project);
+	plan->directory =
+		settings_text(settings, KEY_CHDIR, cwd && path_below(cwd, project) ? cwd : project);
+	plan_add(plan, (struct mount){ MOUNT_WRITABLE, project, project, .origin = "the project" });
+	return 0;
+}
