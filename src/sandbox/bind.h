@@ -1,0 +1,24 @@
+/* Mounting by descriptor. Each function returns -1 with errno set on failure. */
+#pragma once
+
+#include <linux/mount.h>
+#include <stdbool.h>
+
+/* Attributes that every mount gets, apart from those for devices. */
+#define BIND_WRITABLE (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
+#define BIND_READ_ONLY (BIND_WRITABLE | MOUNT_ATTR_RDONLY)
+
+/* A new, unattached file system. `options` are pairs of name and value (or ""), then NULL. */
+int bind_create(const char *type, const char *const *options, unsigned attributes);
+
+/* Attaches `tree_fd`, from bind_create(), on top of `target_fd`. */
+int bind_attach(int tree_fd, int target_fd);
+
+/* Shows `name` in `dir_fd` ("" for itself), with the mounts in it, on top of `target_fd`. */
+int bind_at(int dir_fd, const char *name, int target_fd, unsigned attributes);
+
+/* Adds attributes to the mount at `fd` and, with AT_RECURSIVE in `flags`, to those in it. */
+int bind_restrict(int fd, unsigned flags, unsigned attributes);
+
+/* Whether `fd` is the top of a mount. */
+bool bind_is_top(int fd);

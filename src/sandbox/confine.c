@@ -1,0 +1,106 @@
+#include "sandbox/confine.h"
+
+#include <linux/filter.h>
+#include <linux/landlock.h>
+#include <linux/seccomp.h>
+#include <sys/capability.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "base/file.h"
+#include "base/path.h"
+/* Written at build time by filter/main.c. */
+#include "filters.inc"
+
+/* Newer than the headers that we build with. */
+#define ACCESS_REFER (1ULL << 13)
+#define ACCESS_TRUNCATE (1ULL << 14)
+#define SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS 3
+
+#define ACCESS_TO_FILES (LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE)
+#define ACCESS_TO_DIRECTORIES                                                                      \
+	(LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |                          \
+	 LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_DIR |                              \
+	 LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SOCK |                              \
+	 LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_BLOCK |                            \
+	 LANDLOCK_ACCESS_FS_MAKE_SYM | ACCESS_REFER)
+
+struct ruleset {
+	uint64_t handled_files;
+	uint64_t handled_network;
+	uint64_t scoped;
+};
+
+static int allow_beneath(int ruleset_fd, const char *path, uint64_t access)
+{
+	auto_close int fd = file_open(AT_FDCWD, path, O_PATH);
+	struct landlock_path_beneath_attr rule = { access, fd };
+
+	return fd < 0 ? -1
+		      : (int)syscall(SYS_landlock_add_rule, ruleset_fd, LANDLOCK_RULE_PATH_BENEATH,
+				     &rule, 0);
+}
+
+static int allow_writable_rows(const struct plan *plan, int ruleset_fd, uint64_t handled)
+{
+	if (allow_beneath(ruleset_fd, "/dev", handled) < 0 ||
+	    allow_beneath(ruleset_fd, "/proc", handled) < 0)
+		return -1;
+	list_each (mount, &plan->mounts)
+		if (mount_is_writable(mount) &&
+		    allow_beneath(ruleset_fd, mount->target,
+				  mount->file ? handled & ACCESS_TO_FILES : handled) < 0)
+			return -1;
+	return 0;
+}
+
+/* Says again what the mounts and namespaces say, in case one of them has a flaw. */
+static int landlock_restrict(const struct plan *plan)
+{
+	long version =
+		syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+	struct ruleset ruleset = { .scoped =
+					   version >= 6 ? SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS : 0 };
+
+	/* Rules on files forbid mounting, and in version 1 any move between directories. */
+	if (version >= 2 && !plan->nested)
+		ruleset.handled_files =
+			ACCESS_TO_DIRECTORIES |
+			(version >= 3 ? ACCESS_TO_FILES : LANDLOCK_ACCESS_FS_WRITE_FILE);
+	if (!ruleset.handled_files && !ruleset.scoped)
+		return 0;
+
+	auto_close int fd = (int)syscall(SYS_landlock_create_ruleset, &ruleset, sizeof ruleset, 0);
+
+	if (fd < 0 ||
+	    (ruleset.handled_files && allow_writable_rows(plan, fd, ruleset.handled_files) < 0))
+		return -1;
+	return (int)syscall(SYS_landlock_restrict_self, fd, 0);
+}
+
+static int filter_install(const struct plan *plan)
+{
+	struct sock_fprog program = { COUNT(filter_default), (struct sock_filter *)filter_default };
+
+	if (plan->nested)
+		program = (struct sock_fprog){ COUNT(filter_nested),
+					       (struct sock_filter *)filter_nested };
+	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program);
+}
+
+int confine(const struct plan *plan, struct error *err)
+{
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return error_errno(err, "cannot forbid new privileges");
+	if (landlock_restrict(plan) < 0)
+		return error_errno(err, "cannot apply the Landlock rules");
+	/* This empties the bounding set too, and keeps uid 0 from regaining any at exec. */
+	if (cap_set_mode(CAP_MODE_NOPRIV) < 0)
+		return error_errno(err, "cannot drop capabilities");
+	/* Init has the host's environment in its memory, and descriptors that lead outside. */
+	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+		return error_errno(err, "cannot protect init from being traced");
+	if (filter_install(plan) < 0)
+		return error_errno(err, "cannot install the seccomp filter");
+	return 0;
+}

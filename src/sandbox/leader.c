@@ -1,0 +1,176 @@
+#include "sandbox/leader.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include "sandbox/protocol.h"
+
+enum {
+	PROBE_MS = 20
+};
+
+static int open_terminal(struct leader *leader, const struct command_streams *streams)
+{
+	leader->master_fd = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	if (leader->master_fd < 0 || unlockpt(leader->master_fd) < 0)
+		return -1;
+	leader->slave_fd =
+		ioctl(leader->master_fd, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	if (leader->slave_fd < 0 || ioctl(leader->slave_fd, TIOCSCTTY, 0) < 0 ||
+	    ioctl(leader->slave_fd, TIOCSWINSZ, &streams->size) < 0)
+		return -1;
+	return tcsetattr(leader->slave_fd, TCSANOW, &streams->modes);
+}
+
+static _Noreturn void start_command(const struct leader *leader, const struct command *command)
+{
+	int terminal_fd = -1;
+
+	setpgid(0, 0);
+	if (leader->master_fd >= 0) {
+		terminal_fd = ioctl(leader->master_fd, TIOCGPTPEER, O_RDWR | O_CLOEXEC);
+		tcsetpgrp(terminal_fd, getpid());
+	}
+	/* The leader's own 0 to 2 are the sandbox's /dev/null. */
+	for (int i = 0; i < 3; i++) {
+		int fd = command->streams.fds[i];
+
+		if (fd != STREAM_NULL && dup2(fd == STREAM_TERMINAL ? terminal_fd : fd, i) < 0)
+			_exit(STATUS_FAILED);
+	}
+	/* Steps are forked from here, and must find nothing of the leader's. */
+	close_range(3, ~0U, 0);
+	command_exec(command);
+}
+
+static void on_child(struct watch *watch, short ready)
+{
+	struct leader *leader = watch->context;
+	struct signalfd_siginfo ignored;
+	int status;
+
+	if (read(leader->signal_fd, &ignored, sizeof ignored) < 0)
+		return;
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
+		if (pid != leader->command_pid)
+			continue;
+		message_notify(leader->channel_fd,
+			       WIFSTOPPED(status) ? SESSION_STOPPED : SESSION_EXITED, status);
+		if (!WIFSTOPPED(status))
+			leader->command_pid = 0;
+	}
+}
+
+/*
+ * Finds out whether the command would read a line if it had one. A reader that is waiting holds a
+ * lock, which fails our own empty read. One that polls is offered a dummy while it is in the
+ * background, so that reaching for it raises SIGTTIN and gets nothing.
+ */
+static bool wants_input(const struct leader *leader)
+{
+	pid_t command = leader->command_pid;
+	siginfo_t stop = { 0 };
+	struct termios modes;
+	int unread = 0;
+
+	if (ioctl(leader->slave_fd, FIONREAD, &unread) < 0 || unread ||
+	    tcgetattr(leader->slave_fd, &modes) < 0)
+		return false;
+	/* The command runs jobs of its own, so it is a shell. */
+	if (tcgetpgrp(leader->slave_fd) != command)
+		return true;
+	tcsetpgrp(leader->slave_fd, getpgrp());
+
+	bool waiting = read(leader->slave_fd, &unread, 0) < 0 && errno == EAGAIN;
+
+	if (!waiting && write(leader->master_fd, &modes.c_cc[VEOF], 1) == 1) {
+		poll(&(struct pollfd){ leader->signal_fd, POLLIN, 0 }, 1, PROBE_MS);
+		tcflush(leader->slave_fd, TCIFLUSH);
+	}
+	tcsetpgrp(leader->slave_fd, command);
+	waitid(P_PID, (id_t)command, &stop, WSTOPPED | WNOHANG | WNOWAIT);
+	if (!waiting && stop.si_status != SIGTSTP && stop.si_status != SIGSTOP)
+		kill(-command, SIGCONT);
+	return waiting || stop.si_status == SIGTTIN;
+}
+
+static void signal_group(struct leader *leader, int number)
+{
+	pid_t foreground = leader->slave_fd < 0 ? -1 : tcgetpgrp(leader->slave_fd);
+	bool whole_session = number == SIGHUP || number == SIGCONT;
+
+	kill(foreground > 1 && !whole_session ? -foreground : -leader->command_pid, number);
+	/* The terminal outside has gone, so this one hangs up too. */
+	if (number == SIGHUP) {
+		close(take_fd(&leader->master_fd));
+		kill(-leader->command_pid, SIGCONT);
+	}
+}
+
+static void on_message(struct watch *watch, short ready)
+{
+	struct leader *leader = watch->context;
+	struct message message;
+
+	if (message_receive(leader->channel_fd, &message) <= 0) {
+		leader->abandoned = true;
+		return;
+	}
+	message_close_fds(&message);
+	if (!leader->command_pid)
+		return;
+	if (message.type == SESSION_SIGNAL)
+		kill(leader->command_pid, message.value);
+	else if (message.type == SESSION_SIGNAL_GROUP)
+		signal_group(leader, message.value);
+	else if (message.type == SESSION_PROBE)
+		message_notify(leader->channel_fd, SESSION_PROBED, wants_input(leader));
+}
+
+static int start(struct leader *leader, const struct command *command, struct error *err)
+{
+	sigset_t signals;
+
+	/* A leader acts on no signal, whoever inside sends it. */
+	sigfillset(&signals);
+	sigprocmask(SIG_SETMASK, &signals, NULL);
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	leader->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (leader->signal_fd < 0 || setsid() < 0)
+		return error_errno(err, "cannot start a session");
+	if (command_has_terminal(command) && open_terminal(leader, &command->streams) < 0)
+		return error_errno(err, "cannot open a terminal");
+	leader->command_pid = fork();
+	if (leader->command_pid < 0)
+		return error_errno(err, "cannot start the command");
+	if (leader->command_pid == 0)
+		start_command(leader, command);
+	setpgid(leader->command_pid, 0);
+	for (int i = 0; i < 3; i++)
+		if (command->streams.fds[i] >= 0 &&
+		    (i < 2 || command->streams.fds[2] != command->streams.fds[1]))
+			close(command->streams.fds[i]);
+	return 0;
+}
+
+int leader_start(struct leader *leader, int channel_fd, const struct command *command,
+		 struct loop *loop)
+{
+	struct error err;
+
+	*leader = (struct leader){ channel_fd, -1, -1, -1 };
+	if (start(leader, command, &err) < 0)
+		return message_fail(channel_fd, SESSION_FAILED, &err);
+	loop_add(loop, (struct watch){ leader->signal_fd, POLLIN, .handle = on_child,
+				       .context = leader });
+	loop_add(loop,
+		 (struct watch){ channel_fd, POLLIN, .handle = on_message, .context = leader });
+	return message_send(channel_fd,
+			    &(struct message){ SESSION_STARTED, .fds = { leader->master_fd },
+					       .fd_count = leader->master_fd >= 0 });
+}

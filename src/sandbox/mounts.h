@@ -1,0 +1,21 @@
+/* The sandbox's file system, built from the plan's rows. Needs the user namespace's capabilities.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+struct root {
+	const struct plan *plan;
+	int fd;
+	/* A directory that no path leads to. It holds covers, and what is needed to mount a row
+	 * again. */
+	int stage_fd;
+};
+
+/* Builds the new root beside the host's. */
+int mounts_build(const struct plan *plan, struct root *root, struct error *err);
+/* Makes it the only file system that this process can reach. */
+int mounts_enter(const struct root *root, struct error *err);
+
+/* Mounts a `kept` row on what is now at its target, `target_fd`. Fails with errno set. */
+int mounts_restore(const struct root *root, const struct mount *mount, int target_fd);

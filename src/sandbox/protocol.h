@@ -1,0 +1,35 @@
+/*
+ * What passes between a process outside and a leader inside (see leader.h).
+ *
+ *   first session:   init sends NETWORK and READY, or FAILED; the supervisor sends GO
+ *   later sessions:  the client connects to init's socket and sends JOIN, or STOP
+ *   then either:     the leader sends STARTED or FAILED, any STOPPED or PROBED, and EXITED
+ */
+#pragma once
+
+enum session_message {
+	/* With a description. */
+	SESSION_FAILED,
+	/* With what net_wire() left for the gateway. */
+	SESSION_NETWORK,
+	/* With the keeper's descriptors. */
+	SESSION_READY,
+	SESSION_GO,
+	/* With a command: see command_send(). */
+	SESSION_JOIN,
+	/* The value is a signal for every process. */
+	SESSION_STOP,
+
+	/* With the master side of the terminal, if there is one. */
+	SESSION_STARTED,
+	SESSION_STOPPED,
+	/* The value says whether the command is waiting for input from the terminal. */
+	SESSION_PROBED,
+	/* The value is a wait status. */
+	SESSION_EXITED,
+
+	/* The value is a signal for the command, or for all that is in the foreground with it. */
+	SESSION_SIGNAL,
+	SESSION_SIGNAL_GROUP,
+	SESSION_PROBE,
+};
