@@ -1,0 +1,127 @@
+# make deps     install what the build and the tests need
+# make          build into build/, laid out as an installation
+# make run      open a sandboxed shell
+# make test     run the tests; TESTS='suite/*' picks some
+
+VERSION = 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+# Compiles the program that writes the seccomp filters, which runs on the building machine.
+CC_FOR_BUILD ?= cc
+PKG_CONFIG_FOR_BUILD ?= pkg-config
+CFLAGS ?= -O2 -g
+
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wundef -Wvla -Wwrite-strings -Wimplicit-fallthrough \
+	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-nonliteral \
+	$(if $(WERROR),-Werror)
+HARDENING = -fPIE -fstack-protector-strong -fstack-clash-protection \
+	-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+LANGUAGE = -std=gnu17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Isrc -I$(BUILD)/obj
+LINKING = -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
+
+LAUNCHER_LIBRARIES = libcap inih
+LIBRARIES = $(LAUNCHER_LIBRARIES) libseccomp libevent_core jansson libarchive libmicrohttpd
+INCLUDES = $$($(PKG_CONFIG) --cflags $(LIBRARIES))
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(HARDENING) -MMD \
+	$(CPPFLAGS) $(CFLAGS)
+LIBS = $$($(PKG_CONFIG) --libs $(LIBRARIES))
+# Linking statically saves a tenth of a launch. Not every system has the libraries for it.
+STATIC ?= $(if $(filter-out /%,$(foreach name,c cap inih,\
+	$(shell $(CC) -print-file-name=lib$(name).a))),,yes)
+
+# src/cli/NAME.c is the command NAME, and any other folder with a main.c is a helper program.
+SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/sandbox/filter/*'))
+COMMANDS := $(wildcard src/cli/*.c)
+MAINS := $(filter %/main.c,$(SOURCES))
+HELPERS := $(filter-out src/cli/%,$(MAINS))
+object = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+helper = $(BUILD)/libexec/dev-sandbox/$(notdir $(1:/main.c=))
+CORE = $(BUILD)/obj/core.a
+
+SHARED := $(shell find profiles -type f)
+# The profiles that get a dev-sandbox-NAME.
+AGENTS = claude codex
+PRODUCT = $(BUILD)/bin/dev-sandbox $(AGENTS:%=$(BUILD)/bin/dev-sandbox-%) \
+	$(COMMANDS:src/cli/%.c=$(BUILD)/libexec/dev-sandbox/%) \
+	$(foreach main,$(HELPERS),$(call helper,$(main))) \
+	$(SHARED:%=$(BUILD)/share/dev-sandbox/%)
+
+.PHONY: all deps run install uninstall clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(PRODUCT)
+
+deps:
+	@sh tests/deps.sh
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/filters.inc: $(wildcard src/sandbox/filter/*)
+	@mkdir -p $(@D)
+	$(CC_FOR_BUILD) $(LANGUAGE) $(WARNINGS) src/sandbox/filter/main.c -o $(@D)/filter \
+		$$($(PKG_CONFIG_FOR_BUILD) --cflags --libs libseccomp)
+	$(@D)/filter >$@
+
+$(call object,src/sandbox/confine.c): $(BUILD)/obj/filters.inc
+
+# Each program takes from the archive only what it calls.
+$(CORE): $(call object,$(filter-out $(COMMANDS) $(MAINS),$(SOURCES)))
+	@rm -f $@
+	@$(AR) qcsTP $@ $^
+
+$(BUILD)/bin/dev-sandbox: $(call object,src/cli/launcher/main.c) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(if $(STATIC),-static-pie,-pie) $(LINKING) $^ -o $@ \
+		$$($(PKG_CONFIG) --libs $(LAUNCHER_LIBRARIES))
+
+$(BUILD)/bin/dev-sandbox-%: | $(BUILD)/bin/dev-sandbox
+	ln -sf dev-sandbox $@
+
+define link
+@mkdir -p $(@D)
+$(CC) $(CFLAGS) -pie $(LINKING) $^ -o $@ $(LIBS)
+endef
+
+$(BUILD)/libexec/dev-sandbox/%: $(call object,src/cli/%.c src/cli/shared/main.c) $(CORE)
+	$(link)
+
+$(foreach main,$(HELPERS),$(eval $(call helper,$(main)): $(call object,$(main)) $(CORE) ; $$(link)))
+
+$(BUILD)/share/dev-sandbox/%: %
+	@mkdir -p $(@D)
+	cp $< $@
+
+install: all
+	@for file in $(PRODUCT:$(BUILD)/%=%); do \
+		to="$(DESTDIR)$(PREFIX)/$$file"; \
+		case $$file in \
+		bin/dev-sandbox-*) ln -sf dev-sandbox "$$to" ;; \
+		share/*) install -D -m 644 "$(BUILD)/$$file" "$$to" ;; \
+		*) install -D -m 755 "$(BUILD)/$$file" "$$to" ;; \
+		esac || exit; \
+	done
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && rm -f $(PRODUCT:$(BUILD)/%=%) && \
+		rm -rf libexec/dev-sandbox share/dev-sandbox
+
+# Runs a command with a throwaway installation on PATH. The build tree itself will not do: it lies
+# in the project, where the sandbox must be able to build, and perhaps in a home that is closed to
+# the user whom the tests run as.
+staged = stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && chmod 755 "$$stage" && \
+	$(MAKE) -s install DESTDIR= PREFIX="$$stage" && PATH="$$stage/bin:$$PATH" STAGE="$$stage"
+
+run: all
+	+@$(staged) dev-sandbox $(ARGS)
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

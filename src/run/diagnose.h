@@ -1,0 +1,7 @@
+/* Why a sandbox cannot be built on this machine, and what to do about it. */
+#pragma once
+
+#include "base/host.h"
+
+/* Sets `err` to `failure`, which may be its own text, with the remedy if known. Returns -1. */
+int diagnose_launch(const struct host *host, const char *failure, struct error *err);

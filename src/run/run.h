@@ -1,0 +1,44 @@
+/* The supervisor: one sandbox from start to exit. */
+#pragma once
+
+#include "base/loop.h"
+#include "base/message.h"
+#include "plan/plan.h"
+#include "store/store.h"
+
+struct run {
+	struct plan *plan;
+	struct store store;
+	struct loop loop;
+	/* From `started` on: init as the host sees it, and a directory that lasts as long as it
+	 * does. */
+	pid_t init_pid;
+	const char *directory;
+	int directory_fd;
+	/* From `ready` on: what net_wire() handed over; no descriptors if it was not called. */
+	struct message network;
+};
+
+/* A subject with something to do outside the sandbox. Each step may be NULL. */
+struct feature {
+	/* Before there is a sandbox, and with only one thread. It may still change the plan. */
+	int (*prepare)(struct run *run, struct error *err);
+	/* While init builds the sandbox, so at little cost. The command waits for it. */
+	int (*started)(struct run *run, struct error *err);
+	/* The sandbox is built and the command is starting. */
+	int (*ready)(struct run *run, struct error *err);
+	/*
+	 * Nothing runs inside any more and the terminal is the user's again. It is called, in
+	 * reverse order, for each feature whose `prepare` succeeded. Signals are blocked.
+	 */
+	int (*finish)(struct run *run, struct error *err);
+};
+
+/* Each is in the file of its name. */
+extern const struct feature run_agent, run_copy, run_guard, run_limits, run_network;
+
+/* Runs the plan's command with this process's streams. Returns its exit status, or -1. */
+int run_sandbox(struct plan *plan, struct error *err);
+
+/* Ends the sandbox, because a protection has failed. */
+void run_abort(struct run *run, const struct error *cause);

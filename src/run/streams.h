@@ -1,0 +1,34 @@
+/*
+ * Standard streams that are not the terminal. Through /proc, a descriptor of the host's could be
+ * opened again with more rights, so the command gets pipes and a thread copies to or from each.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "sandbox/command.h"
+
+struct stream {
+	int outer_fd;
+	/* Our end of the pipe, or -1 when this stream has none; and the command's end. */
+	int inner_fd;
+	int command_fd;
+	/* Readable once the command has ended. */
+	int done_fd;
+	pthread_t thread;
+	/* The errno of a failed write, or 0. */
+	int failure;
+};
+
+struct streams {
+	struct stream of[3];
+	/* The first of 0 to 2 that is a terminal, or -1. */
+	int terminal_fd;
+};
+
+/* Decides what the command gets as 0 to 2, and puts that in `fds`. */
+int streams_open(struct streams *streams, int fds[3], struct error *err);
+/* Call it once the sandbox has its ends of the pipes. */
+int streams_start(struct streams *streams, struct error *err);
+/* Delivers the output that is left, and leaves unread input to whoever reads next. */
+int streams_finish(struct streams *streams, struct error *err);

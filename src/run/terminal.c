@@ -1,0 +1,289 @@
+#include "run/terminal.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/epoll.h>
+
+#include "base/file.h"
+#include "sandbox/protocol.h"
+
+enum {
+	/* No event tells that we are in the foreground again, or that a command has begun to read.
+	 */
+	RETRY_MS = 100,
+	DRAIN_ROUNDS_MAX = 256
+};
+
+static bool is_empty(const struct pending *pending)
+{
+	return pending->start == pending->end;
+}
+
+/* A terminal that does not control us has no foreground to wait for. */
+static bool in_foreground(const struct terminal *terminal)
+{
+	pid_t group = tcgetpgrp(terminal->outer_fd);
+
+	return group <= 0 || group == getpgrp();
+}
+
+static bool command_changed_modes(const struct terminal *terminal)
+{
+	const struct termios *given = &terminal->given;
+	struct termios now;
+
+	return tcgetattr(terminal->master_fd, &now) == 0 &&
+	       (now.c_iflag != given->c_iflag || now.c_oflag != given->c_oflag ||
+		now.c_lflag != given->c_lflag || memcmp(now.c_cc, given->c_cc, VEOL2 + 1) != 0);
+}
+
+static void make_raw(struct terminal *terminal)
+{
+	struct termios raw = terminal->saved;
+
+	cfmakeraw(&raw);
+	raw.c_cflag = terminal->saved.c_cflag;
+	/* The rest of the pipeline still prints here. */
+	if (!terminal->output_is_terminal)
+		raw.c_oflag = terminal->saved.c_oflag;
+	terminal->raw = tcsetattr(terminal->outer_fd, TCSANOW, &raw) == 0;
+}
+
+static void update(struct terminal *terminal)
+{
+	if (terminal->outer_fd < 0)
+		return;
+
+	bool foreground = in_foreground(terminal), returned = foreground && !terminal->foreground;
+
+	terminal->foreground = foreground;
+	terminal->wants_raw = terminal->wants_raw || command_changed_modes(terminal);
+	if (returned)
+		terminal_resize(terminal);
+	/* In the background, what we saw were the modes of the shell's line editor. */
+	if (returned && !terminal->raw && tcgetattr(terminal->outer_fd, &terminal->saved) == 0 &&
+	    !command_changed_modes(terminal)) {
+		terminal->given = terminal->saved;
+		tcsetattr(terminal->master_fd, TCSANOW, &terminal->given);
+	}
+	if (foreground && terminal->wants_raw && !terminal->raw)
+		make_raw(terminal);
+
+	bool reads =
+		foreground && is_empty(&terminal->input) && (terminal->raw || !terminal->holding);
+
+	terminal->outer->events =
+		(short)((reads ? POLLIN : 0) | (is_empty(&terminal->output) ? 0 : POLLOUT));
+	terminal->master->events = (short)((is_empty(&terminal->output) ? POLLIN : 0) |
+					   (is_empty(&terminal->input) ? 0 : POLLOUT));
+	if (!foreground && !terminal->outer->deadline_ms)
+		terminal->outer->deadline_ms = loop_now_ms() + RETRY_MS;
+}
+
+static void hang_up(struct terminal *terminal)
+{
+	terminal->outer->fd = terminal->master->fd = -1;
+	terminal->raw = false;
+	close(take_fd(&terminal->outer_fd));
+	close(take_fd(&terminal->master_fd));
+	message_notify(terminal->channel_fd, SESSION_SIGNAL_GROUP, SIGHUP);
+}
+
+static bool send_pending(int fd, struct pending *pending)
+{
+	ssize_t written = is_empty(pending) ? 0
+					    : write(fd, pending->bytes + pending->start,
+						    pending->end - pending->start);
+
+	pending->start += written > 0 ? (size_t)written : 0;
+	return written >= 0 || errno == EAGAIN || errno == EINTR;
+}
+
+/* Leaves out what the user's terminal has done, or will do, by itself. */
+static bool read_output(struct terminal *terminal)
+{
+	struct pending *output = &terminal->output, *echo = &terminal->echo;
+	ssize_t length = read(terminal->master_fd, output->bytes, sizeof output->bytes);
+
+	/* A command may change modes and then ask the terminal something; the answer must not echo.
+	 */
+	if (!terminal->raw)
+		update(terminal);
+
+	bool adds_returns = (terminal->saved.c_oflag & (OPOST | ONLCR)) == (OPOST | ONLCR) &&
+			    !(terminal->raw && terminal->output_is_terminal);
+
+	output->start = output->end = 0;
+	for (ssize_t i = 0; i < length; i++) {
+		char byte = output->bytes[i];
+
+		if (byte == '\r' && adds_returns && i + 1 < length && output->bytes[i + 1] == '\n')
+			continue;
+		if (!is_empty(echo) && byte == echo->bytes[echo->start++])
+			continue;
+		echo->start = echo->end;
+		output->bytes[output->end++] = byte;
+	}
+	return length > 0;
+}
+
+static bool typed(const struct terminal *terminal, int key)
+{
+	return terminal->raw &&
+	       memchr(terminal->input.bytes, terminal->saved.c_cc[key], terminal->input.end);
+}
+
+static void read_input(struct terminal *terminal)
+{
+	struct pending *input = &terminal->input;
+	ssize_t length = read(terminal->outer_fd, input->bytes, sizeof input->bytes - 1);
+	tcflag_t modes = terminal->raw ? 0 : terminal->given.c_lflag;
+
+	if (length < 0)
+		return;
+	input->start = 0;
+	input->end = (size_t)length;
+	terminal->typed_interrupt = typed(terminal, VINTR);
+	terminal->typed_suspend = typed(terminal, VSUSP);
+	if (modes & ECHO)
+		terminal->echo = *input;
+	/* A line without its end was sent by the end-of-file key. */
+	if (modes & ICANON && (!length || input->bytes[length - 1] != '\n'))
+		input->bytes[input->end++] = (char)terminal->given.c_cc[VEOF];
+	send_pending(terminal->master_fd, input);
+}
+
+static void on_outer(struct watch *watch, short ready)
+{
+	struct terminal *terminal = watch->context;
+
+	if (ready & (POLLHUP | POLLERR) ||
+	    (ready & POLLOUT && !send_pending(watch->fd, &terminal->output))) {
+		hang_up(terminal);
+	} else if (!ready) {
+		terminal->holding = false;
+	} else if (ready & POLLIN && in_foreground(terminal)) {
+		terminal->holding = !terminal->raw;
+		if (terminal->raw)
+			read_input(terminal);
+		else
+			message_notify(terminal->channel_fd, SESSION_PROBE, 0);
+	}
+	update(terminal);
+}
+
+void terminal_probed(struct terminal *terminal, bool wanted)
+{
+	struct pollfd still = { terminal->outer_fd, POLLIN, 0 };
+
+	if (wanted && is_empty(&terminal->input) && in_foreground(terminal) &&
+	    poll(&still, 1, 0) > 0)
+		read_input(terminal);
+	terminal->outer->deadline_ms = loop_now_ms() + (wanted ? 1 : RETRY_MS);
+	update(terminal);
+}
+
+static void on_master(struct watch *watch, short ready)
+{
+	struct terminal *terminal = watch->context;
+
+	send_pending(watch->fd, &terminal->input);
+	if (is_empty(&terminal->output) && read_output(terminal) &&
+	    !send_pending(terminal->outer_fd, &terminal->output))
+		hang_up(terminal);
+	update(terminal);
+}
+
+/* A change of modes wakes whoever waits on the terminal, which an edge-triggered epoll shows. */
+static void on_modes(struct watch *watch, short ready)
+{
+	struct terminal *terminal = watch->context;
+	struct epoll_event event;
+
+	epoll_wait(watch->fd, &event, 1, 0);
+	update(terminal);
+	if (terminal->wants_raw)
+		watch->events = 0;
+}
+
+int terminal_open(struct terminal *terminal, int fd, bool interactive,
+		  struct command_streams *streams, struct error *err)
+{
+	/* A description of our own, since the user's shell shares the flags of `fd`. */
+	int own_fd =
+		tcgetsid(fd) == getsid(0) ? open("/dev/tty", O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
+
+	*terminal = (struct terminal){
+		.outer_fd = own_fd >= 0 ? own_fd : fcntl(fd, F_DUPFD_CLOEXEC, 3),
+		.master_fd = -1,
+		.output_is_terminal = streams->fds[1] == STREAM_TERMINAL,
+	};
+	if (tcgetattr(terminal->outer_fd, &terminal->saved) < 0 ||
+	    ioctl(terminal->outer_fd, TIOCGWINSZ, &streams->size) < 0)
+		return error_errno(err, "cannot use the terminal");
+	terminal->given = streams->modes = terminal->saved;
+	terminal->foreground = in_foreground(terminal);
+	terminal->wants_raw =
+		fd == STDIN_FILENO && terminal->output_is_terminal &&
+		(interactive || (terminal->foreground && !(terminal->saved.c_lflag & ICANON)));
+	return 0;
+}
+
+int terminal_start(struct terminal *terminal, int master_fd, int channel_fd, struct loop *loop,
+		   struct error *err)
+{
+	int epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+
+	terminal->master_fd = master_fd;
+	terminal->channel_fd = channel_fd;
+	terminal->slave_fd = ioctl(master_fd, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	terminal->outer = loop_add(loop, (struct watch){ terminal->outer_fd, .handle = on_outer,
+							 .context = terminal });
+	terminal->master = loop_add(
+		loop, (struct watch){ master_fd, .handle = on_master, .context = terminal });
+	if (epoll_ctl(epoll_fd, EPOLL_CTL_ADD, terminal->slave_fd,
+		      &(struct epoll_event){ .events = EPOLLOUT | EPOLLET }) < 0)
+		return error_errno(err, "cannot relay the terminal");
+	loop_add(loop, (struct watch){ epoll_fd, POLLIN, .handle = on_modes, .context = terminal });
+	update(terminal);
+	return 0;
+}
+
+/* The kernel passes SIGWINCH on to the foreground inside. */
+void terminal_resize(const struct terminal *terminal)
+{
+	struct winsize size;
+
+	if (ioctl(terminal->outer_fd, TIOCGWINSZ, &size) == 0)
+		ioctl(terminal->master_fd, TIOCSWINSZ, &size);
+}
+
+void terminal_release(struct terminal *terminal)
+{
+	struct pending *output = &terminal->output;
+
+	if (terminal->master_fd < 0)
+		return;
+	for (int round = 0; round < DRAIN_ROUNDS_MAX; round++) {
+		file_write(terminal->outer_fd, output->bytes + output->start,
+			   output->end - output->start);
+		if (!read_output(terminal))
+			break;
+	}
+	if (terminal->raw && in_foreground(terminal))
+		tcsetattr(terminal->outer_fd, TCSANOW, &terminal->saved);
+	terminal->raw = false;
+}
+
+void terminal_resume(struct terminal *terminal)
+{
+	/* After a SIGSTOP there was no release, and the shell may or may not have reset the modes.
+	 */
+	if (terminal->raw && in_foreground(terminal))
+		make_raw(terminal);
+	else
+		terminal->raw = false;
+	terminal->foreground = false;
+	update(terminal);
+}

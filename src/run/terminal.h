@@ -1,0 +1,61 @@
+/*
+ * The relay between the user's terminal and the sandbox's own.
+ *
+ * It starts lazy: the user's terminal keeps its modes, so that it echoes and raises signals by
+ * itself, and a line is taken from it only when the command wants one. What is typed ahead thus
+ * stays for the user's shell, and a pager further down the pipeline keeps the keyboard.
+ *
+ * Once the command changes its terminal's modes, the relay is raw for good: every byte passes as
+ * it is. In the background it reads nothing and changes nothing.
+ */
+#pragma once
+
+#include "base/loop.h"
+#include "sandbox/command.h"
+
+struct pending {
+	char bytes[16384];
+	size_t start;
+	size_t end;
+};
+
+struct terminal {
+	int outer_fd;
+	int master_fd;
+	int slave_fd;
+	/* To the leader, for SESSION_PROBE. */
+	int channel_fd;
+	struct watch *outer;
+	struct watch *master;
+
+	/* The user's modes, to put back; and those that the sandbox's terminal was given. */
+	struct termios saved;
+	struct termios given;
+	bool output_is_terminal;
+	bool foreground;
+	bool wants_raw;
+	bool raw;
+	/* A line is waiting, and the command has not been found to want it. */
+	bool holding;
+	/* The last input had the key that interrupts, or the one that suspends. */
+	bool typed_interrupt;
+	bool typed_suspend;
+
+	struct pending input;
+	struct pending output;
+	/* The part of a line's second echo that is still to be dropped. */
+	struct pending echo;
+};
+
+/* `fd` is the user's terminal. Puts its modes and size in `streams`. */
+int terminal_open(struct terminal *terminal, int fd, bool interactive,
+		  struct command_streams *streams, struct error *err);
+int terminal_start(struct terminal *terminal, int master_fd, int channel_fd, struct loop *loop,
+		   struct error *err);
+
+void terminal_probed(struct terminal *terminal, bool wanted);
+void terminal_resize(const struct terminal *terminal);
+/* Delivers the output that is left and gives the user's terminal its modes back. */
+void terminal_release(struct terminal *terminal);
+/* After this process was stopped. */
+void terminal_resume(struct terminal *terminal);
