@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Functions for the scripts in tests. See world.h.
+
+# Repeats a command until it succeeds, for up to 30 seconds.
+await() {
+	local end=$((SECONDS + 30))
+	until eval "$*" >/dev/null 2>&1; do
+		((SECONDS < end)) || { echo "gave up waiting for: $*" >&2 && return 1; }
+		sleep 0.02
+	done
+}
+
+# Gives this test an /etc that it may change. Needs sh_admin().
+own_etc() {
+	cp -R /etc /home/etc && chmod -R u+w /home/etc && mount --bind /home/etc /etc
+}
+
+# Starts a terminal of 100 by 40 with bash in it, whose prompt is "host$ ".
+term_start() {
+	tmux -u -f /dev/null new-session -d -x 100 -y 40 "PS1='host\$ ' exec bash --norc --noprofile"
+	term_await '^host[$]'
+}
+
+# Types a line; presses keys by tmux's names (C-c, Enter).
+term_type() { tmux send-keys -l -- "$1" && tmux send-keys Enter; }
+term_keys() { tmux send-keys "$@"; }
+
+term_screen() { tmux capture-pane -p -J | sed 's/ *$//'; }
+term_shows() { term_screen | grep -E -- "$1" >/dev/null; }
+
+# Waits for a line on the screen to match an extended regular expression.
+term_await() {
+	await "term_shows $(printf %q "$1")" || { term_screen >&2 && return 1; }
+}

@@ -1,0 +1,54 @@
+# The checks. Every tests/SUBJECT/*.c joins the suite, and every tests/SUBJECT/*.mk adds targets.
+
+# tests/agents needs programs from npm, and has a target of its own.
+NOT_IN_SUITE = tests/programs/% tests/agents/% tests/fuzz/%
+TEST_SOURCES := $(filter-out $(NOT_IN_SUITE),$(wildcard tests/*/*.c))
+# Small programs that tests run, in $STAGE/tests/bin.
+TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard tests/programs/*.c))
+TEST_FLAGS = $(if $(TESTS),--filter '$(TESTS)') $(if $(JOBS),--jobs $(JOBS))
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+
+.PHONY: test test-programs test-sanitized bench lint format
+
+$(BUILD)/obj/tests/%.o: LANGUAGE += -Itests
+$(BUILD)/obj/tests/%.o: WARNINGS += -Wno-conversion -Wno-missing-prototypes
+
+$(BUILD)/tests/suite: $(call object,$(TEST_SOURCES)) $(CORE)
+	$(link) $$($(PKG_CONFIG) --libs criterion)
+
+$(BUILD)/tests/bin/%: tests/programs/%.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -O2 -Wall $(if $(WERROR),-Werror) -pthread $< -o $@
+
+test-programs: $(BUILD)/tests/suite $(TEST_PROGRAMS)
+
+# Runs a command with the staged installation, and what tests/support/world.h describes.
+staged_for_tests = $(staged) sh tests/support/stage.sh $(BUILD)
+
+test: all test-programs
+	+@$(staged_for_tests) $(BUILD)/tests/suite $(TEST_FLAGS)
+
+test-sanitized:
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized STATIC= CFLAGS='-O1 -g $(SANITIZERS)'
+
+# BENCH=NAME picks tests/bench/NAME.sh.
+bench: all test-programs
+	+@$(staged_for_tests) bash tests/bench/run $(BENCH)
+
+C_FILES = $(shell find src tests -name '*.[ch]')
+SCRIPTS = .ci/run $(shell grep -rlE '^\#(!/bin/(ba)?sh|!/usr/bin/env bash| shellcheck shell=)' src tests profiles)
+
+$(BUILD)/tidy/%: %.c .clang-tidy $(BUILD)/obj/%.o
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Itests $(INCLUDES) >$@ 2>&1 || { cat $@; exit 1; }
+
+# FILES='src/a.c src/b.c' limits clang-tidy to those.
+lint: $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(or $(FILES),$(C_FILES))))
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+	sh tests/layers.sh
+
+format:
+	clang-format -i $(C_FILES)
+
+-include $(wildcard tests/*/*.mk)
