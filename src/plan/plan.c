@@ -3,16 +3,32 @@
 #include "plan/command.h"
 #include "plan/cover.h"
 #include "plan/env.h"
+#include "plan/packages.h"
 #include "plan/paths.h"
 #include "plan/settle.h"
 #include "plan/share.h"
 #include "plan/system.h"
 #include "plan/tools.h"
+#include "plan/web.h"
 
 /* Each part adds to the plan, and a later one outranks an earlier one. */
 static int (*const parts[])(struct plan *, const struct settings *, struct error *) = {
-	plan_system, plan_env,	 plan_net,   plan_tools,  plan_agent, plan_project,
-	plan_copy,   plan_paths, plan_guard, plan_limits, plan_setup, plan_env_settle,
+	/* clang-format off */
+	plan_system,
+	plan_env,
+	plan_net,
+	plan_web,
+	plan_tools,
+	plan_agent,
+	plan_project,
+	plan_copy,
+	plan_paths,
+	plan_packages,
+	plan_guard,
+	plan_limits,
+	plan_setup,
+	plan_env_settle,
+	/* clang-format on */
 };
 
 int plan_make(const struct host *host, const struct settings *settings,

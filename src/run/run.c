@@ -21,8 +21,8 @@ enum {
 	KEEPER_DELAY_MS = 10
 };
 
-static const struct feature *const features[] = { &run_limits, &run_copy, &run_guard, &run_agent,
-						  &run_network };
+static const struct feature *const features[] = { &run_limits, &run_copy,  &run_guard,
+						  &run_tools,  &run_agent, &run_network };
 
 struct supervisor {
 	/* First, so that run_abort() finds the rest. */

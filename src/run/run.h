@@ -35,7 +35,7 @@ struct feature {
 };
 
 /* Each is in the file of its name. */
-extern const struct feature run_agent, run_copy, run_guard, run_limits, run_network;
+extern const struct feature run_agent, run_copy, run_guard, run_limits, run_network, run_tools;
 
 /* Runs the plan's command with this process's streams. Returns its exit status, or -1. */
 int run_sandbox(struct plan *plan, struct error *err);

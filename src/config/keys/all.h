@@ -4,6 +4,7 @@
 #include "config/keys/mounts.h"
 #include "config/keys/env.h"
 #include "config/keys/network.h"
+#include "config/keys/tools.h"
 #include "config/keys/agent.h"
 #include "config/keys/guard.h"
 #include "config/keys/copy.h"

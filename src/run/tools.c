@@ -1,0 +1,3 @@
+#include "run/run.h"
+
+const struct feature run_tools = { 0 };
