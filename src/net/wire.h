@@ -1,7 +1,30 @@
-/* Wires a new network namespace. */
+/*
+ * Wires a new network namespace. It has no link to any other: the gateway, outside, holds sockets
+ * that were made in it, and they are the only way out.
+ */
 #pragma once
 
 #include "base/message.h"
 #include "plan/net.h"
 
+/* The descriptors of a handover, in order. */
+enum {
+	/* Where diverted connections arrive, or proxy requests. */
+	WIRE_TCP,
+	WIRE_UDP,
+	/* For listeners_list(). */
+	WIRE_DIAG,
+	/* A raw TCP socket for each family that the kernel has, then a listener for each host port.
+	 */
+	WIRE_OTHERS,
+};
+
+/*
+ * Call it in the namespace, with capabilities. Unless the mode is `none`, it fills `handover`,
+ * whose value is 0, or the errno for which traffic cannot be diverted: then `env` names WIRE_TCP as
+ * the proxy.
+ */
 int net_wire(const struct net_plan *net, struct message *handover, strings *env, struct error *err);
+
+/* Makes a socket of the namespace listen as the host's `port`. Fails with errno set. */
+int wire_host_port(int fd, uint16_t port);

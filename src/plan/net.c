@@ -1,19 +1,149 @@
 #include "plan/net.h"
 
+#include <string.h>
+
 #include "base/file.h"
+#include "plan/env.h"
+#include "plan/net_office.h"
 #include "plan/plan.h"
+
+#define ORIGIN "the network"
+
+enum {
+	HOSTS_SIZE_MAX = 64 << 20,
+};
+
+static const char *const modes[] = {
+	[NET_INTERNET] = "internet",
+	[NET_ALLOWLIST] = "allowlist",
+	[NET_HOST] = "host",
+	[NET_NONE] = "none",
+};
+
+static bool host_has_ipv6(void)
+{
+	auto_free char *addresses = file_read_trusted("/proc/net/if_inet6", HOSTS_SIZE_MAX);
+
+	for (char *rest = addresses; rest;) {
+		char *field = strsep(&rest, "\n");
+
+		/* The fourth is the scope, and 0 is global. */
+		for (int i = 0; i < 3 && field; i++)
+			strsep(&field, " ");
+		if (field && text_after(field, "00 "))
+			return true;
+	}
+	return false;
+}
+
+/* The host's own names go through the gateway, which has to see a name to apply its rules. */
+static void add_files(struct plan *plan)
+{
+	bool host = plan->net.mode == NET_HOST;
+	const char *hosts = host ? file_read_trusted("/etc/hosts", HOSTS_SIZE_MAX) : NULL;
+	const char *resolver = host ? file_read_trusted("/etc/resolv.conf", HOSTS_SIZE_MAX) : NULL;
+
+	if (net_is_private(&plan->net))
+		resolver = "nameserver " NET_NAME_SERVER "\noptions edns0\n";
+	plan_add_file(plan, "/etc/hosts",
+		      text_format("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n%s",
+				  plan->hostname, hosts ? hosts : ""),
+		      ORIGIN);
+	plan_add_file(plan, "/etc/resolv.conf", resolver ? resolver : "", ORIGIN);
+}
+
+static int add_rule(struct plan *plan, const char *text, const char *origin, bool shipped,
+		    struct error *err)
+{
+	struct net_rule rule = { .origin = origin, .shipped = shipped };
+
+	if (net_rule_parse(text, &rule, err) < 0 || net_add_rule(&plan->net, &rule, err) < 0)
+		return error_context(err, "%s", origin);
+	return 0;
+}
+
+static int add_rules(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	auto_free char *shipped = host_share(plan->host, "");
+	uint16_t port;
+
+	settings_each (setting, settings, KEY_ALLOW)
+		if (add_rule(plan, setting->value, setting->origin,
+			     text_after(setting->origin, shipped) != NULL, err) < 0)
+			return -1;
+	settings_each (setting, settings, KEY_HOST_PORT) {
+		auto_free char *local = text_format("localhost:%s", setting->value);
+
+		if (port_parse(setting->value, &port, err) < 0)
+			return error_context(err, "%s", setting->origin);
+		if (add_rule(plan, local, setting->origin, false, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int plan_net_endpoint(struct plan *plan, const char *url, const char *origin, struct error *err)
+{
+	struct net_rule rule = { .origin = origin };
+
+	if (destination_parse_url(url, &rule.to, NULL, err) < 0 ||
+	    net_add_rule(&plan->net, &rule, err) < 0)
+		return error_context(err, "%s", origin);
+	return 0;
+}
+
+/* .sandbox.env is not among the variables yet, so the sandbox cannot name one for its next run. */
+static int add_endpoints(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	settings_each (setting, settings, KEY_ENDPOINT) {
+		const char *url = plan_getenv(plan, setting->value);
+
+		url = url ? url : getenv(setting->value);
+		if (url && *url &&
+		    plan_net_endpoint(plan, url, text_format("$%s", setting->value), err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int add_published(struct net_plan *net, const struct settings *settings, struct error *err)
+{
+	static const struct port_range all = { 1, UINT16_MAX };
+	struct port_range range = all;
+
+	if (!settings_last(settings, KEY_PUBLISH))
+		list_add(&net->publish, all);
+	settings_each (setting, settings, KEY_PUBLISH) {
+		if (strcasecmp(setting->value, "none") == 0)
+			net->publish.count = 0;
+		else if (strcasecmp(setting->value, "all") == 0)
+			list_add(&net->publish, all);
+		else if (port_range_parse(setting->value, &range, err) == 0)
+			list_add(&net->publish, range);
+		else
+			return error_context(err, "%s: publish takes PORT, FIRST-LAST, all or none",
+					     setting->origin);
+	}
+	return 0;
+}
 
 int plan_net(struct plan *plan, const struct settings *settings, struct error *err)
 {
-	bool host = text_equal(settings_text(settings, KEY_NET, NULL), "host");
-	const char *hosts = host ? file_read_trusted("/etc/hosts", 64 << 20) : NULL;
-	const char *resolver = host ? file_read_trusted("/etc/resolv.conf", 1 << 20) : NULL;
+	const char *mode = settings_text(settings, KEY_NET, modes[NET_INTERNET]);
+	struct net_plan *net = &plan->net;
 
-	plan->net.mode = host ? NET_HOST : NET_NONE;
-	plan_add_file(plan, "/etc/hosts",
-		      text_format("127.0.0.1 localhost %s\n::1 localhost\n%s", plan->hostname,
-				  hosts ? hosts : ""),
-		      "the network");
-	plan_add_file(plan, "/etc/resolv.conf", resolver ? resolver : "", "the network");
-	return 0;
+	for (size_t i = 0; i < COUNT(modes); i++)
+		if (text_equal(mode, modes[i]))
+			net->mode = i;
+	net->ipv6 = net_is_private(net) && host_has_ipv6();
+	add_files(plan);
+	if (add_rules(plan, settings, err) < 0 || add_published(net, settings, err) < 0 ||
+	    (net_is_private(net) && add_endpoints(plan, settings, err) < 0))
+		return -1;
+	return net->mode == NET_NONE ? 0 : plan_office(plan, settings, err);
+}
+
+const char *net_mode_name(enum net_mode mode)
+{
+	return modes[mode];
 }

@@ -1,0 +1,94 @@
+#include "net/control.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <sys/file.h>
+
+#include "base/file.h"
+#include "base/message.h"
+#include "net/socket.h"
+#include "store/running.h"
+
+enum {
+	PATIENCE_S = 10,
+	PORTS_SIZE_MAX = 1 << 16,
+};
+
+bool net_has_gateway(int run_fd)
+{
+	struct stat status;
+
+	return file_status(run_fd, CONTROL_SOCKET_NAME, &status) == 0;
+}
+
+/* Replaces `message` with the answer. */
+static int ask_gateway(int run_fd, struct message *message, struct error *err)
+{
+	struct timeval patience = { .tv_sec = PATIENCE_S };
+	auto_close int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+
+	if (!net_has_gateway(run_fd))
+		return error_set(err,
+				 "the sandbox runs with --net host or none, so it has no gateway");
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) < 0 ||
+	    running_connect(run_fd, CONTROL_SOCKET_NAME, fd) < 0 || message_send(fd, message) < 0)
+		return error_errno(err, "cannot reach the sandbox's gateway");
+	if (message_receive(fd, message) <= 0)
+		return error_set(err, "the sandbox's gateway does not answer");
+	if (message->type == CONTROL_DONE)
+		return 0;
+	message_close_fds(message);
+	return error_set(err, "%s", message->text);
+}
+
+int net_allow(int run_fd, const char *destination, struct error *err)
+{
+	struct message message = { .type = CONTROL_ALLOW };
+
+	if (snprintf(message.text, sizeof message.text, "%s", destination) >=
+	    (int)sizeof message.text)
+		return error_set(err, "the destination is too long");
+	if (ask_gateway(run_fd, &message, err) < 0)
+		return -1;
+	message_close_fds(&message);
+	return 0;
+}
+
+int net_connect(int run_fd, uint16_t port, struct error *err)
+{
+	struct message message = { .type = CONTROL_CONNECT, .value = port };
+
+	if (ask_gateway(run_fd, &message, err) < 0)
+		return -1;
+
+	auto_close int fd = message.fd_count ? message.fds[--message.fd_count] : -1;
+	struct pollfd connecting = { .fd = fd, .events = POLLOUT };
+
+	message_close_fds(&message);
+	errno = poll(&connecting, 1, PATIENCE_S * 1000) == 1 ? socket_get(fd, SOL_SOCKET, SO_ERROR)
+							     : ETIMEDOUT;
+	if (errno)
+		return error_errno(err, "cannot connect to port %u in the sandbox", port);
+	return take_fd(&fd);
+}
+
+published_ports net_published_ports(int run_fd)
+{
+	auto_close int fd = file_open(run_fd, CONTROL_PORTS_NAME, O_RDONLY);
+	struct buffer content = { 0 };
+	published_ports ports = { 0 };
+
+	if (fd >= 0 && flock(fd, LOCK_SH) == 0)
+		file_read(fd, PORTS_SIZE_MAX, &content);
+
+	auto_free char *text = buffer_take(&content);
+
+	for (char *rest = text;;) {
+		uint16_t inside = (uint16_t)strtoul(rest, &rest, 10);
+		uint16_t host = (uint16_t)strtoul(rest, &rest, 10);
+
+		if (!inside || !host)
+			return ports;
+		list_add(&ports, (struct published_port){ inside, host });
+	}
+}

@@ -1,0 +1,126 @@
+#include "net/event.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define UNKNOWN "."
+
+static const char *const protocols[] = { [NET_TCP] = "tcp", [NET_UDP] = "udp", [NET_DNS] = "dns" };
+
+static const struct {
+	const char *word, *phrase;
+} outcomes[] = {
+	[NET_REACHED] = { "reached", "" },
+	[NET_FAILED] = { "failed", "closed or unreachable" },
+	[NET_PROXY_FAILED] = { "proxy-failed", "the host's proxy did not connect" },
+	[NET_UNLISTED] = { "unlisted", "not on the allowlist" },
+	[NET_PRIVATE] = { "private", "on a private or local network" },
+	[NET_THIS_MACHINE] = { "this-machine", "an address of this machine" },
+	[NET_LINK_LOCAL] = { "link-local", "a link-local or cloud metadata address" },
+	[NET_RESERVED] = { "reserved", "a multicast or reserved address" },
+	[NET_OTHER_SITE] = { "other-site", "another site on an allowed name's address" },
+	[NET_NO_SITE] = { "no-site", "allowed by name, but the traffic names no site" },
+	[NET_TOO_MANY] = { "too-many", "too many open connections" },
+};
+
+const char *net_protocol_word(enum net_protocol protocol)
+{
+	return protocols[protocol];
+}
+
+const char *net_outcome_word(enum net_outcome outcome)
+{
+	return outcomes[outcome].word;
+}
+
+const char *net_outcome_phrase(enum net_outcome outcome)
+{
+	return outcomes[outcome].phrase;
+}
+
+bool net_outcome_is_refusal(enum net_outcome outcome)
+{
+	return outcome >= NET_UNLISTED;
+}
+
+void net_event_format(const struct net_event *event, struct buffer *out)
+{
+	buffer_format(out, "%lld %lld %llu %s %s %s %s %u\n", (long long)event->first,
+		      (long long)event->last, event->count, outcomes[event->outcome].word,
+		      protocols[event->protocol], event->name[0] ? event->name : UNKNOWN,
+		      event->address.text[0] ? event->address.text : UNKNOWN, event->port);
+}
+
+static bool parse_number(const char *text, unsigned long long limit, unsigned long long *number)
+{
+	char *end;
+
+	*number = strtoull(text, &end, 10);
+	return !*end && *number <= limit;
+}
+
+bool net_event_parse(const char *line, struct net_event *event)
+{
+	auto_free char *copy = text_copy(line);
+	char *rest = copy, *words[8];
+	unsigned long long first, last, port;
+	size_t outcome = 0, protocol = 0;
+	struct in6_addr address;
+
+	for (size_t i = 0; i < COUNT(words); i++)
+		if (!(words[i] = strsep(&rest, " ")))
+			return false;
+	while (outcome < COUNT(outcomes) && !text_equal(words[3], outcomes[outcome].word))
+		outcome++;
+	while (protocol < COUNT(protocols) && !text_equal(words[4], protocols[protocol]))
+		protocol++;
+	*event = (struct net_event){ .outcome = outcome, .protocol = protocol };
+	if (rest || outcome == COUNT(outcomes) || protocol == COUNT(protocols) ||
+	    !parse_number(words[0], UINT32_MAX, &first) ||
+	    !parse_number(words[1], UINT32_MAX, &last) ||
+	    !parse_number(words[2], INT64_MAX, &event->count) ||
+	    !parse_number(words[7], UINT16_MAX, &port))
+		return false;
+	event->first = (time_t)first;
+	event->last = (time_t)last;
+	event->port = (uint16_t)port;
+	if (address_parse(words[6], &address))
+		event->address = address_format(&address);
+	return text_equal(words[5], UNKNOWN) ||
+	       name_normalize(words[5], strlen(words[5]), event->name);
+}
+
+int net_event_compare(const void *a, const void *b)
+{
+	const struct net_event *x = a, *y = b;
+	int order = strcmp(x->name, y->name);
+
+	order = order ? order : strcmp(x->address.text, y->address.text);
+	order = order ? order : x->port - y->port;
+	order = order ? order : (int)x->protocol - (int)y->protocol;
+	return order ? order : (int)x->outcome - (int)y->outcome;
+}
+
+char *net_event_destination(const struct net_event *event)
+{
+	return destination_join(event->name[0] ? event->name : event->address.text, event->port);
+}
+
+char *net_event_remedy(const struct net_event *event)
+{
+	if (!net_outcome_is_refusal(event->outcome) || event->outcome == NET_RESERVED ||
+	    event->outcome == NET_TOO_MANY)
+		return NULL;
+	if (event->outcome != NET_NO_SITE)
+		return net_event_destination(event);
+	return event->address.text[0] ? destination_join(event->address.text, event->port) : NULL;
+}
+
+char *net_event_option(const struct net_event *event)
+{
+	auto_free char *remedy = net_event_remedy(event);
+
+	if (!remedy)
+		return NULL;
+	return text_format(remedy[0] == '[' ? "--allow '%s'" : "--allow %s", remedy);
+}

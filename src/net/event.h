@@ -1,0 +1,61 @@
+/* What became of a connection or a look-up. */
+#pragma once
+
+#include <time.h>
+
+#include "base/text.h"
+#include "plan/destination.h"
+
+enum net_protocol {
+	NET_TCP,
+	NET_UDP,
+	NET_DNS,
+};
+
+enum net_outcome {
+	NET_REACHED,
+	/* Allowed, but the other end or the way there failed. */
+	NET_FAILED,
+	NET_PROXY_FAILED,
+	/* The rest are refusals. */
+	NET_UNLISTED,
+	NET_PRIVATE,
+	NET_THIS_MACHINE,
+	NET_LINK_LOCAL,
+	NET_RESERVED,
+	NET_OTHER_SITE,
+	NET_NO_SITE,
+	NET_TOO_MANY,
+};
+
+struct net_event {
+	enum net_outcome outcome;
+	enum net_protocol protocol;
+	/* Each is empty, or 0, when it is not known. The texts are safe to print, also in JSON. */
+	char name[NAME_SIZE];
+	struct address_text address;
+	uint16_t port;
+
+	unsigned long long count;
+	time_t first, last;
+};
+
+typedef LIST(struct net_event) net_events;
+
+/* A line of the log. Parsing takes it without its newline. */
+void net_event_format(const struct net_event *event, struct buffer *out);
+bool net_event_parse(const char *line, struct net_event *event);
+/* Orders events by everything but their counts and times. */
+int net_event_compare(const void *a, const void *b);
+/* NAME:PORT, or failing a name ADDRESS:PORT. Allocated. */
+char *net_event_destination(const struct net_event *event);
+/* What `allow` needs to let a refused event through, allocated; NULL when nothing would. */
+char *net_event_remedy(const struct net_event *event);
+/* The same as an option, ready for a shell. */
+char *net_event_option(const struct net_event *event);
+
+const char *net_protocol_word(enum net_protocol protocol);
+/* One word for programs, and a phrase for people. */
+const char *net_outcome_word(enum net_outcome outcome);
+const char *net_outcome_phrase(enum net_outcome outcome);
+bool net_outcome_is_refusal(enum net_outcome outcome);

@@ -1,0 +1,166 @@
+#include "net/gateway/confine.h"
+
+#include <fcntl.h>
+#include <linux/landlock.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <string.h>
+#include <sys/capability.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+/* The calls that each may make with any arguments. A name unknown on this machine is skipped. */
+#define EVERY_PROCESS                                                                              \
+	"brk clock_gettime close exit exit_group futex getpid getrandom gettid gettimeofday "      \
+	"madvise mremap munmap recvmsg restart_syscall rt_sigprocmask rt_sigreturn sendmsg time "
+#define NETWORK                                                                                    \
+	"bind connect fstat getsockname getsockopt lseek poll ppoll read recvfrom sendto "         \
+	"setsockopt write "
+
+static const char gateway_calls[] = EVERY_PROCESS NETWORK
+	"accept4 epoll_ctl epoll_pwait epoll_pwait2 epoll_wait flock ftruncate "
+	"listen newfstatat pipe2 shutdown splice wait4";
+static const char resolver_calls[] = EVERY_PROCESS NETWORK
+	"access clock_nanosleep epoll_create1 epoll_ctl epoll_pwait epoll_wait "
+	"faccessat faccessat2 fcntl fstatfs getdents64 getegid geteuid getgid "
+	"getuid mmap mprotect newfstatat pread64 readlink readlinkat readv "
+	"recvmmsg rseq rt_sigaction sched_getaffinity sendmmsg set_robust_list "
+	"sigaltstack socket statx sysinfo timerfd_create timerfd_settime uname "
+	"writev";
+
+/* The rest: allowed when (argument & mask) == value. */
+struct condition {
+	int call;
+	unsigned argument;
+	scmp_datum_t mask, value;
+};
+
+#define WHOLE UINT32_MAX
+
+static const struct condition internet_conditions[] = {
+	{ SCMP_SYS(socket), 0, WHOLE, AF_INET },
+	{ SCMP_SYS(socket), 0, WHOLE, AF_INET6 },
+	{ SCMP_SYS(mmap), 2, PROT_EXEC, 0 },
+	{ SCMP_SYS(fcntl), 1, WHOLE, F_SETPIPE_SZ },
+};
+
+static const struct condition resolver_conditions[] = {
+	{ SCMP_SYS(openat), 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY },
+	{ SCMP_SYS(clone), 0, CLONE_THREAD, CLONE_THREAD },
+	{ SCMP_SYS(ioctl), 1, WHOLE, FIONREAD },
+	{ SCMP_SYS(ioctl), 1, WHOLE, SIOCGIFINDEX },
+};
+
+/* Directories, because the files in them get replaced, and a Landlock rule stays with the old one.
+ */
+static const char *const resolver_directories[] = {
+	"/etc",
+	"/lib",
+	"/lib64",
+	"/usr/lib",
+	"/usr/lib64",
+	"/nix/store",
+	"/run/systemd/resolve",
+	"/run/NetworkManager",
+};
+
+static int add_calls(scmp_filter_ctx filter, const char *names)
+{
+	auto_free char *copy = text_copy(names);
+	int result = 0;
+
+	for (char *rest = copy; rest && result == 0;) {
+		int call = seccomp_syscall_resolve_name(strsep(&rest, " "));
+
+		if (call >= 0)
+			result = seccomp_rule_add(filter, SCMP_ACT_ALLOW, call, 0);
+	}
+	return result;
+}
+
+static int restrict_calls(const char *names, const struct condition *conditions, size_t count,
+			  struct error *err)
+{
+	scmp_filter_ctx filter = must(seccomp_init(SCMP_ACT_ERRNO(ENOSYS)));
+	int result = add_calls(filter, names);
+
+	for (const struct condition *c = conditions; result == 0 && c < conditions + count; c++)
+		result = seccomp_rule_add(
+			filter, SCMP_ACT_ALLOW, c->call, 1,
+			SCMP_CMP(c->argument, SCMP_CMP_MASKED_EQ, c->mask, c->value));
+	if (result == 0)
+		result = seccomp_load(filter);
+	seccomp_release(filter);
+	errno = -result;
+	return result < 0 ? error_errno(err, "cannot load the gateway's seccomp filter") : 0;
+}
+
+static int drop_privileges(struct error *err)
+{
+	cap_t none = must(cap_init());
+	int result = cap_set_proc(none);
+
+	cap_free(none);
+	if (result < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return error_errno(err, "cannot drop the gateway's privileges");
+	return 0;
+}
+
+static int allow_reading(int ruleset_fd, const char *path)
+{
+	auto_close int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct landlock_path_beneath_attr rule = { LANDLOCK_ACCESS_FS_READ_FILE, fd };
+
+	if (fd < 0)
+		return 0;
+	return (int)syscall(SYS_landlock_add_rule, ruleset_fd, LANDLOCK_RULE_PATH_BENEATH, &rule,
+			    0);
+}
+
+/* A second layer, so a kernel without Landlock is no failure. seccomp already forbids writing. */
+static int restrict_reading(struct error *err)
+{
+	struct landlock_ruleset_attr handled = { .handled_access_fs = LANDLOCK_ACCESS_FS_READ_FILE |
+								      LANDLOCK_ACCESS_FS_READ_DIR };
+	auto_close int fd = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+	auto_free char *resolv_conf = realpath("/etc/resolv.conf", NULL);
+	auto_free char *directory = path_parent(resolv_conf ? resolv_conf : "/etc/resolv.conf");
+
+	if (fd < 0)
+		return 0;
+
+	int result = allow_reading(fd, directory);
+
+	for (size_t i = 0; i < COUNT(resolver_directories) && result == 0; i++)
+		result = allow_reading(fd, resolver_directories[i]);
+	if (result < 0 || syscall(SYS_landlock_restrict_self, fd, 0) < 0)
+		return error_errno(err, "cannot apply the resolver's Landlock rules");
+	return 0;
+}
+
+int confine_gateway(struct error *err)
+{
+	if (drop_privileges(err) < 0)
+		return -1;
+	return restrict_calls(gateway_calls, internet_conditions, COUNT(internet_conditions), err);
+}
+
+int confine_resolver(struct error *err)
+{
+	if (drop_privileges(err) < 0 || restrict_reading(err) < 0)
+		return -1;
+	return restrict_calls(resolver_calls, resolver_conditions, COUNT(resolver_conditions), err);
+}
+
+int confine_inside(struct error *err)
+{
+	if (drop_privileges(err) < 0)
+		return -1;
+	return restrict_calls(EVERY_PROCESS, internet_conditions, COUNT(internet_conditions), err);
+}

@@ -1,0 +1,142 @@
+#include "net/gateway/dns.h"
+
+#include <sys/socket.h>
+
+#include "net/gateway/dns_message.h"
+#include "net/gateway/names.h"
+#include "net/gateway/raw.h"
+#include "net/layout.h"
+#include "net/socket.h"
+
+enum {
+	STREAM_IDLE_MS = 10000,
+	/* Over TCP each message starts with its length. */
+	LENGTH_SIZE = 2,
+};
+
+/* One datagram, or a stream's queries one after another. */
+struct exchange {
+	struct gateway *gateway;
+	struct dns_query query;
+	struct flow flow;
+	/* -1 for a datagram. */
+	int fd;
+	struct event event;
+	size_t awaited;
+};
+
+static void await(struct exchange *exchange, size_t size);
+
+bool dns_is_server(const struct endpoint *endpoint)
+{
+	return endpoint->port == NS_DEFAULTPORT &&
+	       address_equal(&endpoint->address, &layout_v4.router);
+}
+
+static void hang_up(struct exchange *exchange)
+{
+	close(exchange->fd);
+	exchange->gateway->connections--;
+	free(exchange);
+}
+
+static void reply_by_datagram(struct exchange *exchange, struct buffer *reply)
+{
+	struct packet packet;
+
+	dns_fit_datagram(&exchange->query, reply);
+	packet_datagram(&packet, &exchange->flow, reply->data, reply->length);
+	raw_send(exchange->gateway, &packet);
+	free(exchange);
+}
+
+/* A client that lets its replies pile up unread loses the connection. */
+static void reply_by_stream(struct exchange *exchange, const struct buffer *reply)
+{
+	uint16_t length = htons((uint16_t)reply->length);
+
+	if (send(exchange->fd, &length, LENGTH_SIZE, MSG_MORE) == LENGTH_SIZE &&
+	    send(exchange->fd, reply->data, reply->length, 0) == (ssize_t)reply->length)
+		await(exchange, LENGTH_SIZE);
+	else
+		hang_up(exchange);
+}
+
+static void on_answer(const struct answer *answer, void *context)
+{
+	struct exchange *exchange = context;
+	const struct dns_query *query = &exchange->query;
+	/* Without IPv6 inside, such an address would only be tried in vain. */
+	bool usable = query->type == ns_t_a || exchange->gateway->net.ipv6;
+	struct buffer reply = { 0 };
+
+	if (answer->message)
+		dns_adopt_reply(query, answer->message, answer->size, &reply);
+	else
+		dns_write_reply(query, answer->code, answer->addresses, usable ? answer->count : 0,
+				&reply);
+	if (exchange->fd < 0)
+		reply_by_datagram(exchange, &reply);
+	else
+		reply_by_stream(exchange, &reply);
+	free(reply.data);
+}
+
+static void answer(struct exchange *exchange)
+{
+	const struct dns_query *query = &exchange->query;
+	bool addresses = query->type == ns_t_a || query->type == ns_t_aaaa;
+
+	if (query->fault)
+		on_answer(&(struct answer){ .code = query->fault }, exchange);
+	else
+		names_resolve(exchange->gateway, query->name,
+			      addresses ? LOOKUP_ADDRESSES : query->type, on_answer, exchange);
+}
+
+void dns_serve_datagram(struct gateway *gateway, const struct flow *flow, const uint8_t *bytes,
+			size_t length)
+{
+	struct exchange *exchange = allocate(struct exchange);
+
+	*exchange = (struct exchange){ .gateway = gateway, .flow = *flow, .fd = -1 };
+	if (dns_parse_query(bytes, length, &exchange->query))
+		answer(exchange);
+	else
+		free(exchange);
+}
+
+static void on_readable(int fd, short what, void *context)
+{
+	struct exchange *exchange = context;
+	uint8_t bytes[LENGTH_SIZE + DNS_QUERY_SIZE_MAX];
+	ssize_t length = recv(fd, bytes, sizeof bytes, MSG_PEEK);
+	size_t size = length < LENGTH_SIZE ? 0 : LENGTH_SIZE + (size_t)(bytes[0] << 8 | bytes[1]);
+
+	if (length < (ssize_t)exchange->awaited || size > sizeof bytes)
+		hang_up(exchange);
+	else if ((size_t)length < size)
+		await(exchange, size);
+	else if (recv(fd, bytes, size, 0) == (ssize_t)size &&
+		 dns_parse_query(bytes + LENGTH_SIZE, size - LENGTH_SIZE, &exchange->query))
+		answer(exchange);
+	else
+		hang_up(exchange);
+}
+
+static void await(struct exchange *exchange, size_t size)
+{
+	exchange->awaited = size;
+	socket_set(exchange->fd, SOL_SOCKET, SO_RCVLOWAT, (int)size);
+	gateway_wait(exchange->gateway, &exchange->event, exchange->fd, EV_READ, STREAM_IDLE_MS,
+		     on_readable, exchange);
+}
+
+void dns_serve_stream(struct gateway *gateway, int fd)
+{
+	struct exchange *exchange = allocate(struct exchange);
+
+	exchange->gateway = gateway;
+	exchange->fd = fd;
+	await(exchange, LENGTH_SIZE);
+}

@@ -1,0 +1,127 @@
+#include "net/gateway/explain.h"
+
+#include <string.h>
+
+#include "net/gateway/names.h"
+
+struct inquiry {
+	struct gateway gateway;
+	struct destination to;
+	net_findings *findings;
+	bool done;
+};
+
+static void add(struct inquiry *inquiry, const struct target *target, enum net_outcome outcome,
+		const char *reason)
+{
+	struct net_finding finding = { target_event(target, outcome), reason };
+	auto_free char *option = net_event_option(&finding.event);
+
+	if (!reason && option)
+		finding.reason =
+			text_format("%s; %s opens it", net_outcome_phrase(outcome), option);
+	else if (!reason)
+		finding.reason = net_outcome_phrase(outcome);
+	list_add(inquiry->findings, finding);
+}
+
+static const char *why_allowed(const struct gateway *gateway, const struct target *target,
+			       struct verdict verdict)
+{
+	auto_free char *rule = verdict.rule ? destination_format(&verdict.rule->to) : NULL;
+	struct buffer reason = { 0 };
+
+	if (rule)
+		buffer_format(&reason, "allowed as %s by %s", rule, verdict.rule->origin);
+	else
+		buffer_format(&reason, "on the internet");
+	if (upstream_for(&gateway->upstream, target))
+		buffer_format(&reason, ", through the host's proxy");
+	return buffer_take(&reason);
+}
+
+static void add_local(struct inquiry *inquiry, const struct target *target)
+{
+	uint16_t port = target->to.port;
+	auto_free char *number = port ? text_format("%u", port) : text_copy("PORT");
+
+	if (net_has_host_port(&inquiry->gateway.net, port))
+		add(inquiry, target, NET_REACHED, "the host's own service, by --host-port");
+	else
+		add(inquiry, target, NET_THIS_MACHINE,
+		    text_format("the sandbox's own loopback; --host-port %s puts the host's there",
+				number));
+}
+
+static struct target unresolved(const struct destination *to)
+{
+	struct target target = { .to = { to->prefix.address, to->port },
+				 .unresolved = to->kind == DESTINATION_NAME };
+
+	memcpy(target.name, to->name, sizeof target.name);
+	return target;
+}
+
+static void on_addresses(const struct answer *answer, void *context)
+{
+	struct inquiry *inquiry = context;
+	struct gateway *gateway = &inquiry->gateway;
+	struct target target = unresolved(&inquiry->to);
+
+	inquiry->done = true;
+	if (!answer->count && policy_may_look_up(&gateway->net, target.name))
+		add(inquiry, &target, NET_FAILED, "the host cannot look this name up");
+	else if (!answer->count)
+		add(inquiry, &target, NET_UNLISTED, NULL);
+	for (size_t i = 0; i < answer->count; i++) {
+		struct endpoint dialled = { answer->addresses[i], inquiry->to.port };
+		struct verdict verdict =
+			names_judge(gateway, NET_TCP, inquiry->to.name, &dialled, &target);
+
+		add(inquiry, &target, verdict.outcome,
+		    verdict.outcome == NET_REACHED ? why_allowed(gateway, &target, verdict) : NULL);
+	}
+}
+
+static int ask_gateway(struct inquiry *inquiry, struct error *err)
+{
+	struct gateway *gateway = &inquiry->gateway;
+	const struct destination *to = &inquiry->to;
+
+	if (gateway_open(gateway, -1, err) < 0)
+		return -1;
+	if (to->kind == DESTINATION_NAME)
+		names_resolve(gateway, to->name, LOOKUP_ADDRESSES, on_addresses, inquiry);
+	else
+		on_addresses(&(struct answer){ .addresses = &to->prefix.address, .count = 1 },
+			     inquiry);
+	while (!inquiry->done && event_base_loop(gateway->events, EVLOOP_ONCE) == 0)
+		continue;
+	gateway_close(gateway);
+	return 0;
+}
+
+int net_explain(const struct net_plan *net, const char *text, net_findings *findings,
+		struct error *err)
+{
+	struct inquiry inquiry = { .gateway = { .net = *net, .channel_fd = -1 },
+				   .findings = findings };
+
+	if ((strstr(text, "://") ? destination_parse_url(text, &inquiry.to, NULL, err)
+				 : destination_parse(text, &inquiry.to, err)) < 0)
+		return -1;
+	if (!destination_is_one_host(&inquiry.to))
+		return error_set(err, "%s is many hosts; name one of them", text);
+
+	struct target target = unresolved(&inquiry.to);
+
+	if (net->mode == NET_HOST)
+		add(&inquiry, &target, NET_REACHED, "the sandbox shares the host's network");
+	else if (net->mode == NET_NONE)
+		add(&inquiry, &target, NET_UNLISTED, "the sandbox has no network (--net none)");
+	else if (destination_is_localhost(&inquiry.to))
+		add_local(&inquiry, &target);
+	else
+		return ask_gateway(&inquiry, err);
+	return 0;
+}

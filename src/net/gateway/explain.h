@@ -1,0 +1,19 @@
+/* What the gateway would do with a destination. It looks a name up if it may, but never connects.
+ */
+#pragma once
+
+#include "net/event.h"
+#include "plan/net.h"
+
+struct net_finding {
+	/* NET_REACHED when it is allowed; NET_FAILED when the name is, but leads nowhere. */
+	struct net_event event;
+	/* For people: the reason, with the rule's origin or the option that would allow it. */
+	const char *reason;
+};
+
+typedef LIST(struct net_finding) net_findings;
+
+/* `text` is HOST[:PORT] or a URL. Gives one finding for each address. */
+int net_explain(const struct net_plan *net, const char *text, net_findings *findings,
+		struct error *err);

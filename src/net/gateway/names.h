@@ -1,0 +1,23 @@
+/*
+ * The sandbox's look-ups, under its policy. Rules speak of names and packets of addresses, so each
+ * answer is remembered.
+ *
+ * Mostly the sandbox gets the real addresses. It gets a stand-in where they would not do: for an
+ * allowed name on the host's loopback, and for one that goes through the host's proxy.
+ */
+#pragma once
+
+#include "net/gateway/resolver.h"
+
+void names_open(struct gateway *gateway);
+
+/* As resolver_ask(). An unlisted name is logged, and answered with NXDOMAIN. */
+void names_resolve(struct gateway *gateway, const char *name, uint16_t type, answer_handler *handle,
+		   void *context);
+
+/*
+ * Works out what the sandbox means by `dialled`, and whether it may. `name` is NULL when only the
+ * address is known; if several names led there, an allowed one counts.
+ */
+struct verdict names_judge(struct gateway *gateway, enum net_protocol protocol, const char *name,
+			   const struct endpoint *dialled, struct target *target);

@@ -1,0 +1,80 @@
+#include "net/gateway/policy.h"
+
+#include <string.h>
+
+static const enum net_outcome refusals[] = {
+	[PLACE_INTERNET] = NET_UNLISTED,	 [PLACE_PRIVATE] = NET_PRIVATE,
+	[PLACE_THIS_MACHINE] = NET_THIS_MACHINE, [PLACE_LINK_LOCAL] = NET_LINK_LOCAL,
+	[PLACE_LOOPBACK] = NET_THIS_MACHINE,	 [PLACE_RESERVED] = NET_RESERVED,
+};
+
+/*
+ * Whoever runs a name's DNS decides where it leads, so the less the user had to do with a rule,
+ * the less it opens. Ad blockers point shipped names at loopback, and anybody can get a name below
+ * some wildcards. Where the internet is open, a wildcard can only be meant for the LAN.
+ */
+static enum place widest_place(const struct net_plan *net, const struct net_rule *rule)
+{
+	if (rule->shipped)
+		return PLACE_INTERNET;
+	if (rule->to.kind == DESTINATION_WILDCARD)
+		return net->mode == NET_ALLOWLIST ? PLACE_INTERNET : PLACE_THIS_MACHINE;
+	return rule->to.kind == DESTINATION_NAME ? PLACE_LOOPBACK : PLACE_LINK_LOCAL;
+}
+
+/* A datagram does not show which site it is for, so a name opens UDP only on a port it spells out.
+ */
+static bool fits_protocol(const struct net_rule *rule, const struct target *target)
+{
+	return target->protocol != NET_UDP ||
+	       (rule->to.port && rule->to.port != QUIC_PORT && !rule->shipped);
+}
+
+struct verdict policy_judge(const struct net_plan *net, const struct target *target)
+{
+	const struct in6_addr *address = target->unresolved ? NULL : &target->to.address;
+	struct verdict verdict = { .outcome = refusals[target->place] };
+
+	if (target->place == PLACE_INTERNET && net->mode == NET_INTERNET)
+		return (struct verdict){ .outcome = NET_REACHED };
+	if (target->place == PLACE_LOOPBACK && target->protocol == NET_TCP &&
+	    net_has_host_port(net, target->to.port))
+		return (struct verdict){ .outcome = NET_REACHED };
+	list_each (rule, &net->rules) {
+		if (target->place > widest_place(net, rule) ||
+		    !destination_matches(&rule->to, target->name, address, target->to.port))
+			continue;
+		if (rule->to.kind == DESTINATION_PREFIX || net->mode == NET_INTERNET)
+			return (struct verdict){ .outcome = NET_REACHED, .rule = rule };
+		if (fits_protocol(rule, target))
+			verdict = (struct verdict){ NET_REACHED, rule, .by_name = true };
+		else if (!verdict.rule)
+			verdict.outcome = NET_NO_SITE;
+	}
+	return verdict;
+}
+
+bool policy_may_look_up(const struct net_plan *net, const char *name)
+{
+	list_each (rule, &net->rules)
+		if (destination_matches(&rule->to, name, NULL, 0))
+			return true;
+	return net->mode == NET_INTERNET;
+}
+
+char *target_authority(const struct target *target)
+{
+	struct address_text address = address_format(&target->to.address);
+
+	return destination_join(target->name[0] ? target->name : address.text, target->to.port);
+}
+
+struct net_event target_event(const struct target *target, enum net_outcome outcome)
+{
+	struct net_event event = { outcome, target->protocol, .port = target->to.port };
+
+	memcpy(event.name, target->name, sizeof event.name);
+	if (!target->unresolved)
+		event.address = address_format(&target->to.address);
+	return event;
+}

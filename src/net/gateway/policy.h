@@ -1,0 +1,41 @@
+/* What the sandbox may reach. Nothing here does input or output. */
+#pragma once
+
+#include "net/event.h"
+#include "net/gateway/place.h"
+#include "plan/net.h"
+
+enum {
+	QUIC_PORT = 443
+};
+
+/* Where a connection would go. */
+struct target {
+	enum net_protocol protocol;
+	/* The name by which the sandbox got the address, or empty. */
+	char name[NAME_SIZE];
+	struct endpoint to;
+	/* Only the host's proxy can look the name up, so `to` has just a port. */
+	bool unresolved;
+	enum place place;
+};
+
+struct verdict {
+	/* NET_REACHED, or the refusal. */
+	enum net_outcome outcome;
+	/* The rule that allows it, if it took one. */
+	const struct net_rule *rule;
+	/* The name is allowed and not the address, so the traffic has to ask for that site. */
+	bool by_name;
+};
+
+/* A target with port 0 is allowed if any port of it is. */
+struct verdict policy_judge(const struct net_plan *net, const struct target *target);
+
+/* Whether the name may be sent to the host's resolver, which would itself be a way out. */
+bool policy_may_look_up(const struct net_plan *net, const char *name);
+
+/* NAME:PORT, or failing a name ADDRESS:PORT. Allocated. */
+char *target_authority(const struct target *target);
+/* Without a count or a time. */
+struct net_event target_event(const struct target *target, enum net_outcome outcome);

@@ -1,0 +1,137 @@
+#include "net/gateway/raw.h"
+
+#include <netinet/ip.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "net/layout.h"
+#include "net/socket.h"
+
+enum {
+	/* The largest IPv4 header and the largest TCP header. */
+	SYN_SIZE_MAX = 60 + TCP_HEADER_SIZE_MAX,
+	/* The kernel grants as much of this as the host allows. */
+	BACKLOG_SIZE = 4 << 20,
+};
+
+typedef LIST(struct sock_filter) program;
+
+static void add(program *filter, uint16_t code, uint32_t operand)
+{
+	list_add(filter, (struct sock_filter)BPF_STMT(code, operand));
+}
+
+/* Ends the program with `kept` bytes of the packet if the value just loaded is `value`. */
+static void end_if(program *filter, uint32_t value, uint32_t kept)
+{
+	list_add(filter, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1));
+	add(filter, BPF_RET | BPF_K, kept);
+}
+
+/* Only saves waking up for traffic that stays inside; tcp.c checks again. */
+static int filter_syns(const struct gateway *gateway, int fd, const struct layout *layout)
+{
+	bool v4 = layout->family == AF_INET;
+	program filter = { 0 };
+	uint32_t own;
+
+	/* X is the start of the TCP header: an IPv6 socket shows no IP header. */
+	add(&filter, v4 ? BPF_LDX | BPF_B | BPF_MSH : BPF_LDX | BPF_IMM, 0);
+	add(&filter, BPF_LD | BPF_B | BPF_IND, TCP_FLAGS_OFFSET);
+	add(&filter, BPF_ALU | BPF_AND | BPF_K, TH_SYN | TH_ACK);
+	list_add(&filter, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, TH_SYN, 1, 0));
+	add(&filter, BPF_RET | BPF_K, 0);
+	add(&filter, BPF_LD | BPF_W | BPF_ABS, (uint32_t)(SKF_AD_OFF + SKF_AD_MARK));
+	end_if(&filter, LAYOUT_MARK, 0);
+
+	add(&filter, BPF_LD | BPF_H | BPF_IND, offsetof(struct tcphdr, dest));
+	end_if(&filter, NET_GATEWAY_PORT, UINT32_MAX);
+	list_each (port, &gateway->net.host_ports)
+		end_if(&filter, *port, UINT32_MAX);
+
+	/* By the first four bytes of the destination. */
+	memcpy(&own, address_bytes(&layout->own), sizeof own);
+	add(&filter, BPF_LD | BPF_W | BPF_ABS, (uint32_t)SKF_NET_OFF + layout->destination_offset);
+	end_if(&filter, v4 ? INADDR_LOOPBACK : 0, 0);
+	if (v4)
+		end_if(&filter, ntohl(own), 0);
+	add(&filter, BPF_RET | BPF_K, UINT32_MAX);
+
+	int result = socket_filter(fd, filter.items, filter.count);
+
+	free(filter.items);
+	return result;
+}
+
+static int configure(const struct gateway *gateway, int fd, const struct layout *layout)
+{
+	bool v4 = layout->family == AF_INET;
+
+	if (socket_set(fd, SOL_SOCKET, SO_MARK, LAYOUT_MARK) < 0 ||
+	    socket_set(fd, SOL_SOCKET, SO_RCVBUF, BACKLOG_SIZE) < 0 ||
+	    socket_set(fd, v4 ? SOL_IP : SOL_IPV6, v4 ? IP_HDRINCL : IPV6_HDRINCL, 1) < 0 ||
+	    (!v4 && socket_set(fd, SOL_IPV6, IPV6_RECVPKTINFO, 1) < 0))
+		return -1;
+	return filter_syns(gateway, fd, layout);
+}
+
+int raw_configure(const struct gateway *gateway)
+{
+	if (gateway->raw_v6_fd >= 0 && configure(gateway, gateway->raw_v6_fd, &layout_v6) < 0)
+		return -1;
+	return configure(gateway, gateway->raw_v4_fd, &layout_v4);
+}
+
+int raw_receive(const struct gateway *gateway, int fd, struct syn *syn)
+{
+	uint8_t bytes[SYN_SIZE_MAX];
+	struct flow addresses;
+	ssize_t length = fd == gateway->raw_v4_fd
+				 ? recv(fd, bytes, sizeof bytes, 0)
+				 : raw_receive_from(fd, bytes, sizeof bytes, &addresses);
+
+	if (length < 0)
+		return -1;
+	if (fd == gateway->raw_v4_fd)
+		return packet_parse_syn_v4(bytes, (size_t)length, syn);
+	syn->flow = addresses;
+	return packet_parse_syn(bytes, (size_t)length, syn);
+}
+
+ssize_t raw_receive_from(int fd, void *bytes, size_t size, struct flow *flow)
+{
+	union socket_address from = { .v6 = { 0 } }, to = { .v6 = { 0 } };
+	union {
+		struct cmsghdr header;
+		char space[2 * CMSG_SPACE(sizeof to)];
+	} control;
+	struct iovec data = { bytes, size };
+	struct msghdr message = { .msg_name = &from,
+				  .msg_namelen = sizeof from,
+				  .msg_iov = &data,
+				  .msg_iovlen = 1,
+				  .msg_control = &control,
+				  .msg_controllen = sizeof control };
+	ssize_t length = recvmsg(fd, &message, 0);
+	const struct cmsghdr *header = length < 0 ? NULL : CMSG_FIRSTHDR(&message);
+
+	/* Without either, the destination is "::", which is refused. */
+	if (header && header->cmsg_level == SOL_IPV6 && header->cmsg_type == IPV6_PKTINFO)
+		memcpy(&to.v6.sin6_addr, CMSG_DATA(header), sizeof to.v6.sin6_addr);
+	else if (header)
+		memcpy(&to, CMSG_DATA(header), MIN(header->cmsg_len - CMSG_LEN(0), sizeof to));
+	*flow = (struct flow){ endpoint_from_socket(&from), endpoint_from_socket(&to) };
+	return length;
+}
+
+void raw_send(const struct gateway *gateway, const struct packet *packet)
+{
+	union socket_address to;
+	socklen_t length = endpoint_to_socket(&(struct endpoint){ .address = packet->to }, &to);
+
+	/* A packet that is lost here is lost as on any network. */
+	if (packet->size)
+		sendto(to.any.sa_family == AF_INET ? gateway->raw_v4_fd : gateway->raw_v6_fd,
+		       packet->bytes, packet->size, 0, &to.any, length);
+}

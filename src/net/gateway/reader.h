@@ -1,0 +1,40 @@
+/* Reads big-endian fields from bytes that cannot be trusted. A read past the end gives nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct reader {
+	const uint8_t *bytes;
+	size_t length;
+	/* Set by the first read past the end. */
+	bool failed;
+};
+
+static inline struct reader reader_take(struct reader *reader, size_t length)
+{
+	if (reader->failed || length > reader->length) {
+		*reader = (struct reader){ .bytes = reader->bytes, .failed = true };
+		return *reader;
+	}
+	reader->bytes += length;
+	reader->length -= length;
+	return (struct reader){ .bytes = reader->bytes - length, .length = length };
+}
+
+static inline size_t reader_number(struct reader *reader, size_t size)
+{
+	struct reader field = reader_take(reader, size);
+	size_t number = 0;
+
+	for (size_t i = 0; i < field.length; i++)
+		number = number << 8 | field.bytes[i];
+	return number;
+}
+
+/* A field that starts with its length, in `size` bytes. */
+static inline struct reader reader_vector(struct reader *reader, size_t size)
+{
+	return reader_take(reader, reader_number(reader, size));
+}

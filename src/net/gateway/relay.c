@@ -1,0 +1,336 @@
+/*
+ * Bytes stay in the sender's socket until the receiver's has taken them: we peek, send, and discard
+ * what was sent. So a connection costs no buffer, and a slow reader slows the writer. Once a peek
+ * comes back full the stream is in bulk, and goes through one of a few pipes without being copied.
+ */
+#include "net/gateway/relay.h"
+
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <string.h>
+
+#include "net/socket.h"
+
+enum {
+	PEEK_SIZE = 65536,
+	/* Few, because they count against the user's allowance for all pipes. */
+	PIPES_MAX = 4,
+	PIPE_SIZE = 1 << 20,
+	/* A program's own keep-alives end at the gateway, so it has to keep routers remembering. */
+	KEEPALIVE_IDLE_S = 60,
+	HALF_CLOSED_CHECK_S = 30,
+};
+
+struct pipe {
+	int ends[2];
+	bool taken;
+	size_t filled;
+};
+
+/* One direction. */
+struct stream {
+	struct relay *relay;
+	int from_fd, to_fd;
+	struct event event;
+	/* EV_READ or EV_WRITE; 0 once it has ended. */
+	short waits_for;
+	bool bulk;
+	struct pipe *pipe;
+};
+
+struct relay {
+	struct gateway *gateway;
+	/* `up` is what the sandbox sends. The last four are about that. */
+	struct stream up, down;
+	/* One side has reset the connection. The other gets the reset after the data before it. */
+	bool broken;
+	bool half_closed;
+
+	struct inspector *inspector;
+	/* Of the bytes waiting, how many have passed it, and how many it needs to go on. */
+	size_t passed, needed;
+	char *preface;
+};
+
+struct relays {
+	struct pipe pipes[PIPES_MAX];
+	size_t sending;
+	uint8_t peeked[PEEK_SIZE];
+};
+
+enum step {
+	STEP_AWAIT_DATA,
+	STEP_AWAIT_ROOM,
+	STEP_END,
+	STEP_RECEIVER_GONE,
+	STEP_ABORT,
+};
+
+static struct pipe *take_pipe(struct relays *relays)
+{
+	for (struct pipe *pipe = relays->pipes; pipe < relays->pipes + PIPES_MAX; pipe++) {
+		if (pipe->taken)
+			continue;
+		if (!pipe->ends[1]) {
+			if (pipe2(pipe->ends, O_CLOEXEC | O_NONBLOCK) < 0)
+				return NULL;
+			fcntl(pipe->ends[1], F_SETPIPE_SZ, PIPE_SIZE);
+		}
+		pipe->taken = true;
+		return pipe;
+	}
+	return NULL;
+}
+
+static void return_pipe(struct stream *stream)
+{
+	struct pipe *pipe = stream->pipe;
+
+	stream->pipe = NULL;
+	if (pipe && pipe->filled) {
+		close(pipe->ends[0]);
+		close(pipe->ends[1]);
+		*pipe = (struct pipe){ 0 };
+	} else if (pipe) {
+		pipe->taken = false;
+	}
+}
+
+static enum step after_failed_send(void)
+{
+	return errno == EAGAIN ? STEP_AWAIT_ROOM : STEP_RECEIVER_GONE;
+}
+
+static enum step empty_pipe(struct stream *stream)
+{
+	struct pipe *pipe = stream->pipe;
+	ssize_t sent = splice(pipe->ends[0], NULL, stream->to_fd, NULL, pipe->filled, 0);
+
+	if (sent < 0)
+		return after_failed_send();
+	pipe->filled -= (size_t)sent;
+	if (pipe->filled)
+		return STEP_AWAIT_ROOM;
+	return_pipe(stream);
+	return STEP_AWAIT_DATA;
+}
+
+static enum step fill_pipe(struct stream *stream)
+{
+	ssize_t length = splice(stream->from_fd, NULL, stream->pipe->ends[1], NULL, PIPE_SIZE, 0);
+
+	stream->bulk = length >= PEEK_SIZE / 4;
+	if (length > 0) {
+		stream->pipe->filled = (size_t)length;
+		return empty_pipe(stream);
+	}
+	/* The end, or urgent data, at which splice() stops. Peeking deals with both. */
+	return_pipe(stream);
+	return length == 0 || errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
+}
+
+static enum step send_preface(struct relay *relay)
+{
+	size_t length = strlen(relay->preface);
+	ssize_t sent = send(relay->up.to_fd, relay->preface, length, 0);
+
+	if (sent < 0)
+		return after_failed_send();
+	memmove(relay->preface, relay->preface + sent, length - (size_t)sent + 1);
+	if (relay->preface[0])
+		return STEP_AWAIT_ROOM;
+	free(take_text(&relay->preface));
+	return STEP_AWAIT_DATA;
+}
+
+/* Returns how many of the `length` bytes peeked may go, or -1. */
+static ssize_t check(struct relay *relay, const uint8_t *bytes, size_t length)
+{
+	if (length <= relay->passed)
+		return (ssize_t)length;
+	/* Woken without the bytes asked for: the sender has closed in the middle of a hello. */
+	if (length < relay->needed)
+		return -1;
+
+	ssize_t more = inspect(relay->inspector, bytes + relay->passed, length - relay->passed);
+
+	if (more < 0)
+		return -1;
+	relay->passed += (size_t)more;
+
+	size_t needed = relay->passed ? 0 : length + 1;
+
+	if (needed != relay->needed)
+		socket_set(relay->up.from_fd, SOL_SOCKET, SO_RCVLOWAT, (int)needed);
+	relay->needed = needed;
+	return (ssize_t)relay->passed;
+}
+
+static enum step copy(struct stream *stream)
+{
+	struct relay *relay = stream->relay;
+	uint8_t *bytes = relay->gateway->relays->peeked;
+	bool checked = stream == &relay->up && relay->inspector;
+	ssize_t length = recv(stream->from_fd, bytes, PEEK_SIZE, MSG_PEEK);
+
+	if (length <= 0)
+		return length == 0 ? STEP_END : errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
+	if (checked && (length = check(relay, bytes, (size_t)length)) <= 0)
+		return length == 0 ? STEP_AWAIT_DATA : STEP_ABORT;
+
+	ssize_t sent = send(stream->to_fd, bytes, (size_t)length, 0);
+
+	if (sent < 0)
+		return after_failed_send();
+	recv(stream->from_fd, bytes, (size_t)sent, MSG_TRUNC);
+	stream->bulk = !checked && sent >= PEEK_SIZE / 2;
+	if (checked) {
+		relay->passed -= (size_t)sent;
+		if (relay->inspector->state == INSPECT_DONE) {
+			free(relay->inspector);
+			relay->inspector = NULL;
+		}
+	}
+	return sent < length ? STEP_AWAIT_ROOM : STEP_AWAIT_DATA;
+}
+
+static enum step advance(struct stream *stream)
+{
+	struct relay *relay = stream->relay;
+
+	if (stream->pipe)
+		return empty_pipe(stream);
+	if (stream == &relay->up && relay->preface)
+		return send_preface(relay);
+	if (stream->bulk && (stream->pipe = take_pipe(relay->gateway->relays)))
+		return fill_pipe(stream);
+	return copy(stream);
+}
+
+static struct stream *opposite(struct stream *stream)
+{
+	return stream == &stream->relay->up ? &stream->relay->down : &stream->relay->up;
+}
+
+static void stop(struct stream *stream)
+{
+	if (!stream->waits_for)
+		return;
+	event_del(&stream->event);
+	stream->waits_for = 0;
+	return_pipe(stream);
+	if (stream == &stream->relay->up)
+		stream->relay->gateway->relays->sending--;
+}
+
+static void destroy(struct relay *relay)
+{
+	int fds[] = { relay->up.from_fd, relay->up.to_fd };
+
+	stop(&relay->up);
+	stop(&relay->down);
+	for (size_t i = 0; i < COUNT(fds); i++) {
+		if (relay->broken)
+			socket_abort(fds[i]);
+		else
+			close(fds[i]);
+	}
+	relay->gateway->connections--;
+	free(relay->inspector);
+	free(relay->preface);
+	free(relay);
+}
+
+static void on_ready(int fd, short what, void *context);
+
+static void wait_for(struct stream *stream, short what)
+{
+	int timeout_ms = stream->relay->half_closed ? HALF_CLOSED_CHECK_S * 1000 : 0;
+
+	if (stream->waits_for)
+		event_del(&stream->event);
+	stream->waits_for = what;
+	gateway_wait(stream->relay->gateway, &stream->event,
+		     what == EV_READ ? stream->from_fd : stream->to_fd, what | EV_PERSIST,
+		     timeout_ms, on_ready, stream);
+}
+
+static void end(struct stream *stream)
+{
+	struct stream *other = opposite(stream);
+
+	stop(stream);
+	if (!other->waits_for) {
+		destroy(stream->relay);
+		return;
+	}
+	/* The peer may still be replying, so pass on the end in this direction only. */
+	shutdown(stream->to_fd, SHUT_WR);
+	stream->relay->half_closed = true;
+	event_add(&other->event, &(struct timeval){ .tv_sec = HALF_CLOSED_CHECK_S });
+}
+
+/* Nobody reads a socket that has ended, so nobody would notice that it was reset later. */
+static enum step check_receiver(const struct stream *stream)
+{
+	struct pollfd receiver = { .fd = stream->to_fd };
+
+	if (poll(&receiver, 1, 0) > 0)
+		return STEP_ABORT;
+	return stream->waits_for == EV_READ ? STEP_AWAIT_DATA : STEP_AWAIT_ROOM;
+}
+
+static void on_ready(int fd, short what, void *context)
+{
+	struct stream *stream = context;
+	struct relay *relay = stream->relay;
+	enum step step = what & (EV_READ | EV_WRITE) ? advance(stream) : check_receiver(stream);
+	short next = step == STEP_AWAIT_DATA ? EV_READ : EV_WRITE;
+
+	relay->broken |= step == STEP_RECEIVER_GONE || step == STEP_ABORT;
+	if (step == STEP_AWAIT_DATA || step == STEP_AWAIT_ROOM) {
+		if (next != stream->waits_for)
+			wait_for(stream, next);
+	} else if (step == STEP_RECEIVER_GONE && opposite(stream)->waits_for) {
+		stop(stream);
+	} else if (relay->broken) {
+		destroy(relay);
+	} else {
+		end(stream);
+	}
+}
+
+void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
+		 struct inspector *inspector, char *preface)
+{
+	struct relay *relay = allocate(struct relay);
+
+	relay->gateway = gateway;
+	relay->up = (struct stream){ .relay = relay, .from_fd = inside_fd, .to_fd = outside_fd };
+	relay->down = (struct stream){ .relay = relay, .from_fd = outside_fd, .to_fd = inside_fd };
+	relay->inspector = inspector;
+	relay->preface = preface;
+	relay_tune(outside_fd);
+	gateway->relays->sending++;
+	wait_for(&relay->up, preface ? EV_WRITE : EV_READ);
+	wait_for(&relay->down, EV_READ);
+}
+
+void relay_tune(int fd)
+{
+	/* The sender has already chosen where its packets end. */
+	socket_set(fd, SOL_TCP, TCP_NODELAY, 1);
+	socket_set(fd, SOL_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
+	socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+}
+
+size_t relay_sending(const struct gateway *gateway)
+{
+	return gateway->relays->sending;
+}
+
+void relay_open(struct gateway *gateway)
+{
+	gateway->relays = allocate(struct relays);
+}

@@ -1,0 +1,84 @@
+#include "net/gateway/tls.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "net/gateway/reader.h"
+
+enum {
+	RECORD_HANDSHAKE = 22,
+	CLIENT_HELLO = 1,
+	VERSION_SIZE = 2,
+	RANDOM_SIZE = 32,
+	EXTENSION_SERVER_NAME = 0,
+	NAME_TYPE_HOST = 0,
+};
+
+static bool read_name(struct reader extension, char name[NAME_SIZE])
+{
+	struct reader list = reader_vector(&extension, 2);
+	size_t type = reader_number(&list, 1);
+	struct reader host = reader_vector(&list, 2);
+
+	return !host.failed && type == NAME_TYPE_HOST && !list.length && !extension.length &&
+	       name_normalize((const char *)host.bytes, host.length, name);
+}
+
+static enum tls_result read_hello(struct reader hello, char name[NAME_SIZE])
+{
+	bool named = false;
+
+	reader_take(&hello, VERSION_SIZE + RANDOM_SIZE);
+	/* The session, the ciphers and the compression methods. */
+	reader_vector(&hello, 1);
+	reader_vector(&hello, 2);
+	reader_vector(&hello, 1);
+
+	struct reader extensions = reader_vector(&hello, 2);
+
+	while (extensions.length) {
+		size_t type = reader_number(&extensions, 2);
+		struct reader extension = reader_vector(&extensions, 2);
+
+		if (type != EXTENSION_SERVER_NAME)
+			continue;
+		/* Of two names, the server might take the one that was not checked. */
+		if (named || !read_name(extension, name))
+			return TLS_UNNAMED;
+		named = true;
+	}
+	return named && !extensions.failed && !hello.length ? TLS_NAMED : TLS_UNNAMED;
+}
+
+enum tls_result tls_server_name(const uint8_t *bytes, size_t length, char name[NAME_SIZE])
+{
+	struct reader records = { .bytes = bytes, .length = MIN(length, TLS_HELLO_SIZE_MAX) };
+	uint8_t joined[TLS_HELLO_SIZE_MAX];
+	size_t size = 0;
+
+	while (records.length) {
+		size_t type = reader_number(&records, 1);
+
+		reader_take(&records, VERSION_SIZE);
+
+		struct reader fragment = reader_vector(&records, 2);
+
+		if (type != RECORD_HANDSHAKE || (!fragment.failed && !fragment.length))
+			return TLS_UNNAMED;
+		if (fragment.failed)
+			break;
+		memcpy(joined + size, fragment.bytes, fragment.length);
+		size += fragment.length;
+
+		struct reader message = { .bytes = joined, .length = size };
+
+		if (reader_number(&message, 1) != CLIENT_HELLO)
+			return TLS_UNNAMED;
+
+		struct reader hello = reader_vector(&message, 3);
+
+		if (!hello.failed)
+			return read_hello(hello, name);
+	}
+	return length < TLS_HELLO_SIZE_MAX ? TLS_INCOMPLETE : TLS_UNNAMED;
+}

@@ -1,0 +1,21 @@
+/* The server name in a TLS ClientHello. Nothing here does input or output. */
+#pragma once
+
+#include <stddef.h>
+
+#include "plan/destination.h"
+
+enum {
+	/* A hello with post-quantum keys takes 2 KB. */
+	TLS_HELLO_SIZE_MAX = 32768
+};
+
+enum tls_result {
+	TLS_INCOMPLETE,
+	/* Malformed, too large, or without exactly one name. */
+	TLS_UNNAMED,
+	TLS_NAMED,
+};
+
+/* `bytes` are the first that a client sent. The hello may be spread over several records. */
+enum tls_result tls_server_name(const uint8_t *bytes, size_t length, char name[NAME_SIZE]);

@@ -1,0 +1,173 @@
+/*
+ * Each pair of endpoints gets a connected socket on the host, so only that peer can reply. Replies
+ * go in through a raw socket, the one kind that can send from any address and port.
+ */
+#include "net/gateway/udp.h"
+
+#include <sys/queue.h>
+
+#include "net/gateway/dns.h"
+#include "net/gateway/journal.h"
+#include "net/gateway/names.h"
+#include "net/gateway/raw.h"
+#include "net/layout.h"
+#include "net/socket.h"
+
+enum {
+	BATCH = 64,
+	IDLE_S = 180,
+	/* The kernel grants as much of this as the host allows. */
+	BACKLOG_SIZE = 4 << 20,
+};
+
+struct association {
+	TAILQ_ENTRY(association) by_use;
+	struct udp *udp;
+	struct flow flow;
+	int fd;
+	struct event event;
+};
+
+struct udp {
+	struct gateway *gateway;
+	/* The most recently used first. */
+	TAILQ_HEAD(associations, association) by_use;
+	size_t count;
+	uint8_t datagram[PACKET_SIZE_MAX];
+	struct packet packet;
+};
+
+static void forget(struct association *association)
+{
+	event_del(&association->event);
+	close(association->fd);
+	TAILQ_REMOVE(&association->udp->by_use, association, by_use);
+	association->udp->count--;
+	free(association);
+}
+
+static void touch(struct association *association)
+{
+	TAILQ_REMOVE(&association->udp->by_use, association, by_use);
+	TAILQ_INSERT_HEAD(&association->udp->by_use, association, by_use);
+	event_add(&association->event, &(struct timeval){ .tv_sec = IDLE_S });
+}
+
+static void report(struct udp *udp, const struct flow *flow, int failure)
+{
+	if (failure != ECONNREFUSED && failure != ENETUNREACH && failure != EHOSTUNREACH)
+		return;
+	packet_unreachable(&udp->packet, flow, NULL, failure);
+	raw_send(udp->gateway, &udp->packet);
+}
+
+static void on_replies(int fd, short what, void *context)
+{
+	struct association *association = context;
+	struct udp *udp = association->udp;
+
+	if (!(what & EV_READ)) {
+		forget(association);
+		return;
+	}
+	touch(association);
+	for (int i = 0; i < BATCH; i++) {
+		ssize_t length = recv(fd, udp->datagram, sizeof udp->datagram, 0);
+
+		if (length < 0) {
+			report(udp, &association->flow, errno);
+			return;
+		}
+		packet_datagram(&udp->packet, &association->flow, udp->datagram, (size_t)length);
+		raw_send(udp->gateway, &udp->packet);
+	}
+}
+
+/* Returns a connected socket, or -1 with the errno that the sandbox should see. */
+static int dial(struct gateway *gateway, const struct endpoint *dialled)
+{
+	struct target target;
+	enum net_outcome outcome = names_judge(gateway, NET_UDP, NULL, dialled, &target).outcome;
+	auto_close int fd = -1;
+	int failure = ECONNREFUSED;
+
+	if (outcome == NET_REACHED && target.unresolved) {
+		outcome = NET_FAILED;
+	} else if (outcome == NET_REACHED) {
+		fd = socket_open(address_family(&target.to.address), SOCK_DGRAM, 0);
+		if (fd < 0 || socket_connect(fd, &target.to) < 0) {
+			outcome = NET_FAILED;
+			failure = errno;
+		}
+	}
+	journal_record(gateway, &target, outcome);
+	errno = failure;
+	return outcome == NET_REACHED ? take_fd(&fd) : -1;
+}
+
+static struct association *associate(struct udp *udp, const struct flow *flow)
+{
+	struct association *association;
+
+	TAILQ_FOREACH(association, &udp->by_use, by_use)
+	if (flow_equal(&association->flow, flow))
+		return association;
+
+	int fd = dial(udp->gateway, &flow->to);
+
+	if (fd < 0)
+		return NULL;
+	if (udp->count >= udp->gateway->udp_flows_max)
+		forget(TAILQ_LAST(&udp->by_use, associations));
+	association = allocate(struct association);
+	*association = (struct association){ .udp = udp, .flow = *flow, .fd = fd };
+	TAILQ_INSERT_HEAD(&udp->by_use, association, by_use);
+	udp->count++;
+	gateway_wait(udp->gateway, &association->event, fd, EV_READ | EV_PERSIST, 0, on_replies,
+		     association);
+	return association;
+}
+
+static void send_out(struct udp *udp, const struct flow *flow, size_t length)
+{
+	struct association *association = associate(udp, flow);
+
+	if (association)
+		touch(association);
+	if (!association || send(association->fd, udp->datagram, length, 0) < 0)
+		report(udp, flow, errno);
+}
+
+static void on_datagrams(int fd, short what, void *context)
+{
+	struct udp *udp = context;
+	struct flow flow;
+
+	for (int i = 0; i < BATCH; i++) {
+		ssize_t length = raw_receive_from(fd, udp->datagram, sizeof udp->datagram, &flow);
+
+		if (length < 0)
+			return;
+		if (dns_is_server(&flow.to))
+			dns_serve_datagram(udp->gateway, &flow, udp->datagram, (size_t)length);
+		else if (layout_is_inside(&flow.to.address))
+			report(udp, &flow, ECONNREFUSED);
+		else
+			send_out(udp, &flow, (size_t)length);
+	}
+}
+
+int udp_open(struct gateway *gateway, int fd)
+{
+	if (socket_set(fd, SOL_IP, IP_RECVORIGDSTADDR, 1) < 0 ||
+	    socket_set(fd, SOL_SOCKET, SO_RCVBUF, BACKLOG_SIZE) < 0 ||
+	    (gateway->raw_v6_fd >= 0 && socket_set(fd, SOL_IPV6, IPV6_RECVORIGDSTADDR, 1) < 0))
+		return -1;
+
+	struct udp *udp = allocate(struct udp);
+
+	udp->gateway = gateway;
+	TAILQ_INIT(&udp->by_use);
+	gateway_watch(gateway, fd, on_datagrams, udp);
+	return 0;
+}

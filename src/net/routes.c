@@ -1,0 +1,130 @@
+/*
+ * Programs decide whether they are online by looking for an interface with an address and a
+ * default route, so there is one: eth0, half of a veth pair that leads nowhere. It carries nothing,
+ * because a routing rule sends all output to a table in which every address is local. In the main
+ * table that route would let programs bind any address.
+ */
+#include "net/routes.h"
+
+#include <linux/fib_rules.h>
+#include <linux/rtnetlink.h>
+#include <linux/veth.h>
+#include <net/if.h>
+
+#include "net/layout.h"
+#include "net/netlink.h"
+
+enum {
+	LOOPBACK_INDEX = 1,
+	/* Clear of the tunnel devices that some kernels put in every namespace. */
+	ETH0_INDEX = 100,
+	PEER_INDEX = 101,
+	LOCAL_TABLE = 100,
+	/* Too small for IPv6, which spares the kernel setting that up. */
+	MTU_WITHOUT_IPV6 = 1279,
+	MTU_USUAL = 1500,
+	CREATE = NLM_F_CREATE | NLM_F_EXCL,
+};
+
+static void bring_up(struct netlink *batch, int index, uint16_t flags)
+{
+	struct ifinfomsg link = { .ifi_index = index, .ifi_flags = IFF_UP, .ifi_change = IFF_UP };
+
+	netlink_begin(batch, RTM_NEWLINK, flags, &link, sizeof link);
+}
+
+static void describe_link(struct netlink *batch, const char *name, uint32_t mtu)
+{
+	netlink_put_text(batch, IFLA_IFNAME, name);
+	netlink_put_u32(batch, IFLA_MTU, mtu);
+	/* The default is a queue for each processor. */
+	netlink_put_u32(batch, IFLA_NUM_TX_QUEUES, 1);
+	netlink_put_u32(batch, IFLA_NUM_RX_QUEUES, 1);
+}
+
+static void add_links(struct netlink *batch, bool ipv6)
+{
+	struct ifinfomsg peer = { .ifi_index = PEER_INDEX };
+
+	bring_up(batch, ETH0_INDEX, CREATE);
+	describe_link(batch, "eth0", ipv6 ? MTU_USUAL : MTU_WITHOUT_IPV6);
+
+	struct nlattr *info = netlink_nest(batch, IFLA_LINKINFO);
+
+	netlink_put_text(batch, IFLA_INFO_KIND, "veth");
+
+	struct nlattr *data = netlink_nest(batch, IFLA_INFO_DATA);
+	struct nlattr *other = netlink_put(batch, VETH_INFO_PEER, &peer, sizeof peer);
+
+	describe_link(batch, "gateway", MTU_WITHOUT_IPV6);
+	netlink_end(batch, other);
+	netlink_end(batch, data);
+	netlink_end(batch, info);
+	/* Without this, eth0 has no carrier. */
+	bring_up(batch, PEER_INDEX, 0);
+}
+
+static void put_address(struct netlink *batch, uint16_t type, const struct in6_addr *address)
+{
+	netlink_put(batch, type, address_bytes(address), address_size(address));
+}
+
+static void add_default_route(struct netlink *batch, const struct layout *layout, uint8_t table)
+{
+	bool local = table == LOCAL_TABLE;
+	struct rtmsg route = {
+		.rtm_family = (uint8_t)layout->family,
+		.rtm_table = table,
+		.rtm_protocol = RTPROT_BOOT,
+		.rtm_scope = local ? RT_SCOPE_HOST : RT_SCOPE_UNIVERSE,
+		.rtm_type = local ? RTN_LOCAL : RTN_UNICAST,
+	};
+
+	netlink_begin(batch, RTM_NEWROUTE, CREATE, &route, sizeof route);
+	netlink_put_u32(batch, RTA_OIF, local ? LOOPBACK_INDEX : ETH0_INDEX);
+	if (local)
+		put_address(batch, RTA_PREFSRC, &layout->own);
+	else
+		put_address(batch, RTA_GATEWAY, &layout->router);
+}
+
+static void add_family(struct netlink *batch, const struct layout *layout)
+{
+	struct ifaddrmsg address = {
+		.ifa_family = (uint8_t)layout->family,
+		.ifa_prefixlen = layout->bits,
+		.ifa_flags = IFA_F_NODAD,
+		.ifa_index = ETH0_INDEX,
+	};
+	struct fib_rule_hdr rule = {
+		.family = (uint8_t)layout->family,
+		.table = LOCAL_TABLE,
+		.action = FR_ACT_TO_TBL,
+	};
+
+	netlink_begin(batch, RTM_NEWADDR, CREATE, &address, sizeof address);
+	put_address(batch, IFA_LOCAL, &layout->own);
+	add_default_route(batch, layout, RT_TABLE_MAIN);
+	add_default_route(batch, layout, LOCAL_TABLE);
+	netlink_begin(batch, RTM_NEWRULE, CREATE, &rule, sizeof rule);
+	netlink_put_text(batch, FRA_IIFNAME, "lo");
+}
+
+int routes_loopback(int netlink_fd)
+{
+	struct netlink batch = { 0 };
+
+	bring_up(&batch, LOOPBACK_INDEX, 0);
+	return netlink_call(netlink_fd, &batch, NULL, NULL);
+}
+
+int routes_online(int netlink_fd, bool ipv6)
+{
+	struct netlink batch = { 0 };
+
+	add_links(&batch, ipv6);
+	add_family(&batch, &layout_v4);
+	if (ipv6)
+		add_family(&batch, &layout_v6);
+	return netlink_call(netlink_fd, &batch, NULL, NULL);
+}

@@ -1,0 +1,13 @@
+/* The interfaces and routes of a new network namespace. Failures set errno. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Brings up loopback. */
+int routes_loopback(int netlink_fd);
+
+/*
+ * Makes the namespace look like a machine that is online, while every packet, whatever its
+ * destination, is in fact delivered over loopback.
+ */
+int routes_online(int netlink_fd, bool ipv6);

@@ -1,0 +1,75 @@
+#include "net/socket.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+int socket_open(int family, int type, int protocol)
+{
+	return socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol);
+}
+
+int socket_accept(int listener_fd, struct endpoint *peer)
+{
+	union socket_address address = { .v6 = { 0 } };
+	socklen_t length = sizeof address;
+	int fd = accept4(listener_fd, &address.any, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
+
+	if (fd >= 0 && peer)
+		*peer = endpoint_from_socket(&address);
+	return fd;
+}
+
+int socket_set(int fd, int level, int option, int value)
+{
+	return setsockopt(fd, level, option, &value, sizeof value);
+}
+
+int socket_get(int fd, int level, int option)
+{
+	int value = 0;
+	socklen_t length = sizeof value;
+
+	return getsockopt(fd, level, option, &value, &length) < 0 ? -1 : value;
+}
+
+int socket_filter(int fd, const struct sock_filter *program, size_t count)
+{
+	struct sock_fprog filter = { (unsigned short)count, (struct sock_filter *)program };
+
+	return setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+}
+
+int socket_bind(int fd, const struct endpoint *endpoint)
+{
+	union socket_address address;
+	socklen_t length = endpoint_to_socket(endpoint, &address);
+
+	return bind(fd, &address.any, length);
+}
+
+int socket_connect(int fd, const struct endpoint *endpoint)
+{
+	union socket_address address;
+	socklen_t length = endpoint_to_socket(endpoint, &address);
+
+	return connect(fd, &address.any, length) < 0 && errno != EINPROGRESS ? -1 : 0;
+}
+
+int socket_name(int fd, struct endpoint *endpoint)
+{
+	union socket_address address = { .v6 = { 0 } };
+	socklen_t length = sizeof address;
+
+	if (getsockname(fd, &address.any, &length) < 0)
+		return -1;
+	*endpoint = endpoint_from_socket(&address);
+	return 0;
+}
+
+void socket_abort(int fd)
+{
+	struct linger at_once = { .l_onoff = 1 };
+
+	setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+	close(fd);
+}

@@ -1,0 +1,29 @@
+/* Socket calls in terms of endpoints. Failures return -1 with errno set. */
+#pragma once
+
+#include <linux/filter.h>
+#include <sys/socket.h>
+
+#include "plan/address.h"
+
+enum {
+	/* Where a TCP header has its flags, for filters. */
+	TCP_FLAGS_OFFSET = 13
+};
+
+/* Non-blocking and close-on-exec. */
+int socket_open(int family, int type, int protocol);
+/* The same for a waiting connection. `peer` may be NULL. */
+int socket_accept(int listener_fd, struct endpoint *peer);
+
+int socket_set(int fd, int level, int option, int value);
+int socket_get(int fd, int level, int option);
+int socket_filter(int fd, const struct sock_filter *program, size_t count);
+
+int socket_bind(int fd, const struct endpoint *endpoint);
+/* Succeeds also when the connection is still under way. */
+int socket_connect(int fd, const struct endpoint *endpoint);
+int socket_name(int fd, struct endpoint *endpoint);
+
+/* Closes a connection so that its peer sees a reset. */
+void socket_abort(int fd);

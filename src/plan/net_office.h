@@ -1,0 +1,6 @@
+/* What a managed network asks of its machines: a proxy, and trust in its own certificates. */
+#pragma once
+
+#include "plan/plan.h"
+
+int plan_office(struct plan *plan, const struct settings *settings, struct error *err);
