@@ -220,7 +220,7 @@ static int finish(struct supervisor *supervisor)
 			status = status ? status : -1;
 		}
 	}
-	running_remove(&run->store, &supervisor->running);
+	running_remove(&supervisor->running);
 	if (store_leave(&run->store)) {
 		running_sweep(&run->store);
 		placeholders_remove(&run->store);

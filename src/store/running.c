@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -45,56 +44,75 @@ int running_connect(int dir_fd, const char *name, int socket_fd)
 	return connect(socket_fd, (struct sockaddr *)&address, sizeof address);
 }
 
+static void remove_all_but(int dir_fd, const char *kept)
+{
+	strings names = { 0 };
+
+	file_list(dir_fd, &names);
+	list_each (name, &names)
+		if (strcmp(*name, kept) != 0)
+			tree_remove(dir_fd, *name);
+}
+
+/* Takes the first directory that no supervisor has locked. */
+static int claim(const struct store *store, struct running *running)
+{
+	for (unsigned number = 0;; number++) {
+		auto_free char *name = text_format(RUNS "/%u", number);
+		auto_close int path_fd = file_make_directory(store->dir_fd, name, 0700);
+		auto_close int fd = path_fd < 0 ? -1 : file_open(path_fd, ".", O_RDONLY);
+
+		if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
+			running->directory = path_join(store->path, name);
+			running->dir_fd = take_fd(&fd);
+			running->record_fd = -1;
+			return 0;
+		}
+		if (errno != EWOULDBLOCK)
+			return -1;
+	}
+}
+
 static int write_record(struct running *running)
 {
 	auto_free char *text = text_format(
 		RECORD_START "init=%d\nstarted=%jd\nplan=%" PRIx64 "\nkind=%s\nprofile=%s\n",
 		running->init_pid, (intmax_t)time(NULL), running->fingerprint,
 		running->kind ? running->kind : "foreground", running->profile);
-	auto_close int fd = file_open(running->dir_fd, RECORD, O_WRONLY | O_CREAT | O_EXCL);
 
-	return fd < 0 ? -1 : file_write(fd, text, strlen(text));
+	running->record_fd = file_open(running->dir_fd, RECORD, O_WRONLY | O_CREAT);
+	/* Its NUL ends it, whatever a longer record left behind. */
+	if (running->record_fd < 0 || file_write(running->record_fd, text, strlen(text) + 1) < 0)
+		return -1;
+	return flock(running->record_fd, LOCK_EX);
 }
 
 int running_add(const struct store *store, struct running *running, int listener_fd,
 		struct error *err)
 {
-	uint64_t id = 0;
-
-	if (getrandom(&id, sizeof id, 0) < 0)
-		return error_errno(err, "cannot get random bytes");
-
-	auto_free char *name = text_format(RUNS "/%016" PRIx64, id);
-	auto_close int path_fd = store_directory(store, name, err);
-
-	if (path_fd < 0)
-		return -1;
-	running->directory = path_join(store->path, name);
-	running->dir_fd = file_open(path_fd, ".", O_RDONLY);
-	/* The lock comes last, so that a locked record is a whole one. */
-	if (running->dir_fd < 0 ||
-	    running_listen(running->dir_fd, RUNNING_INIT_SOCKET, listener_fd) < 0 ||
-	    write_record(running) < 0 || flock(running->dir_fd, LOCK_EX) < 0)
+	if (claim(store, running) < 0)
+		return error_errno(err, "cannot write to %s/" RUNS, store->path);
+	remove_all_but(running->dir_fd, RECORD);
+	if (running_listen(running->dir_fd, RUNNING_INIT_SOCKET, listener_fd) < 0 ||
+	    write_record(running) < 0)
 		return error_errno(err, "cannot write to %s", running->directory);
 	return 0;
 }
 
-void running_remove(const struct store *store, struct running *running)
+void running_remove(struct running *running)
 {
 	if (!running->directory)
 		return;
-	tree_remove(store->dir_fd, path_below(running->directory, store->path));
+	close(take_fd(&running->record_fd));
+	remove_all_but(running->dir_fd, RECORD);
 	close(take_fd(&running->dir_fd));
 }
 
 void running_sweep(const struct store *store)
 {
 	auto_close int fd = file_open(store->dir_fd, RUNS, O_PATH);
-	strings names = { 0 };
 
-	file_list(fd, &names);
-	list_each (name, &names)
-		tree_remove(fd, *name);
+	remove_all_but(fd, "0");
 }
 
 static const char *field(const strings *lines, const char *start)
@@ -108,8 +126,9 @@ static const char *field(const strings *lines, const char *start)
 static void add_if_alive(const char *directory, const char *project, running_list *found)
 {
 	auto_close int fd = file_open(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY);
+	auto_close int record_fd = fd < 0 ? -1 : file_open(fd, RECORD, O_RDONLY);
 
-	if (fd < 0 || flock(fd, LOCK_SH | LOCK_NB) == 0)
+	if (record_fd < 0 || flock(record_fd, LOCK_SH | LOCK_NB) == 0)
 		return;
 
 	auto_free char *text = file_read_text(fd, RECORD, RECORD_SIZE_MAX);

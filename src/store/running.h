@@ -1,11 +1,12 @@
 /*
- * The record of a running sandbox: a directory run/ID in the project's state, which its supervisor
- * keeps locked. So a record is alive exactly as long as the supervisor, whatever becomes of pids.
+ * The record of a running sandbox: a directory run/N in the project's state.
  *
- *   sandbox  the version of this format, then NAME=VALUE lines
+ *   sandbox  the version of this format, then NAME=VALUE lines and a NUL
  *   init     the socket on which init takes sessions (sandbox/protocol.h)
  *
- * Features keep their own files and sockets beside these.
+ * Features keep their own files and sockets beside these. The supervisor locks the directory to
+ * claim it and `sandbox` to show that it is alive, so a record does not outlive it, whatever
+ * becomes of pids. Both are used again: freeing a disk block can take longer than a whole launch.
  */
 #pragma once
 
@@ -27,6 +28,8 @@ struct running {
 
 	const char *directory;
 	int dir_fd;
+	/* Only the supervisor's. */
+	int record_fd;
 };
 
 typedef LIST(struct running) running_list;
@@ -34,8 +37,8 @@ typedef LIST(struct running) running_list;
 /* Writes the record, and makes `listener_fd` listen in it. */
 int running_add(const struct store *store, struct running *running, int listener_fd,
 		struct error *err);
-void running_remove(const struct store *store, struct running *running);
-/* Removes what killed supervisors left. Call it only after store_leave() returned true. */
+void running_remove(struct running *running);
+/* Removes the spare directories. Call it only after store_leave() returned true. */
 void running_sweep(const struct store *store);
 
 /* The running sandboxes of the host's project or, with `everywhere`, of all; oldest first. */

@@ -1,4 +1,7 @@
-/* The system calls by name, for all four ABIs. Any that is not here fails with ENOSYS. */
+/*
+ * The system calls by name, for x86-64, i386 and aarch64. Any that is not here fails with ENOSYS.
+ * That includes clone3, whose flags a filter cannot see: C libraries then use clone.
+ */
 #pragma once
 
 static const char calls_allowed[] =
