@@ -39,7 +39,7 @@ struct mount {
 	const char *source;
 	const char *layer;
 	const char *content;
-	/* For MOUNT_EMPTY and MOUNT_FILE; 0 gives 0755 and 0644. */
+	/* For what is created; 0 gives 0755 to a directory and 0644 to a file. */
 	mode_t mode;
 	/* `source` is not a directory. */
 	bool file;

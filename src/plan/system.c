@@ -95,7 +95,7 @@ int plan_system(struct plan *plan, const struct settings *settings, struct error
 	/* It names the user's keys. But with anything over it, no nested /proc can be mounted. */
 	if (!plan->nested)
 		plan_add(plan, (struct mount){ MOUNT_HIDDEN, "/proc/keys", .origin = BUILT_IN });
-	plan_add(plan, (struct mount){ MOUNT_EMPTY, text_format("/run/user/%u", host->uid),
+	plan_add(plan, (struct mount){ MOUNT_DIRECTORY, text_format("/run/user/%u", host->uid),
 				       .mode = 0700, .origin = BUILT_IN });
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, PLAN_OWN_DIR "/shell",
 				       share_resolve(host_share(host, "profiles/shell")).path,

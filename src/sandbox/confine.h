@@ -3,5 +3,9 @@
 
 #include "plan/plan.h"
 
-/* Call it inside the new root, with no other thread. */
-int confine(const struct plan *plan, struct error *err);
+/* No new privileges, and the seccomp filter. */
+int confine_calls(const struct plan *plan, struct error *err);
+
+/* Landlock, no capabilities, no tracing. Call it after that, in the new root, with no other thread.
+ */
+int confine_rights(const struct plan *plan, struct error *err);

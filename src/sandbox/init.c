@@ -34,54 +34,66 @@ static int map_identity(const struct host *host, struct error *err)
 	return 0;
 }
 
-struct wiring {
-	struct sandbox *sandbox;
-	int namespace_fd;
+struct mounting {
+	const struct plan *plan;
+	/* Held by whoever still needs the host's /proc. */
+	pthread_mutex_t host_in_use;
+	struct root root;
+	int result;
 	struct error err;
 };
 
-static void *wire(void *context)
+/* A thread of its own. The root that it enters becomes the whole process's. */
+static void *make_root(void *context)
 {
-	struct wiring *wiring = context;
-	struct message handover = { 0 };
+	struct mounting *mounting = context;
 
-	if (unshare(CLONE_NEWNET) < 0) {
-		error_errno(&wiring->err, "cannot create a network namespace");
-		return NULL;
-	}
-	if (wiring->sandbox->wire(&wiring->sandbox->plan->net, &handover,
-				  &wiring->sandbox->command.env, &wiring->err) < 0)
-		return NULL;
-	handover.type = SESSION_NETWORK;
-	if (message_send(wiring->sandbox->channel_fd, &handover) == 0)
-		wiring->namespace_fd = open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC);
-	if (wiring->namespace_fd < 0)
-		error_errno(&wiring->err, "cannot hand over the network");
-	message_close_fds(&handover);
+	mounting->result = mounts_build(mounting->plan, &mounting->root, &mounting->err);
+	pthread_mutex_lock(&mounting->host_in_use);
+	if (mounting->result == 0)
+		mounting->result = mounts_enter(&mounting->root, &mounting->err);
 	return NULL;
 }
 
-/* The network takes as long as the mounts, so a thread makes it meanwhile. */
-static int build_with_network(struct sandbox *sandbox, struct root *root, struct error *err)
+static int make_network(struct sandbox *sandbox, struct error *err)
 {
-	struct wiring wiring = { sandbox, -1 };
+	struct message handover = { 0 };
+
+	if (!sandbox->wire)
+		return 0;
+	if (unshare(CLONE_NEWNET) < 0)
+		return error_errno(err, "cannot create a network namespace");
+	if (sandbox->wire(&sandbox->plan->net, &handover, &sandbox->command.env, err) < 0)
+		return -1;
+	handover.type = SESSION_NETWORK;
+	if (message_send(sandbox->channel_fd, &handover) < 0)
+		return error_errno(err, "cannot hand over the network");
+	return 0;
+}
+
+/*
+ * The mounts take as long as the network and the filter together, so they are made meanwhile.
+ * Both of those apply to this thread alone, which is the only one left afterwards.
+ */
+static int make_all(struct sandbox *sandbox, struct root *root, struct error *err)
+{
+	static struct mounting mounting = { .host_in_use = PTHREAD_MUTEX_INITIALIZER };
 	pthread_t thread;
 
-	errno = pthread_create(&thread, NULL, wire, &wiring);
+	mounting.plan = sandbox->plan;
+	pthread_mutex_lock(&mounting.host_in_use);
+	errno = pthread_create(&thread, NULL, make_root, &mounting);
 	if (errno)
 		return error_errno(err, "cannot start a thread");
 
-	int result = mounts_build(sandbox->plan, root, err);
+	int result = make_network(sandbox, err);
 
+	pthread_mutex_unlock(&mounting.host_in_use);
+	if (result == 0)
+		result = confine_calls(sandbox->plan, err);
 	pthread_join(thread, NULL);
-
-	auto_close int namespace_fd = wiring.namespace_fd;
-
-	if (result == 0 && namespace_fd < 0)
-		return error_set(err, "%s", wiring.err.text);
-	if (result == 0 && setns(namespace_fd, CLONE_NEWNET) < 0)
-		return error_errno(err, "cannot enter the network namespace");
-	return result;
+	*root = mounting.root;
+	return mounting.result < 0 ? error_set(err, "%s", mounting.err.text) : result;
 }
 
 static void close_others(const struct sandbox *sandbox)
@@ -129,14 +141,12 @@ static int build(struct sandbox *sandbox, struct error *err)
 		return -1;
 	if (sethostname(plan->hostname, strlen(plan->hostname)) < 0)
 		return error_errno(err, "cannot use the new namespaces");
-	if ((sandbox->wire ? build_with_network(sandbox, &root, err)
-			   : mounts_build(plan, &root, err)) < 0 ||
-	    mounts_enter(&root, err) < 0)
+	if (make_all(sandbox, &root, err) < 0)
 		return -1;
 	if (send_ready(sandbox, &root) < 0 || forget_host(sandbox) < 0)
 		return error_errno(err, "cannot let go of the host");
 	/* All that is above needed capabilities; nothing below has any. */
-	return confine(plan, err);
+	return confine_rights(plan, err);
 }
 
 static int run(struct sandbox *sandbox)

@@ -134,6 +134,7 @@ static int mount_extended(const struct root *root, const struct mount *mount, in
 	const mount_list *all = &root->plan->mounts;
 	auto_free char *name = stage_name(mount);
 	auto_close int added_fd = file_make_directory(root->stage_fd, name, 0755);
+	struct cursor cursor = { .top_fd = added_fd };
 
 	for (const struct mount *row = mount + 1;
 	     row < all->items + all->count && path_below(row->target, mount->target); row++) {
@@ -141,10 +142,11 @@ static int mount_extended(const struct root *root, const struct mount *mount, in
 
 		if (row->parent != mount || may_be_absent(row))
 			continue;
-		if (is_written(row) ? point_write(added_fd, path, row) < 0
-				    : close(point_open(added_fd, path, row)) < 0)
+		if (is_written(row) ? point_write(&cursor, path, row) < 0
+				    : close(point_open(&cursor, path, row)) < 0)
 			return -1;
 	}
+	point_release(&cursor);
 	return overlay_extend(mount, added_fd, root->fd, target_fd);
 }
 
@@ -174,7 +176,8 @@ static int mount_source(const struct root *root, const struct mount *mount, int 
 		return 0;
 
 	auto_free char *name = stage_name(mount);
-	auto_close int spot_fd = point_open(root->stage_fd, name, mount);
+	auto_close int spot_fd =
+		point_open(&(struct cursor){ .top_fd = root->stage_fd }, name, mount);
 
 	return bind_at(source_fd, "", spot_fd, attributes_of(mount));
 }
@@ -183,24 +186,25 @@ static int mount_staged(const struct root *root, const struct mount *mount, int 
 {
 	auto_free char *name = stage_name(mount);
 
-	if (is_written(mount) ? point_write(root->stage_fd, name, mount) < 0
-			      : mkdirat(root->stage_fd, name, mount->mode ? mount->mode : 0755) < 0)
+	if (is_written(mount)
+		    ? point_write(&(struct cursor){ .top_fd = root->stage_fd }, name, mount) < 0
+		    : mkdirat(root->stage_fd, name, mount->mode ? mount->mode : 0755) < 0)
 		return -1;
 	return mounts_restore(root, mount, target_fd);
 }
 
-static int mount_row(const struct root *root, const struct mount *mount)
+static int mount_row(const struct root *root, struct cursor *cursor, const struct mount *mount)
 {
 	const char *path = mount->target + 1;
 
 	if (is_written(mount) && !mount->parent)
-		return point_write(root->fd, path, mount);
+		return point_write(cursor, path, mount);
 	if (is_written(mount) && mount->parent->kind == MOUNT_EXTENDED)
 		return 0;
 
 	auto_close int target_fd = may_be_absent(mount)
 					   ? file_open(root->fd, path, O_PATH | O_NOFOLLOW)
-					   : point_open(root->fd, path, mount);
+					   : point_open(cursor, path, mount);
 
 	if (target_fd < 0)
 		return may_be_absent(mount) &&
@@ -261,10 +265,14 @@ int mounts_build(const struct plan *plan, struct root *root, struct error *err)
 	*root = (struct root){ .plan = plan };
 	if (create_root(root) < 0)
 		return error_errno(err, "cannot mount in the new namespace");
+
+	struct cursor cursor = { .top_fd = root->fd };
+
 	list_each (mount, &plan->mounts)
-		if (mount_row(root, mount) < 0)
+		if (mount_row(root, &cursor, mount) < 0)
 			return error_errno(err, "%s: cannot mount %s", mount->origin,
 					   mount->target);
+	point_release(&cursor);
 	umask(users_mask);
 	return 0;
 }

@@ -35,44 +35,64 @@ static void set_aside(int dir_fd, const char *name)
 		    aside);
 }
 
-static int create(int dir_fd, const char *path, bool directory, bool clear)
+static bool is_in_home(const struct mount *mount)
 {
-	int fd = open_as(dir_fd, path, directory);
+	return mount->parent && mount->parent->kind == MOUNT_STATE && !mount->parent->shows;
+}
 
-	if (fd >= 0 || strcmp(path, ".") == 0)
-		return fd;
-
-	const char *name = path_name(path);
-	auto_free char *parent = path_parent(path);
-	auto_close int parent_fd = create(dir_fd, parent, true, clear);
-
-	for (int tries = 0; parent_fd >= 0 && tries < 2; tries++) {
-		int made = directory ? mkdirat(parent_fd, name, 0755)
+static int create(int parent_fd, const char *name, bool directory, const struct mount *mount)
+{
+	for (bool first = true;; first = false) {
+		mode_t mode = mount->kind == MOUNT_DIRECTORY && mount->mode &&
+					      text_equal(name, path_name(mount->target))
+				      ? mount->mode
+				      : 0755;
+		int made = directory ? mkdirat(parent_fd, name, mode)
 				     : mknodat(parent_fd, name, S_IFREG | 0644, 0);
+		int fd = made < 0 && errno != EEXIST ? -1 : open_as(parent_fd, name, directory);
 
-		if (made < 0 && errno != EEXIST)
-			break;
-		fd = open_as(parent_fd, name, directory);
-		if (fd >= 0 || !clear || (errno != ENOTDIR && errno != EISDIR))
-			break;
+		/* Whatever a sandbox leaves in its own home, the next one still starts. */
+		if (fd >= 0 || !first || !is_in_home(mount) ||
+		    (errno != ENOTDIR && errno != EISDIR))
+			return fd;
 		set_aside(parent_fd, name);
 	}
+}
+
+/* Moves the cursor to the directory that `path` is in, creating what is missing of it. */
+static int enter_parent(struct cursor *cursor, const char *path, const struct mount *mount)
+{
+	auto_free char *parent = path_parent(path);
+
+	if (strcmp(parent, ".") == 0)
+		return cursor->top_fd;
+	if (text_equal(parent, cursor->path))
+		return cursor->fd;
+
+	int fd = open_as(cursor->top_fd, parent, true);
+
+	if (fd < 0) {
+		int above_fd = enter_parent(cursor, parent, mount);
+
+		fd = above_fd < 0 ? -1 : create(above_fd, path_name(parent), true, mount);
+	}
+	point_release(cursor);
+	if (fd >= 0)
+		*cursor = (struct cursor){ cursor->top_fd, take_text(&parent), fd };
 	return fd;
 }
 
-int point_open(int dir_fd, const char *path, const struct mount *mount)
+int point_open(struct cursor *cursor, const char *path, const struct mount *mount)
 {
-	const struct mount *parent = mount->parent;
+	int parent_fd = enter_parent(cursor, path, mount);
 
-	/* Whatever a sandbox leaves in its own home, the next one still starts. */
-	return create(dir_fd, path, mount_is_directory(mount),
-		      parent && parent->kind == MOUNT_STATE && !parent->shows);
+	return parent_fd < 0 ? -1
+			     : create(parent_fd, path_name(path), mount_is_directory(mount), mount);
 }
 
-int point_write(int dir_fd, const char *path, const struct mount *mount)
+int point_write(struct cursor *cursor, const char *path, const struct mount *mount)
 {
-	auto_free char *parent = path_parent(path);
-	auto_close int parent_fd = create(dir_fd, parent, true, false);
+	int parent_fd = enter_parent(cursor, path, mount);
 
 	if (parent_fd < 0)
 		return -1;
@@ -84,4 +104,11 @@ int point_write(int dir_fd, const char *path, const struct mount *mount)
 		       mount->mode ? mount->mode : 0644);
 
 	return fd < 0 ? -1 : file_write(fd, mount->content, strlen(mount->content));
+}
+
+void point_release(struct cursor *cursor)
+{
+	if (cursor->path)
+		release_fd(&cursor->fd);
+	free(take_text(&cursor->path));
 }

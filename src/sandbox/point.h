@@ -3,8 +3,20 @@
 
 #include "plan/mount.h"
 
-/* Opens `path` in `dir_fd` (O_PATH), first creating it empty, and of the type that `mount` is. */
-int point_open(int dir_fd, const char *path, const struct mount *mount);
+/*
+ * Paths start at `top_fd`. The cursor keeps the last one's directory open, since the next is most
+ * often beside it. Rows come in order, so nothing is mounted on that directory meanwhile.
+ */
+struct cursor {
+	int top_fd;
+	char *path;
+	int fd;
+};
 
-/* Creates at `path` in `dir_fd` the link or the file that `mount` describes. */
-int point_write(int dir_fd, const char *path, const struct mount *mount);
+/* Opens `path` (O_PATH), first creating it empty, and of the type that `mount` is. */
+int point_open(struct cursor *cursor, const char *path, const struct mount *mount);
+
+/* Creates at `path` the link or the file that `mount` describes. */
+int point_write(struct cursor *cursor, const char *path, const struct mount *mount);
+
+void point_release(struct cursor *cursor);

@@ -120,6 +120,7 @@ static void print_filter(const struct machine *machine, bool nested)
 
 	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)),
 	      "other ABIs");
+	check(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2), "binary search");
 	check(seccomp_arch_remove(filter, SCMP_ARCH_NATIVE), "remove the builder's ABI");
 	for (size_t i = 0; i < machine->abi_count; i++)
 		check(seccomp_arch_add(filter, machine->abis[i]), "add an ABI");
