@@ -1,6 +1,95 @@
 #include "sandbox/limits.h"
 
+#include <inttypes.h>
+#include <linux/sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "base/process.h"
+
+enum {
+	/* Once a pid namespace has passed this number, it gives out none below it. */
+	RESERVED_PIDS = 300
+};
+
+pid_t limits_clone(const struct plan *plan, uint64_t namespaces)
+{
+	if (!plan->limits.cgroup)
+		return (pid_t)syscall(SYS_clone, namespaces | SIGCHLD, NULL, NULL, NULL, NULL);
+
+	auto_close int fd = file_open(AT_FDCWD, plan->limits.cgroup, O_PATH);
+	struct clone_args arguments = { .flags = namespaces | CLONE_INTO_CGROUP,
+					.exit_signal = SIGCHLD,
+					.cgroup = (unsigned)fd };
+
+	return fd < 0 ? -1 : (pid_t)syscall(SYS_clone3, &arguments, sizeof arguments);
+}
+
+/* The machine's root is exempt, under whatever uid it appears here. A container's is not. */
+static bool rlimit_binds(rlim_t most)
+{
+	if (setrlimit(RLIMIT_NPROC, &(struct rlimit){ 0, most }) < 0)
+		return false;
+
+	pid_t pid = fork();
+
+	if (pid == 0)
+		_exit(0);
+	if (pid > 0)
+		process_wait(pid);
+	return pid < 0 && errno == EAGAIN;
+}
+
+static int write_number(const char *path, uint64_t number)
+{
+	auto_close int fd = open(path, O_WRONLY | O_CLOEXEC);
+	auto_free char *text = text_format("%" PRIu64, number);
+
+	return fd < 0 ? -1 : file_write(fd, text, strlen(text));
+}
+
+/* Leaves the pid namespace only so many numbers to give out, init's among them. */
+static int ration_pids(uint64_t count)
+{
+	struct utsname system;
+
+	/* Until then there was one pid_max, and root would be setting the host's. */
+	if (uname(&system) < 0 || strverscmp(system.release, "6.14") < 0)
+		return -1;
+	if (write_number("/proc/sys/kernel/ns_last_pid", RESERVED_PIDS) < 0)
+		return -1;
+	return write_number("/proc/sys/kernel/pid_max", RESERVED_PIDS + count - 1);
+}
+
+/*
+ * RLIMIT_NPROC counts what is in this user namespace and those nested in it, not the user's other
+ * processes. Raising it again takes a capability that only the host's root has.
+ */
 int limits_apply(const struct plan *plan, struct error *err)
 {
+	const struct limits_plan *limits = &plan->limits;
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NPROC, &limit) < 0)
+		return error_errno(err, "cannot read the limit on processes");
+	limit.rlim_max = MIN(limit.rlim_max, limits->processes);
+	limit.rlim_cur = MIN(limit.rlim_cur, limit.rlim_max);
+
+	bool in_doubt = !limits->cgroup_counts && (limits->processes_origin || !plan->host->uid);
+
+	if (in_doubt && !rlimit_binds(limit.rlim_max) && ration_pids(limits->processes) < 0 &&
+	    limits->processes_origin)
+		return error_set(
+			err,
+			"%s: root's processes cannot be limited without cgroup v2 or Linux 6.14; "
+			"run as another user",
+			limits->processes_origin);
+	if (setrlimit(RLIMIT_NPROC, &limit) < 0)
+		return error_errno(err, "cannot limit the number of processes");
 	return 0;
 }
