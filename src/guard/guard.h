@@ -1,0 +1,52 @@
+/*
+ * Brackets a time in which a sandbox can write the project. Afterwards the files that the host
+ * runs unasked are compared with a baseline, and unapproved changes are held for `review`.
+ *
+ * In guard/ of the project's state:
+ *
+ *   baseline       the rules, and what the guarded files held (snapshot.h)
+ *   tips           where each repository's refs stood (tips.h)
+ *   listings       a cache of the project's directories (listing.h)
+ *   open/          a file for each bracket, locked while its process lives
+ *   own/           the sandbox's own git config and hooks (own.h; written by the sandbox)
+ *   held/, rejected/, accepted/    changes, and the user's decisions (held.h)
+ *
+ * Nothing here starts a process unless a guarded file has changed.
+ */
+#pragma once
+
+#include "plan/guard.h"
+#include "store/store.h"
+
+#define GUARD_DIRECTORY "guard"
+
+struct guard {
+	const struct host *host;
+	/* NULL unless begun. */
+	const struct guard_plan *plan;
+	/* guard/, whose lock is held while it is read or changed. */
+	int dir_fd;
+	int mark_fd;
+	char *mark;
+	/* Something was held since the beginning. */
+	bool held;
+};
+
+/* Call it before the first write. It does what guard_recover() does, too. */
+int guard_begin(struct guard *guard, const struct store *store, const struct host *host,
+		const struct guard_plan *plan, struct error *err);
+
+/*
+ * Call it after the last write. Holds what is not approved, and says so or, on a terminal, asks.
+ * After a failure, or if it is never called, the next guard_recover() makes up for it.
+ */
+int guard_end(struct guard *guard, struct error *err);
+
+/*
+ * Makes the comparison that a killed process left undone, and says what it held. Otherwise it only
+ * lists one directory, and creates no state. `host` must have a project.
+ */
+int guard_recover(const struct host *host, struct error *err);
+
+/* The same, and also while a sandbox is running. Prints nothing. */
+int guard_check_now(const struct host *host, struct error *err);
