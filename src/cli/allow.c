@@ -35,9 +35,10 @@ static bool is_listed(const setting_list *settings, const char *destination)
 	return listed;
 }
 
-static char *with_rules(const char *text, const setting_list *settings, const strings *destinations)
+/* `text` with the rules that it lacks, on lines that end with `end`. */
+static char *with_rules(const char *text, const char *end, const setting_list *settings,
+			const strings *destinations)
 {
-	const char *end = strstr(text, "\r\n") ? "\r\n" : "\n";
 	auto_free char *section = last_section(text);
 	bool in_section = strcasecmp(section, "[network") == 0;
 	struct buffer out = { 0 };
@@ -79,14 +80,20 @@ static int save(const struct host *host, const strings *destinations, struct err
 	if (text && ini_read(text, path, host, &settings, err) < 0)
 		return -1;
 
-	auto_free char *version = with_rules(text ? text : "", &settings, destinations);
+	/* `text` has lost the file's own line ends. Should they differ in more, it is not accepted.
+	 */
+	auto_free char *bytes = file_read_text(project_fd, TRUST_FILE, SOURCE_SIZE_MAX);
+	const char *end = bytes && strstr(bytes, "\r\n") ? "\r\n" : "\n";
+	auto_free char *version = with_rules(text ? text : "", "\n", &settings, destinations);
+	auto_free char *saved = with_rules(bytes ? bytes : "", end, &settings, destinations);
 
 	if (text_equal(text, version))
 		return 0;
+	if (text && !bytes)
+		return error_errno(err, "cannot read %s", path);
 	if (trust_accept(host, version, err) < 0)
 		return -1;
-	if (file_replace(project_fd, TRUST_FILE, version, strlen(version), status.st_mode & 0666) <
-	    0)
+	if (file_replace(project_fd, TRUST_FILE, saved, strlen(saved), status.st_mode & 0666) < 0)
 		return error_errno(err, "cannot write %s", path);
 	say("saved in %s", path);
 	return 0;

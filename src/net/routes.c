@@ -128,3 +128,16 @@ int routes_online(int netlink_fd, bool ipv6)
 		add_family(&batch, &layout_v6);
 	return netlink_call(netlink_fd, &batch, NULL, NULL);
 }
+
+int routes_offline(int netlink_fd)
+{
+	struct ifinfomsg link = { .ifi_index = ETH0_INDEX };
+	struct fib_rule_hdr rules[] = { { AF_INET, .table = LOCAL_TABLE },
+					{ AF_INET6, .table = LOCAL_TABLE } };
+	struct netlink batch = { 0 };
+
+	for (size_t i = 0; i < COUNT(rules); i++)
+		netlink_begin(&batch, RTM_DELRULE, 0, &rules[i], sizeof *rules);
+	netlink_begin(&batch, RTM_DELLINK, 0, &link, sizeof link);
+	return netlink_call(netlink_fd, &batch, NULL, NULL);
+}

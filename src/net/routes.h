@@ -11,3 +11,6 @@ int routes_loopback(int netlink_fd);
  * destination, is in fact delivered over loopback.
  */
 int routes_online(int netlink_fd, bool ipv6);
+
+/* Undoes that, so that programs are told at once that the network is unreachable. */
+int routes_offline(int netlink_fd);

@@ -112,7 +112,7 @@ static int open_sockets(const struct net_plan *net, struct message *handover)
 
 int net_wire(const struct net_plan *net, struct message *handover, strings *env, struct error *err)
 {
-	_Static_assert(WIRE_OTHERS + 2 + NET_HOST_PORTS_MAX <= MESSAGE_FDS_MAX, "a handover fits");
+	_Static_assert(WIRE_OTHERS + 3 + NET_HOST_PORTS_MAX <= MESSAGE_FDS_MAX, "a handover fits");
 	auto_close int fd = netlink_open(NETLINK_ROUTE);
 
 	if (fd < 0 || routes_loopback(fd) < 0)
@@ -126,5 +126,6 @@ int net_wire(const struct net_plan *net, struct message *handover, strings *env,
 	if (open_sockets(net, handover) < 0)
 		return error_errno(err,
 				   "cannot set up the private network (--net none needs none)");
+	keep(handover, take_fd(&fd));
 	return 0;
 }

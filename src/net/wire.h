@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "plan/net.h"
 
-/* The descriptors of a handover, in order. */
+/* The descriptors of a handover, in order. One more comes last, for routes_offline(). */
 enum {
 	/* Where diverted connections arrive, or proxy requests. */
 	WIRE_TCP,

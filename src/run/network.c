@@ -13,6 +13,7 @@
 #include "net/launch.h"
 #include "net/listeners.h"
 #include "net/log.h"
+#include "net/routes.h"
 #include "net/socket.h"
 #include "net/wire.h"
 #include "run/run.h"
@@ -25,10 +26,12 @@ enum {
 
 static struct {
 	int control_fd, channel_fd;
+	/* The gateway does not get this one. */
+	int routes_fd;
 	pid_t pid;
 	/* What starts the gateway. */
 	LIST(struct watch *) triggers;
-} gateway = { -1, -1 };
+} gateway = { -1, -1, -1 };
 
 /* Prints the gateway's next notice. False when it has ended. */
 static bool relay_notice(void)
@@ -51,6 +54,12 @@ static void reap(void)
 	gateway.pid = 0;
 }
 
+static void go_offline(const char *cause)
+{
+	routes_offline(gateway.routes_fd);
+	say("%s; the sandbox is offline until it is started again", cause);
+}
+
 static void on_channel(struct watch *watch, short ready)
 {
 	struct run *run = watch->context;
@@ -60,7 +69,7 @@ static void on_channel(struct watch *watch, short ready)
 	watch->events = 0;
 	reap();
 	unlinkat(run->directory_fd, CONTROL_PORTS_NAME, 0);
-	say("the gateway has stopped, so the sandbox is offline until it is started again");
+	go_offline("the gateway has stopped");
 }
 
 static int spawn(struct run *run, int channel_fd, struct error *err)
@@ -118,7 +127,7 @@ static void on_traffic(struct watch *watch, short ready)
 	list_each (trigger, &gateway.triggers)
 		**trigger = (struct watch){ .fd = -1 };
 	if (start(run, &err) < 0)
-		say("%s; the sandbox is offline", err.text);
+		go_offline(err.text);
 	message_close_fds(&run->network);
 	close(take_fd(&gateway.control_fd));
 }
@@ -159,6 +168,7 @@ static int ready(struct run *run, struct error *err)
 {
 	if (!net_is_private(&run->plan->net))
 		return 0;
+	gateway.routes_fd = run->network.fds[--run->network.fd_count];
 	if (run->network.value)
 		say("this kernel cannot divert traffic (it needs nft_tproxy and veth: %s), so only "
 		    "programs that honour HTTPS_PROXY are online",
@@ -180,7 +190,8 @@ static bool is_readable(int fd, int64_t patience_ms)
 static int finish(struct run *run, struct error *err)
 {
 	/* A command can send a datagram and end before the loop has come round. */
-	if (run->network.fd_count && is_readable(run->network.fds[WIRE_UDP], 0))
+	if (gateway.routes_fd >= 0 && run->network.fd_count &&
+	    is_readable(run->network.fds[WIRE_UDP], 0))
 		on_traffic(&(struct watch){ .context = run }, 0);
 	if (gateway.pid <= 0)
 		return 0;

@@ -48,7 +48,7 @@ static const struct {
 static const struct prefix carriers[] = { V6(96, 0x00, 0x64, 0xff, 0x9b), V6(16, 0x20, 0x02) };
 
 struct route {
-	unsigned char type;
+	unsigned char type, maker;
 	bool has_router, same_subnet;
 	int link;
 	struct in6_addr destination;
@@ -79,6 +79,7 @@ static void read_route(const struct nlmsghdr *reply, void *context)
 	struct route *route = context;
 
 	route->type = message->rtm_type;
+	route->maker = message->rtm_protocol;
 	for (const char *at = (const char *)(message + 1); at < end;) {
 		const struct rtattr *attribute = (const void *)at;
 
@@ -110,26 +111,46 @@ static bool is_tunnel(int route_fd, int index)
 	return flags & (IFF_POINTOPOINT | IFF_NOARP);
 }
 
-static enum place place_by_route(int route_fd, const struct in6_addr *address)
+/* With RTM_F_FIB_MATCH the answer is the table's entry, not the way that a packet would take. */
+static int find_route(int route_fd, unsigned flags, struct route *route)
 {
+	const struct in6_addr *address = &route->destination;
 	struct rtmsg request = { .rtm_family = (uint8_t)address_family(address),
-				 .rtm_dst_len = (uint8_t)(8 * address_size(address)) };
-	struct route route = { .destination = *address };
+				 .rtm_dst_len = (uint8_t)(8 * address_size(address)),
+				 .rtm_flags = flags };
 	struct netlink batch = { 0 };
 
 	netlink_begin(&batch, RTM_GETROUTE, 0, &request, sizeof request);
 	netlink_put(&batch, RTA_DST, address_bytes(address), address_size(address));
+	return netlink_call(route_fd, &batch, read_route, route);
+}
+
+/* For a route without a router. Of a tunnel, only the network of its own address counts. */
+static bool is_on_link(int route_fd, struct route *route)
+{
+	return !is_tunnel(route_fd, route->link) ||
+	       find_route(route_fd, RTM_F_FIB_MATCH, route) < 0 || route->maker == RTPROT_KERNEL;
+}
+
+/* For no route at all, one marked unreachable, prohibit or blackhole, and a kernel without IPv6. */
+static bool means_no_route(int failure)
+{
+	return failure == ENETUNREACH || failure == EHOSTUNREACH || failure == EACCES ||
+	       failure == EINVAL || failure == EOPNOTSUPP;
+}
+
+static enum place place_by_route(int route_fd, const struct in6_addr *address)
+{
+	struct route route = { .destination = *address };
+
 	/* Without a route only a proxy gets there. Any other failure refuses. */
-	if (netlink_call(route_fd, &batch, read_route, &route) < 0)
-		return errno == ENETUNREACH || errno == EHOSTUNREACH || errno == EACCES ||
-				       errno == EINVAL || errno == EOPNOTSUPP
-			       ? PLACE_INTERNET
-			       : PLACE_RESERVED;
+	if (find_route(route_fd, 0, &route) < 0)
+		return means_no_route(errno) ? PLACE_INTERNET : PLACE_RESERVED;
 	if (route.type == RTN_LOCAL || route.type == RTN_ANYCAST)
 		return PLACE_THIS_MACHINE;
 	if (route.type != RTN_UNICAST)
 		return PLACE_RESERVED;
-	if (route.same_subnet || (!route.has_router && !is_tunnel(route_fd, route.link)))
+	if (route.same_subnet || (!route.has_router && is_on_link(route_fd, &route)))
 		return PLACE_PRIVATE;
 	return PLACE_INTERNET;
 }

@@ -53,11 +53,12 @@ static void touch(struct association *association)
 	event_add(&association->event, &(struct timeval){ .tv_sec = IDLE_S });
 }
 
+/* Of the errors that ICMP can bring, only a refusal reaches a UDP socket unasked. */
 static void report(struct udp *udp, const struct flow *flow, int failure)
 {
 	if (failure != ECONNREFUSED && failure != ENETUNREACH && failure != EHOSTUNREACH)
 		return;
-	packet_unreachable(&udp->packet, flow, NULL, failure);
+	packet_unreachable(&udp->packet, flow, NULL, ECONNREFUSED);
 	raw_send(udp->gateway, &udp->packet);
 }
 
