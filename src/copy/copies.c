@@ -1,0 +1,88 @@
+#include "copy/copies.h"
+
+#include <string.h>
+#include <sys/file.h>
+
+#include "base/file.h"
+
+enum {
+	SUMMARY_SIZE_MAX = 1024,
+	/* Long enough to outlast the glance that copies_list() takes. */
+	TAKE_TRIES = 20,
+	TAKE_PAUSE_US = 5000,
+};
+
+static int compare_ages(const void *first, const void *second)
+{
+	const struct listed_copy *a = first, *b = second;
+
+	if (a->changed != b->changed)
+		return a->changed < b->changed ? -1 : 1;
+	return strverscmp(a->name, b->name);
+}
+
+static void add_copy(copy_list *copies, int copies_fd, const char *name)
+{
+	auto_close int fd = file_open(copies_fd, name, O_RDONLY | O_DIRECTORY);
+	struct stat status;
+
+	if (fd < 0 || file_status(fd, COPY_RECORD, &status) < 0)
+		return;
+
+	bool in_use = flock(fd, LOCK_SH | LOCK_NB) < 0;
+	const char *summary = file_read_text(fd, COPY_SUMMARY, SUMMARY_SIZE_MAX);
+
+	if (!summary)
+		summary = in_use ? "in use" : "its sandbox was interrupted";
+	file_status(fd, COPY_SUMMARY, &status);
+	list_add(copies, (struct listed_copy){ name, summary, status.st_mtime, in_use });
+}
+
+copy_list copies_list(int store_fd)
+{
+	auto_close int copies_fd = file_open(store_fd, COPIES, O_PATH);
+	copy_list copies = { 0 };
+	strings names = { 0 };
+
+	file_list(copies_fd, &names);
+	list_each (name, &names)
+		if (**name != '.')
+			add_copy(&copies, copies_fd, *name);
+	free(names.items);
+	if (copies.count)
+		qsort(copies.items, copies.count, sizeof *copies.items, compare_ages);
+	return copies;
+}
+
+int copies_lock(const struct store *store, struct error *err)
+{
+	auto_close int path_fd = store_directory(store, COPIES, err);
+
+	if (path_fd < 0)
+		return -1;
+
+	auto_close int fd = file_open(path_fd, ".", O_RDONLY);
+
+	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+		return error_errno(err, "cannot lock %s/" COPIES, store->path);
+	return take_fd(&fd);
+}
+
+int copies_take(int copies_fd, const char *name, struct error *err)
+{
+	auto_close int fd = file_open(copies_fd, name, O_RDONLY | O_DIRECTORY);
+
+	if (fd < 0)
+		return error_errno(err, "cannot open the copy %s", name);
+	for (int tries = 1; flock(fd, LOCK_EX | LOCK_NB) < 0; tries++) {
+		if (errno != EWOULDBLOCK)
+			return error_errno(err, "cannot lock the copy %s", name);
+		if (tries == TAKE_TRIES)
+			return error_set(
+				err,
+				"a sandbox is working in the copy %s; leave it first, or see 'dev-sandbox ls'",
+				name);
+		usleep(TAKE_PAUSE_US);
+	}
+	return take_fd(&fd);
+}

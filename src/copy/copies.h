@@ -1,0 +1,46 @@
+/*
+ * The copies of one project, in copies/ of its state. Each is a directory that is locked while a
+ * sandbox works in it:
+ *
+ *   NAME/record     how it was made (record.h); written last, so without it there is no copy
+ *   NAME/summary    one line on what has changed, as of the last exit
+ *   NAME/base/      the project's source as it was (snapshot.h)
+ *   NAME/tree/      what the sandbox sees as the project                 (written by the sandbox)
+ *   NAME/git/       a repository that lies outside the project           (written by the sandbox)
+ *   NAME/layers/N/  an overlay's changes to a large ignored directory    (written by the sandbox)
+ *   NAME/journal/   what `apply` is about to do, or did (apply.h)
+ *   .applied/       the copy that was applied last, for `apply --undo`
+ *   .scratch-*      temporary; removed once nothing has it locked
+ *
+ * `dev-sandbox --project PROJECT diff NAME` prints a copy's patch, also while it is in use.
+ */
+#pragma once
+
+#include <time.h>
+
+#include "store/store.h"
+
+#define COPIES "copies"
+#define COPIES_APPLIED ".applied"
+#define COPIES_SCRATCH ".scratch-"
+#define COPY_RECORD "record"
+#define COPY_SUMMARY "summary"
+
+struct listed_copy {
+	const char *name;
+	/* Such as "3 files changed, 1 commit". Never NULL. */
+	const char *summary;
+	time_t changed;
+	bool in_use;
+};
+
+typedef LIST(struct listed_copy) copy_list;
+
+/* The unapplied copies in the state directory `store_fd`, oldest first. Changes nothing. */
+copy_list copies_list(int store_fd);
+
+/* Opens copies/ and locks it. Whoever adds, removes or applies a copy holds this lock. */
+int copies_lock(const struct store *store, struct error *err);
+
+/* Opens and locks the copy `name`. Fails with EWOULDBLOCK when it is in use. */
+int copies_take(int copies_fd, const char *name, struct error *err);
