@@ -119,6 +119,17 @@ int file_write(int fd, const void *bytes, size_t length)
 	return 0;
 }
 
+int file_print(int from_fd, int to_fd)
+{
+	char chunk[8192];
+	ssize_t length;
+
+	for (off_t at = 0; (length = pread(from_fd, chunk, sizeof chunk, at)) > 0; at += length)
+		if (file_write(to_fd, chunk, (size_t)length) < 0)
+			return -1;
+	return (int)length;
+}
+
 int file_replace(int dir_fd, const char *name, const void *bytes, size_t length, mode_t mode)
 {
 	auto_free char *draft = text_format(".dev-sandbox-new-%d", gettid());

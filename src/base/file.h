@@ -29,6 +29,8 @@ char *file_read_trusted(const char *path, size_t limit);
 
 /* Writes all of `bytes`, waiting when `fd` is full. */
 int file_write(int fd, const void *bytes, size_t length);
+/* Writes to `to_fd` all that the regular file `from_fd` holds, whatever its offset. */
+int file_print(int from_fd, int to_fd);
 /* Gives `name` in `dir_fd` this content, all at once and durably. */
 int file_replace(int dir_fd, const char *name, const void *bytes, size_t length, mode_t mode);
 

@@ -67,6 +67,12 @@ int process_wait(pid_t pid)
 	return process_status(status);
 }
 
+void process_kill(pid_t pid)
+{
+	if (pid > 0 && kill(pid, SIGKILL) == 0)
+		process_wait(pid);
+}
+
 int process_capture(const struct program *program, size_t limit, struct buffer *output,
 		    struct error *err)
 {
@@ -97,7 +103,6 @@ int process_capture(const struct program *program, size_t limit, struct buffer *
 		buffer_add(output, chunk, (size_t)length);
 	if (output->length <= end)
 		return process_wait(pid);
-	kill(pid, SIGKILL);
-	process_wait(pid);
+	process_kill(pid);
 	return error_set(err, "%s printed more than %zu bytes", program->argv[0], limit);
 }

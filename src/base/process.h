@@ -23,6 +23,8 @@ struct program {
 pid_t process_start(const struct program *program, struct error *err);
 /* Waits for a child. Returns its status as a shell reports it. */
 int process_wait(pid_t pid);
+/* Kills a child and waits for it. Does nothing for a pid below 1. */
+void process_kill(pid_t pid);
 /* Runs it to its end with standard output, at most `limit` bytes, appended to `output`. */
 int process_capture(const struct program *program, size_t limit, struct buffer *output,
 		    struct error *err);

@@ -212,24 +212,33 @@ static int complete_chain(struct loading *loading, layer_list *chain)
 	return 0;
 }
 
+static bool names_a_file(const char *profile)
+{
+	return strchr(profile, '/') || text_ends_with(profile, ".ini");
+}
+
+char *layers_profile_name(const char *profile)
+{
+	const char *name = path_name(profile) + strspn(path_name(profile), ".");
+
+	return text_slice(name, strlen(name) - (text_ends_with(name, ".ini") ? strlen(".ini") : 0));
+}
+
 static int read_chain(struct loading *loading, const char *profile, layer_list *chain)
 {
 	struct layer own = { 0 };
 	int found;
 
-	if (strchr(profile, '/') || text_ends_with(profile, ".ini")) {
+	loading->settings->profile = layers_profile_name(profile);
+	if (names_a_file(profile)) {
 		auto_free char *path =
 			path_absolute(loading->host->cwd ? loading->host->cwd : "/", profile);
-		const char *name = path_name(path);
 
 		found = read_file(loading, path, &own.tiers[TIER_COUNT - 1]);
 		if (!found)
 			return error_errno(loading->err, "cannot read the profile %s", path);
-		name += strspn(name, ".");
-		loading->settings->profile =
-			text_slice(name, strlen(name) - (text_ends_with(name, ".ini") ? 4 : 0));
 	} else {
-		own.name = loading->settings->profile = profile;
+		own.name = profile;
 		found = read_layer(loading, "profiles", &own);
 		if (!found)
 			return refuse_name(loading, "profile", "profiles", profile);

@@ -13,3 +13,6 @@ strings layers_directories(const struct host *host);
 
 /* The names in `folder` ("profiles" or "profiles/with") of all those directories. */
 strings layers_list(const struct host *host, const char *folder);
+
+/* The name that `profile`, itself a name or a file, goes by. Allocated. */
+char *layers_profile_name(const char *profile);

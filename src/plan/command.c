@@ -24,12 +24,24 @@ strings plan_shell(const struct host *host)
 	return argv;
 }
 
+bool plan_is_shell(const char *program)
+{
+	static const char *const shells[] = { "sh", "bash", "dash", "zsh", "fish", "ksh" };
+
+	for (size_t i = 0; i < COUNT(shells); i++)
+		if (strcmp(path_name(program), shells[i]) == 0)
+			return true;
+	return false;
+}
+
 void plan_command(struct plan *plan, const struct settings *settings, const struct request *request)
 {
 	const struct setting *command = settings_last(settings, KEY_COMMAND);
 
 	if (request->command.count) {
 		add_all(&plan->argv, &request->command);
+		plan->interactive =
+			request->command.count == 1 && plan_is_shell(*request->command.items);
 	} else if (request->script) {
 		list_add(&plan->argv, plan->host->shell);
 		list_add(&plan->argv, "-c");

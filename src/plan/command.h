@@ -11,3 +11,4 @@ int plan_setup(struct plan *plan, const struct settings *settings, struct error 
 
 /* The arguments that make the user's shell show the sandbox's prompt. */
 strings plan_shell(const struct host *host);
+bool plan_is_shell(const char *program);

@@ -31,6 +31,30 @@ static int (*const parts[])(struct plan *, const struct settings *, struct error
 	/* clang-format on */
 };
 
+static uint64_t mix(uint64_t hash, unsigned kind, const char *const texts[4])
+{
+	for (int i = 0; i < 4; i++)
+		hash = (hash ^ kind ^ (texts[i] ? text_hash(texts[i]) : 0)) * 0x9e3779b97f4a7c15;
+	return hash;
+}
+
+static uint64_t fingerprint(const struct plan *plan, const struct settings *settings)
+{
+	uint64_t hash = text_hash(plan->profile);
+
+	list_each (mount, &plan->mounts)
+		hash = mix(hash, mount->kind,
+			   (const char *[]){ mount->target, mount->source, mount->layer,
+					     mount->content });
+	/* What is not a row, such as the network and the limits, follows from these. */
+	list_each (setting, &settings->all)
+		if (keys[setting->key].section && setting->key != KEY_CHDIR)
+			hash = mix(hash, setting->key,
+				   (const char *[]){ setting->name, setting->value, setting->second,
+						     NULL });
+	return hash;
+}
+
 int plan_make(const struct host *host, const struct settings *settings,
 	      const struct request *request, struct plan *plan, struct error *err)
 {
@@ -46,7 +70,10 @@ int plan_make(const struct host *host, const struct settings *settings,
 	plan_protect_own_files(plan, settings);
 	if (plan_check_links(plan, err) < 0)
 		return -1;
-	return plan_settle(plan, err);
+	if (plan_settle(plan, err) < 0)
+		return -1;
+	plan->fingerprint = fingerprint(plan, settings);
+	return 0;
 }
 
 void plan_add(struct plan *plan, struct mount mount)

@@ -62,6 +62,8 @@ struct plan {
 	const char *profile;
 	const char *hostname;
 	bool nested;
+	/* Equal for plans that give the same sandbox, whatever they run in it. */
+	uint64_t fingerprint;
 
 	/* Once settled: sorted, so that each row comes after the one that it lies in. */
 	mount_list mounts;

@@ -1,6 +1,5 @@
 #include "run/run.h"
 
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -9,17 +8,12 @@
 #include "net/wire.h"
 #include "plan/env.h"
 #include "run/diagnose.h"
+#include "run/keeping.h"
 #include "run/placeholders.h"
 #include "run/session.h"
 #include "sandbox/init.h"
-#include "sandbox/keeper.h"
 #include "sandbox/protocol.h"
 #include "store/running.h"
-
-enum {
-	/* A command that ends sooner does not pay for a keeper. */
-	KEEPER_DELAY_MS = 10
-};
 
 static const struct feature *const features[] = { &run_limits, &run_copy,  &run_guard,
 						  &run_tools,  &run_agent, &run_network };
@@ -33,9 +27,8 @@ struct supervisor {
 	int channel_fd;
 	/* How many features were prepared. */
 	size_t prepared;
-	/* SESSION_READY, with the keeper's descriptors until it is started. */
-	struct message ready;
-	pid_t keeper_pid;
+	struct keeping keeping;
+	struct background *background;
 };
 
 void run_abort(struct run *run, const struct error *cause)
@@ -47,54 +40,6 @@ void run_abort(struct run *run, const struct error *cause)
 	session->failed = true;
 	if (run->init_pid > 0)
 		kill(run->init_pid, SIGKILL);
-}
-
-static void on_keeper(struct watch *watch, short ready)
-{
-	struct message message;
-	struct error err;
-
-	watch->events = 0;
-	error_set(&err, "%s; the sandbox was stopped",
-		  message_receive(watch->fd, &message) > 0
-			  ? message.text
-			  : "the keeper of covered files was killed");
-	run_abort(watch->context, &err);
-}
-
-static void start_keeper(void *context)
-{
-	struct supervisor *supervisor = context;
-	const int *fds = supervisor->ready.fds;
-	pid_t parent = getpid(), pid;
-	struct error err;
-	int ends[2];
-
-	if (supervisor->ready.fd_count != KEEPER_FDS)
-		return;
-	if (message_pair(ends) < 0 || (pid = fork()) < 0) {
-		error_errno(&err, "cannot start the keeper of covered files");
-		run_abort(&supervisor->run, &err);
-		return;
-	}
-	if (pid == 0) {
-		file_close_others((int[]){ ends[1], fds[0], fds[1], fds[2] }, 4);
-		close_range(0, 2, 0);
-		/* It goes on while the user's job is stopped. */
-		setsid();
-		keeper_run(supervisor->run.plan, fds, parent, &err);
-		_exit(-message_fail(ends[1], SESSION_FAILED, &err));
-	}
-	supervisor->keeper_pid = pid;
-	close(ends[1]);
-	message_close_fds(&supervisor->ready);
-	loop_add(&supervisor->run.loop, (struct watch){ ends[0], POLLIN, .handle = on_keeper,
-							.context = &supervisor->run });
-}
-
-static void on_keeper_due(struct watch *watch, short ready)
-{
-	start_keeper(watch->context);
 }
 
 static int prepare(struct supervisor *supervisor, struct error *err)
@@ -116,6 +61,7 @@ static int start_init(struct supervisor *supervisor, struct error *err)
 	const struct plan *plan = sandbox->plan;
 	int ends[2];
 
+	/* Only now, since features may have added to them. */
 	sandbox->command.argv = plan->argv;
 	sandbox->command.env = plan_environment(plan);
 	sandbox->command.directory = plan->directory;
@@ -151,7 +97,7 @@ static int announce(struct supervisor *supervisor, struct error *err)
 
 static int await_ready(struct supervisor *supervisor, struct error *err)
 {
-	struct message *message = &supervisor->ready;
+	struct message *message = &supervisor->keeping.ready;
 	struct run *run = &supervisor->run;
 
 	do {
@@ -181,19 +127,18 @@ static int supervise(struct supervisor *supervisor, struct error *err)
 	message_notify(supervisor->channel_fd, SESSION_GO, 0);
 	if (await_ready(supervisor, err) < 0)
 		return -1;
-	session->before_stop = start_keeper;
-	session->context = supervisor;
-	loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + KEEPER_DELAY_MS, on_keeper_due,
-					     supervisor });
-	while (!session->closed && !session->failed)
+	keeping_schedule(&supervisor->keeping, run);
+	session->before_stop = keeping_start;
+	session->context = &supervisor->keeping;
+	/* A lasting sandbox has only steps to run, and ends early only if one of them fails. */
+	while (!session->closed && !session->failed &&
+	       !(session->ended && !session->running && supervisor->sandbox.lasting)) {
 		loop_step(&run->loop);
+		if (session->running &&
+		    background_ready(supervisor->background, run->directory_fd, err) < 0)
+			return -1;
+	}
 	return 0;
-}
-
-static void end_process(pid_t pid)
-{
-	if (pid > 0 && kill(pid, SIGKILL) == 0)
-		process_wait(pid);
 }
 
 /* Returns the exit status. */
@@ -202,11 +147,11 @@ static int finish(struct supervisor *supervisor)
 	struct run *run = &supervisor->run;
 	struct error err;
 
-	message_close_fds(&supervisor->ready);
+	message_close_fds(&supervisor->keeping.ready);
 	/* Init is reaped only after every other process of the sandbox. */
-	end_process(run->init_pid);
+	process_kill(run->init_pid);
 	run->init_pid = 0;
-	end_process(supervisor->keeper_pid);
+	process_kill(supervisor->keeping.pid);
 
 	int status = session_finish(&supervisor->session, &err);
 
@@ -229,15 +174,21 @@ static int finish(struct supervisor *supervisor)
 	return status < 0 ? STATUS_FAILED : status;
 }
 
-int run_sandbox(struct plan *plan, struct error *err)
+int run_sandbox(struct plan *plan, struct background *background, struct error *err)
 {
 	struct supervisor *supervisor = must(calloc(1, sizeof *supervisor));
 
 	supervisor->run.plan = plan;
-	supervisor->sandbox.plan = plan;
+	supervisor->background = background;
+	supervisor->sandbox = (struct sandbox){ plan, .lasting = !plan->argv.count };
+	supervisor->sandbox.command.streams.interactive = plan->interactive;
+	supervisor->sandbox.command.streams.announce = background;
+	supervisor->running.kind = !plan->argv.count ? RUNNING_UP
+				   : background	     ? RUNNING_DETACHED
+						     : RUNNING_FOREGROUND;
+	supervisor->running.fingerprint = plan->fingerprint;
 	if (store_open(plan->host, &supervisor->run.store, err) < 0 ||
-	    session_open(&supervisor->session, plan->interactive,
-			 &supervisor->sandbox.command.streams, err) < 0)
+	    session_open(&supervisor->session, &supervisor->sandbox.command.streams, err) < 0)
 		return -1;
 	if (supervise(supervisor, err) < 0)
 		run_abort(&supervisor->run, err);

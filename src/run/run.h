@@ -4,6 +4,7 @@
 #include "base/loop.h"
 #include "base/message.h"
 #include "plan/plan.h"
+#include "run/background.h"
 #include "store/store.h"
 
 struct run {
@@ -37,8 +38,11 @@ struct feature {
 /* Each is in the file of its name. */
 extern const struct feature run_agent, run_copy, run_guard, run_limits, run_network, run_tools;
 
-/* Runs the plan's command with this process's streams. Returns its exit status, or -1. */
-int run_sandbox(struct plan *plan, struct error *err);
+/*
+ * Runs the plan's command with this process's streams. Returns its exit status, or -1. Without a
+ * command the sandbox lasts until it is stopped. `background` is NULL in the foreground.
+ */
+int run_sandbox(struct plan *plan, struct background *background, struct error *err);
 
 /* Ends the sandbox, because a protection has failed. */
 void run_abort(struct run *run, const struct error *cause);

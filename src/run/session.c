@@ -96,6 +96,8 @@ static void on_message(struct watch *watch, short ready)
 						 session->loop, &session->failure) < 0;
 	} else if (message.type == SESSION_FAILED) {
 		session->failed = error_set(&session->failure, "%s", message.text) < 0;
+	} else if (message.type == SESSION_RUNNING) {
+		session->running = true;
 	} else if (message.type == SESSION_STOPPED) {
 		mirror_stop(session);
 	} else if (message.type == SESSION_PROBED && relays_terminal(session)) {
@@ -107,18 +109,16 @@ static void on_message(struct watch *watch, short ready)
 	message_close_fds(&message);
 }
 
-int session_open(struct session *session, bool interactive, struct command_streams *streams,
-		 struct error *err)
+int session_open(struct session *session, struct command_streams *streams, struct error *err)
 {
 	/* Without a word from the leader, the command was killed along with it. */
 	*session = (struct session){ .status = SIGKILL };
-	if (streams_open(&session->streams, streams->fds, err) < 0)
+	if (streams_open(&session->streams, streams, err) < 0)
 		return -1;
 	session->has_terminal = session->streams.terminal_fd >= 0;
 	if (!session->has_terminal)
 		return 0;
-	return terminal_open(&session->terminal, session->streams.terminal_fd, interactive, streams,
-			     err);
+	return terminal_open(&session->terminal, session->streams.terminal_fd, streams, err);
 }
 
 int session_start(struct session *session, int channel_fd, struct loop *loop, struct error *err)

@@ -13,6 +13,8 @@ struct session {
 	struct loop *loop;
 	struct watch *channel;
 
+	/* SESSION_RUNNING has come. */
+	bool running;
 	/* The command has ended, with this wait status. */
 	bool ended;
 	int status;
@@ -31,8 +33,7 @@ struct session {
 };
 
 /* Fills in the command's streams. Once the sandbox has them, call streams_start(). */
-int session_open(struct session *session, bool interactive, struct command_streams *streams,
-		 struct error *err);
+int session_open(struct session *session, struct command_streams *streams, struct error *err);
 
 /* Adds the session to `loop`. From here on, signals go to the command. */
 int session_start(struct session *session, int channel_fd, struct loop *loop, struct error *err);

@@ -128,10 +128,10 @@ static void *relay_output(void *context)
 	return NULL;
 }
 
-int streams_open(struct streams *streams, int fds[3], struct error *err)
+int streams_open(struct streams *streams, struct command_streams *command, struct error *err)
 {
 	struct stat status[3];
-	int ends[2];
+	int ends[2], *fds = command->fds;
 
 	streams->terminal_fd = -1;
 	for (int fd = 0; fd < 3; fd++) {
@@ -146,6 +146,9 @@ int streams_open(struct streams *streams, int fds[3], struct error *err)
 			    status[fd].st_rdev == status[streams->terminal_fd].st_rdev)) {
 			fds[fd] = STREAM_TERMINAL;
 			streams->terminal_fd = streams->terminal_fd < 0 ? fd : streams->terminal_fd;
+		} else if (fd == 2 && command->announce && fds[1] == STREAM_TERMINAL) {
+			/* On a console, our own standard error is only for our own messages. */
+			fds[fd] = STREAM_TERMINAL;
 		} else if (fd == 2 && fds[1] >= 0 && status[1].st_dev == status[2].st_dev &&
 			   status[1].st_ino == status[2].st_ino) {
 			/* One pipe keeps the two in order. */

@@ -207,8 +207,8 @@ static void on_modes(struct watch *watch, short ready)
 		watch->events = 0;
 }
 
-int terminal_open(struct terminal *terminal, int fd, bool interactive,
-		  struct command_streams *streams, struct error *err)
+int terminal_open(struct terminal *terminal, int fd, struct command_streams *streams,
+		  struct error *err)
 {
 	/* A description of our own, since the user's shell shares the flags of `fd`. */
 	int own_fd =
@@ -224,9 +224,9 @@ int terminal_open(struct terminal *terminal, int fd, bool interactive,
 		return error_errno(err, "cannot use the terminal");
 	terminal->given = streams->modes = terminal->saved;
 	terminal->foreground = in_foreground(terminal);
-	terminal->wants_raw =
-		fd == STDIN_FILENO && terminal->output_is_terminal &&
-		(interactive || (terminal->foreground && !(terminal->saved.c_lflag & ICANON)));
+	terminal->wants_raw = fd == STDIN_FILENO && terminal->output_is_terminal &&
+			      (streams->interactive ||
+			       (terminal->foreground && !(terminal->saved.c_lflag & ICANON)));
 	return 0;
 }
 

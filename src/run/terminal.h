@@ -48,8 +48,8 @@ struct terminal {
 };
 
 /* `fd` is the user's terminal. Puts its modes and size in `streams`. */
-int terminal_open(struct terminal *terminal, int fd, bool interactive,
-		  struct command_streams *streams, struct error *err);
+int terminal_open(struct terminal *terminal, int fd, struct command_streams *streams,
+		  struct error *err);
 int terminal_start(struct terminal *terminal, int master_fd, int channel_fd, struct loop *loop,
 		   struct error *err);
 

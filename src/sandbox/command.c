@@ -42,8 +42,6 @@ static void run_step(const struct step *step)
 {
 	auto_close int output_fd = memfd_create("output", MFD_CLOEXEC);
 	pid_t pid = output_fd < 0 ? -1 : fork();
-	char chunk[8192];
-	ssize_t length;
 
 	if (pid == 0) {
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -53,13 +51,12 @@ static void run_step(const struct step *step)
 	}
 	if (pid > 0 && process_wait(pid) == 0)
 		return;
-	for (off_t at = 0; (length = pread(output_fd, chunk, sizeof chunk, at)) > 0; at += length)
-		file_write(STDERR_FILENO, chunk, (size_t)length);
+	file_print(output_fd, STDERR_FILENO);
 	say("%s", step->failure);
 	_exit(STATUS_FAILED);
 }
 
-void command_exec(const struct command *command)
+void command_exec(const struct command *command, int channel_fd)
 {
 	sigset_t none;
 
@@ -72,6 +69,8 @@ void command_exec(const struct command *command)
 	}
 	for (size_t i = 0; i < command->step_count; i++)
 		run_step(&command->steps[i]);
+	if (command->streams.announce)
+		message_notify(channel_fd, SESSION_RUNNING, 0);
 	if (!command->argv.count)
 		_exit(0);
 	become(&command->argv);

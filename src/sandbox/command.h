@@ -18,6 +18,10 @@ struct command_streams {
 	/* For STREAM_TERMINAL. */
 	struct termios modes;
 	struct winsize size;
+	/* The command is a shell that prompts. */
+	bool interactive;
+	/* Send SESSION_RUNNING. */
+	bool announce;
 };
 
 struct command {
@@ -34,7 +38,7 @@ struct command {
 bool command_has_terminal(const struct command *command);
 
 /* Replaces a newly forked process, which has the command's streams, with the command. */
-_Noreturn void command_exec(const struct command *command);
+_Noreturn void command_exec(const struct command *command, int channel_fd);
 
 /* Sends all but the steps as a SESSION_JOIN, and reads such a message. */
 int command_send(int channel_fd, const struct command *command);

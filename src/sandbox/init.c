@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "sandbox/confine.h"
@@ -165,10 +164,9 @@ static int run(struct sandbox *sandbox)
 
 pid_t init_start(struct sandbox *sandbox, struct error *err)
 {
-	pid_t pid = (pid_t)syscall(SYS_clone,
-				   CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC |
-					   CLONE_NEWUTS | CLONE_NEWCGROUP | SIGCHLD,
-				   NULL, NULL, NULL, NULL);
+	pid_t pid =
+		limits_clone(sandbox->plan, CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID |
+						    CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP);
 
 	if (pid < 0)
 		return error_errno(err, "cannot create the namespaces");

@@ -6,7 +6,7 @@
 struct sandbox {
 	const struct plan *plan;
 	struct command command;
-	/* It goes on after the command, if that succeeds. */
+	/* It goes on after the command. */
 	bool lasting;
 	/* Init's end of the channel: see protocol.h. */
 	int channel_fd;

@@ -42,19 +42,20 @@ static _Noreturn void start_command(const struct leader *leader, const struct co
 		if (fd != STREAM_NULL && dup2(fd == STREAM_TERMINAL ? terminal_fd : fd, i) < 0)
 			_exit(STATUS_FAILED);
 	}
-	/* Steps are forked from here, and must find nothing of the leader's. */
-	close_range(3, ~0U, 0);
-	command_exec(command);
+	command_exec(command, leader->channel_fd);
 }
 
-static void on_child(struct watch *watch, short ready)
+static void on_signal(struct watch *watch, short ready)
 {
 	struct leader *leader = watch->context;
-	struct signalfd_siginfo ignored;
+	struct signalfd_siginfo info;
 	int status;
 
-	if (read(leader->signal_fd, &ignored, sizeof ignored) < 0)
+	if (read(leader->signal_fd, &info, sizeof info) < 0)
 		return;
+	/* The sandbox is being stopped. A shell at its prompt ignores SIGTERM. */
+	if (info.ssi_signo == SIGTERM && leader->interactive && leader->command_pid)
+		kill(leader->command_pid, SIGHUP);
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
 		if (pid != leader->command_pid)
 			continue;
@@ -122,8 +123,9 @@ static void on_message(struct watch *watch, short ready)
 	}
 	message_close_fds(&message);
 	if (!leader->command_pid)
-		return;
-	if (message.type == SESSION_SIGNAL)
+		leader->dismissals += message.value == SIGTERM || message.value == SIGINT ||
+				      message.value == SIGHUP;
+	else if (message.type == SESSION_SIGNAL)
 		kill(leader->command_pid, message.value);
 	else if (message.type == SESSION_SIGNAL_GROUP)
 		signal_group(leader, message.value);
@@ -135,11 +137,12 @@ static int start(struct leader *leader, const struct command *command, struct er
 {
 	sigset_t signals;
 
-	/* A leader acts on no signal, whoever inside sends it. */
+	/* No signal that can be blocked ends or stops a leader. */
 	sigfillset(&signals);
 	sigprocmask(SIG_SETMASK, &signals, NULL);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGTERM);
 	leader->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (leader->signal_fd < 0 || setsid() < 0)
 		return error_errno(err, "cannot start a session");
@@ -163,10 +166,11 @@ int leader_start(struct leader *leader, int channel_fd, const struct command *co
 {
 	struct error err;
 
-	*leader = (struct leader){ channel_fd, -1, -1, -1 };
+	*leader = (struct leader){ channel_fd, -1, -1, -1,
+				   .interactive = command->streams.interactive };
 	if (start(leader, command, &err) < 0)
 		return message_fail(channel_fd, SESSION_FAILED, &err);
-	loop_add(loop, (struct watch){ leader->signal_fd, POLLIN, .handle = on_child,
+	loop_add(loop, (struct watch){ leader->signal_fd, POLLIN, .handle = on_signal,
 				       .context = leader });
 	loop_add(loop,
 		 (struct watch){ channel_fd, POLLIN, .handle = on_message, .context = leader });

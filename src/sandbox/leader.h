@@ -16,6 +16,9 @@ struct leader {
 	pid_t command_pid;
 	/* The other end of the channel has gone. */
 	bool abandoned;
+	bool interactive;
+	/* How often the other end was told to quit after the command had ended. */
+	int dismissals;
 };
 
 /* Starts the command and adds the leader to `loop`. It reports a failure over the channel. */

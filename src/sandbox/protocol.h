@@ -3,7 +3,7 @@
  *
  *   first session:   init sends NETWORK and READY, or FAILED; the supervisor sends GO
  *   later sessions:  the client connects to init's socket and sends JOIN, or STOP
- *   then either:     the leader sends STARTED or FAILED, any STOPPED or PROBED, and EXITED
+ *   then either:     the leader sends STARTED or FAILED, any RUNNING, STOPPED or PROBED, and EXITED
  */
 #pragma once
 
@@ -17,11 +17,13 @@ enum session_message {
 	SESSION_GO,
 	/* With a command: see command_send(). */
 	SESSION_JOIN,
-	/* The value is a signal for every process. */
+	/* The value is a signal for every process. Init keeps the connection open until it ends. */
 	SESSION_STOP,
 
 	/* With the master side of the terminal, if there is one. */
 	SESSION_STARTED,
+	/* The steps have succeeded. Sent only if the command asks for it. */
+	SESSION_RUNNING,
 	SESSION_STOPPED,
 	/* The value says whether the command is waiting for input from the terminal. */
 	SESSION_PROBED,

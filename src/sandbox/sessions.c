@@ -56,6 +56,15 @@ static _Noreturn void lead(const struct sandbox *sandbox, int channel_fd, struct
 	_exit(0);
 }
 
+static void stop(struct sessions *sessions, int number)
+{
+	sessions->stopping = true;
+	kill(-1, number);
+	kill(-1, SIGCONT);
+	/* Init is a leader too, and is not among those. */
+	kill(getpid(), SIGTERM);
+}
+
 /* Only the user's own processes outside can reach the socket, so they are waited for. */
 static void on_connection(struct watch *watch, short ready)
 {
@@ -67,9 +76,9 @@ static void on_connection(struct watch *watch, short ready)
 	if (fd < 0 || message_receive(fd, &message) <= 0)
 		return;
 	if (message.type == SESSION_STOP) {
-		sessions->stopping = true;
-		kill(-1, message.value);
-		kill(-1, SIGCONT);
+		stop(sessions, message.value);
+		/* Its end tells the client that the sandbox has ended. */
+		take_fd(&fd);
 	} else if (message.type == SESSION_JOIN && !sessions->stopping) {
 		pid_t pid = fork();
 
@@ -93,9 +102,11 @@ int sessions_serve(const struct sandbox *sandbox)
 		return -1;
 	loop_add(&loop, (struct watch){ sandbox->listener_fd, POLLIN, .handle = on_connection,
 					.context = &sessions });
-	while (!leader.abandoned) {
+	while (!leader.abandoned && leader.dismissals < 2) {
 		siginfo_t child;
 
+		if (leader.dismissals && !sessions.stopping)
+			stop(&sessions, SIGTERM);
 		if (sessions.stopping ? waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) < 0
 				      : !leader.command_pid && !sandbox->lasting)
 			break;

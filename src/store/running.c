@@ -75,10 +75,10 @@ static int claim(const struct store *store, struct running *running)
 
 static int write_record(struct running *running)
 {
-	auto_free char *text = text_format(
-		RECORD_START "init=%d\nstarted=%jd\nplan=%" PRIx64 "\nkind=%s\nprofile=%s\n",
-		running->init_pid, (intmax_t)time(NULL), running->fingerprint,
-		running->kind ? running->kind : "foreground", running->profile);
+	auto_free char *text = text_format(RECORD_START "init=%d\nstarted=%jd\nplan=%" PRIx64
+							"\nkind=%s\nprofile=%s\n",
+					   running->init_pid, (intmax_t)time(NULL),
+					   running->fingerprint, running->kind, running->profile);
 
 	running->record_fd = file_open(running->dir_fd, RECORD, O_WRONLY | O_CREAT);
 	/* Its NUL ends it, whatever a longer record left behind. */
@@ -123,12 +123,18 @@ static const char *field(const strings *lines, const char *start)
 	return "";
 }
 
+bool running_is_alive(int dir_fd)
+{
+	auto_close int fd = file_open(dir_fd, RECORD, O_RDONLY);
+
+	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0;
+}
+
 static void add_if_alive(const char *directory, const char *project, running_list *found)
 {
 	auto_close int fd = file_open(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY);
-	auto_close int record_fd = fd < 0 ? -1 : file_open(fd, RECORD, O_RDONLY);
 
-	if (record_fd < 0 || flock(record_fd, LOCK_SH | LOCK_NB) == 0)
+	if (fd < 0 || !running_is_alive(fd))
 		return;
 
 	auto_free char *text = file_read_text(fd, RECORD, RECORD_SIZE_MAX);

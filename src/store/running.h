@@ -15,13 +15,17 @@
 #include "base/text.h"
 #include "store/store.h"
 
+#define RUNNING_FOREGROUND "foreground"
+#define RUNNING_UP "up"
+#define RUNNING_DETACHED "detached"
+
 struct running {
 	const char *project;
 	const char *profile;
 	/* Only for showing and measuring; a sandbox is joined and stopped through its socket. */
 	pid_t init_pid;
 	time_t started;
-	/* "foreground", "up" or "detached". */
+	/* One of the three above. */
 	const char *kind;
 	/* Equal for equal plans. */
 	uint64_t fingerprint;
@@ -43,6 +47,9 @@ void running_sweep(const struct store *store);
 
 /* The running sandboxes of the host's project or, with `everywhere`, of all; oldest first. */
 running_list running_find(const struct host *host, bool everywhere);
+
+/* Whether its supervisor is still there. */
+bool running_is_alive(int dir_fd);
 
 /* Binds or connects a socket to `name` in a record, however long its path. Fail with errno set. */
 int running_listen(int dir_fd, const char *name, int socket_fd);

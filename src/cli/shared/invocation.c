@@ -36,6 +36,7 @@ static int read_variable(struct invocation *invocation, struct error *err)
 	    (quote_split(text, &words, err) < 0 || options_read(&words, &place, &list, err) < 0))
 		return error_context(err, ARGS_VARIABLE);
 	add_options(invocation, &list);
+	invocation->standing_options = invocation->options.all.count;
 	return 0;
 }
 

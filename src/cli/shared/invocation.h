@@ -8,6 +8,8 @@ struct invocation {
 	struct host host;
 	/* From DEV_SANDBOX_ARGS and the command line. */
 	struct settings options;
+	/* How many of them are from DEV_SANDBOX_ARGS. */
+	size_t standing_options;
 	/* The profile that was named, or NULL. */
 	const char *profile;
 	/* NULL for a launch. Otherwise `request.arguments` is what follows it. */

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "plan/env.h"
+#include "run/join.h"
 #include "run/run.h"
 
 #define TOLD_WIDER "told-wider"
@@ -22,12 +24,46 @@ static void tell_if_wider(const struct invocation *invocation)
 	store_close(&store);
 }
 
+const struct running *launch_find_up(const struct plan *plan, bool same_plan)
+{
+	running_list all = running_find(plan->host, false);
+
+	list_each (running, &all)
+		if (text_equal(running->kind, RUNNING_UP) &&
+		    text_equal(running->profile, plan->profile) &&
+		    (!same_plan || running->fingerprint == plan->fingerprint))
+			return running;
+	return NULL;
+}
+
+int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err)
+{
+	if (invocation_plan(invocation, plan, err) < 0)
+		return -1;
+	tell_if_wider(invocation);
+	return 0;
+}
+
+static int run_or_join(struct plan *plan, struct background *background, struct error *err)
+{
+	const struct running *up = launch_find_up(plan, true);
+
+	if (!up)
+		return run_sandbox(plan, background, err);
+
+	struct command command = { plan->argv, plan_environment(plan), plan->directory,
+				   .streams.interactive = plan->interactive };
+
+	return join_sandbox(up, &command, background, err);
+}
+
 int launch(struct invocation *invocation, struct error *err)
 {
 	static struct plan plan;
 
-	if (invocation_plan(invocation, &plan, err) < 0)
+	if (launch_plan(invocation, &plan, err) < 0)
 		return -1;
-	tell_if_wider(invocation);
-	return run_sandbox(&plan, err);
+	if (settings_flag(&invocation->settings, KEY_DETACH))
+		return background_run(&plan, BACKGROUND_WITH_CONSOLE, run_or_join, err);
+	return run_or_join(&plan, NULL, err);
 }

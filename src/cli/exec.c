@@ -1,0 +1,78 @@
+/* dev-sandbox exec */
+#include "base/path.h"
+#include "cli/shared/choose.h"
+#include "plan/command.h"
+#include "plan/env.h"
+#include "run/join.h"
+
+/* These describe the terminal, which need not be the one that the sandbox was started in. */
+static const char *const terminal_variables[] = { "TERM", "COLORTERM", "TERM_PROGRAM" };
+
+static int read_request(struct invocation *invocation, struct error *err)
+{
+	struct request *request = &invocation->request;
+	strings *words = &request->arguments;
+
+	/* A command needs no "--" before it, and then all that follows is its own. */
+	if (words->count && **words->items != '-') {
+		*request = (struct request){ .command = *words };
+		return 0;
+	}
+	if (invocation_flags(invocation, "", err) < 0)
+		return -1;
+	if (words->count == 2 && text_equal(words->items[0], "-c") && !request->command.count)
+		*request = (struct request){ .script = words->items[1] };
+	return words->count ? invocation_misuse(invocation, err) : 0;
+}
+
+static int add_options(const struct invocation *invocation, struct plan *plan, struct error *err)
+{
+	const setting_list *options = &invocation->options.all;
+
+	for (size_t i = invocation->standing_options; i < options->count; i++) {
+		const struct setting *option = &options->items[i];
+
+		if (option->key == KEY_ENV)
+			plan_setenv(plan, option->name, option->value, option->origin);
+		else if (option->key == KEY_PASS_ENV)
+			plan_setenv(plan, option->value, getenv(option->value), option->origin);
+		else if (option->key == KEY_CHDIR)
+			plan->directory = option->value;
+		else if (option->key != KEY_PROFILE && option->key != KEY_PROJECT)
+			return error_set(
+				err, "%s cannot change a running sandbox; give it to 'up' instead",
+				option->origin);
+	}
+	return 0;
+}
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	const struct host *host = &invocation->host;
+	const struct settings none = { 0 };
+	running_list candidates;
+
+	if (read_request(invocation, err) < 0 ||
+	    choose_running(invocation, false, &candidates, err) < 0)
+		return -1;
+
+	const struct running *running = choose_one(&candidates, err);
+	/* Only the command's part of a plan: the sandbox has the rest. */
+	struct plan plan = { host, .directory = host->cwd && path_below(host->cwd, host->project)
+							? host->cwd
+							: host->project };
+
+	for (size_t i = 0; i < COUNT(terminal_variables); i++)
+		plan_setenv(&plan, terminal_variables[i], getenv(terminal_variables[i]), NULL);
+	if (!running || add_options(invocation, &plan, err) < 0)
+		return -1;
+	plan.profile = running->profile;
+	plan_command(&plan, &none, &invocation->request);
+	if (plan_env_settle(&plan, &none, err) < 0)
+		return -1;
+
+	struct command command = { plan.argv, plan_environment(&plan), plan.directory,
+				   .streams.interactive = plan.interactive };
+
+	return join_sandbox(running, &command, NULL, err);
+}

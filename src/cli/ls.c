@@ -1,0 +1,135 @@
+/* dev-sandbox ls */
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "cli/shared/choose.h"
+#include "run/usage.h"
+
+enum {
+	WANT_JSON = 1,
+	WITHOUT_DISK = 2,
+	COLUMNS = 8
+};
+
+struct row {
+	const struct running *running;
+	struct usage usage;
+	/* -1 when it was not measured. */
+	int64_t disk_bytes;
+};
+
+static int64_t counted_bytes;
+
+static int count_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	counted_bytes += type == FTW_NS ? 0 : status->st_blocks * 512;
+	return 0;
+}
+
+/* The whole state of the sandbox's project. */
+static int64_t measure_disk(const struct running *running)
+{
+	auto_free char *state = path_absolute(running->directory, "../..");
+
+	counted_bytes = 0;
+	nftw(state, count_entry, 32, FTW_PHYS);
+	return counted_bytes;
+}
+
+static json_t *describe(const struct row *row)
+{
+	const struct running *running = row->running;
+
+	return json_pack("{s:o, s:o, s:o, s:i, s:I, s:I, s:I, s:I, s:o}", "project",
+			 json_text(running->project), "profile", json_text(running->profile),
+			 "kind", json_text(running->kind), "pid", running->init_pid, "started",
+			 (json_int_t)running->started, "uptime",
+			 (json_int_t)(time(NULL) - running->started), "processes",
+			 (json_int_t)row->usage.processes, "memory",
+			 (json_int_t)row->usage.memory_bytes, "disk",
+			 row->disk_bytes < 0 ? json_null() : json_integer(row->disk_bytes));
+}
+
+static char *format_size(int64_t bytes)
+{
+	const char *unit = "KMGTP";
+	double size = (double)bytes / 1024;
+
+	for (; size >= 1000 && unit[1]; unit++)
+		size /= 1024;
+	return bytes < 0 ? text_copy("-") : text_format("%.*f%c", size < 10, size, *unit);
+}
+
+static char *format_age(long seconds)
+{
+	if (seconds < 3600)
+		return seconds < 60 ? text_format("%lds", seconds)
+				    : text_format("%ldm", seconds / 60);
+	if (seconds < 86400)
+		return text_format("%ldh%02ldm", seconds / 3600, seconds / 60 % 60);
+	return text_format("%ldd%02ldh", seconds / 86400, seconds / 3600 % 24);
+}
+
+static void add_cells(strings *cells, const struct row *row, const char *home)
+{
+	const struct running *running = row->running;
+	const char *in_home = path_below(running->project, home);
+
+	list_add(cells, text_printable(in_home ? path_join("~", in_home) : running->project));
+	list_add(cells, text_printable(running->profile));
+	list_add(cells, text_printable(running->kind));
+	list_add(cells, format_age(time(NULL) - running->started));
+	list_add(cells, text_format("%zu", row->usage.processes));
+	list_add(cells, format_size((int64_t)row->usage.memory_bytes));
+	list_add(cells, format_size(row->disk_bytes));
+	list_add(cells, "-");
+}
+
+static void print_table(const strings *cells)
+{
+	int widths[COLUMNS] = { 0 };
+
+	for (size_t i = 0; i < cells->count; i++)
+		widths[i % COLUMNS] = MAX(widths[i % COLUMNS], (int)strlen(cells->items[i]));
+	for (size_t i = 0; i < cells->count; i++) {
+		bool last = i % COLUMNS == COLUMNS - 1;
+
+		printf("%-*s%s", last ? 0 : widths[i % COLUMNS], cells->items[i],
+		       last ? "\n" : "  ");
+	}
+}
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	int flags = invocation_flags(invocation, "--json --no-disk", err);
+	strings cells = text_split("PROJECT PROFILE KIND UPTIME PROCESSES MEMORY DISK PORTS", " ");
+	running_list all;
+
+	if (flags < 0 || choose_running(invocation, true, &all, err) < 0)
+		return -1;
+	if (invocation->request.arguments.count)
+		return invocation_misuse(invocation, err);
+
+	auto_free struct usage *usages = usage_measure(&all);
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < all.count; i++) {
+		struct row row = { &all.items[i], usages[i],
+				   flags & WITHOUT_DISK ? -1 : measure_disk(&all.items[i]) };
+
+		if (flags & WANT_JSON)
+			json_array_append_new(array, describe(&row));
+		else
+			add_cells(&cells, &row, invocation->host.home);
+	}
+	if (flags & WANT_JSON)
+		json_print(array);
+	else
+		print_table(&cells);
+	return 0;
+}

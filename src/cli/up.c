@@ -1,0 +1,29 @@
+/* dev-sandbox up */
+#include "cli/shared/launch.h"
+#include "run/run.h"
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	struct request *request = &invocation->request;
+	static struct plan plan;
+
+	if (invocation_flags(invocation, "", err) < 0)
+		return -1;
+	if (request->arguments.count > 1 || request->command.count)
+		return invocation_misuse(invocation, err);
+	if (request->arguments.count)
+		invocation->profile = *request->arguments.items;
+	*request = (struct request){ 0 };
+	if (launch_plan(invocation, &plan, err) < 0)
+		return -1;
+	if (launch_find_up(&plan, true))
+		return 0;
+	if (launch_find_up(&plan, false))
+		return error_set(
+			err,
+			"'%s' is up already with other settings; end it with 'dev-sandbox stop --profile %s'",
+			plan.profile, plan.profile);
+	plan.argv = (strings){ 0 };
+	plan.interactive = false;
+	return background_run(&plan, BACKGROUND_PLAIN, run_sandbox, err);
+}

@@ -1,0 +1,217 @@
+#include "run/console.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/loop.h"
+#include "base/process.h"
+#include "run/replay.h"
+#include "store/store.h"
+
+#define LAST_OUTPUT "last-output"
+
+enum {
+	/* Long enough for a program to notice one size before the next. */
+	REDRAW_MS = 50,
+	STUCK_CLIENT_SECONDS = 5
+};
+
+struct console {
+	struct watch *master;
+	struct watch *listener;
+	struct watch *client;
+	struct replay replay;
+	struct winsize size;
+	/* Typed, and not yet taken by the terminal. */
+	struct console_packet typed;
+	size_t typed_start;
+	size_t typed_end;
+	pid_t child;
+	bool ended;
+	int status;
+};
+
+int console_send(int fd, char type, const void *bytes, size_t length)
+{
+	struct console_packet packet = { .type = type };
+
+	for (size_t done = 0, part; done < length; done += part) {
+		part = MIN(length - done, sizeof packet.bytes);
+		memcpy(packet.bytes, (const char *)bytes + done, part);
+		if (TEMP_FAILURE_RETRY(send(fd, &packet, 1 + part, MSG_NOSIGNAL)) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void show(struct console *console, const char *bytes, size_t length)
+{
+	if (console->client->fd >= 0 &&
+	    console_send(console->client->fd, CONSOLE_DATA, bytes, length) < 0)
+		close(take_fd(&console->client->fd));
+}
+
+static bool read_output(struct console *console)
+{
+	char bytes[sizeof console->typed.bytes];
+	ssize_t length = read(console->master->fd, bytes, sizeof bytes);
+
+	if (length <= 0)
+		return false;
+	replay_add(&console->replay, bytes, (size_t)length);
+	show(console, bytes, (size_t)length);
+	return true;
+}
+
+static void pass_typed(struct console *console)
+{
+	size_t left = console->typed_end - console->typed_start;
+	ssize_t written =
+		left ? write(console->master->fd, console->typed.bytes + console->typed_start, left)
+		     : 0;
+
+	console->typed_start += (size_t)MAX(written, 0);
+	console->client->events = console->typed_start < console->typed_end ? 0 : POLLIN;
+	console->master->events = console->client->events ? POLLIN : POLLIN | POLLOUT;
+}
+
+static void on_master(struct watch *watch, short ready)
+{
+	struct console *console = watch->context;
+
+	if (!ready)
+		ioctl(watch->fd, TIOCSWINSZ, &console->size);
+	read_output(console);
+	pass_typed(console);
+}
+
+static void on_client(struct watch *watch, short ready)
+{
+	struct console *console = watch->context;
+	ssize_t length = recv(watch->fd, &console->typed, sizeof console->typed, MSG_DONTWAIT);
+
+	if (length == 0 || (length < 0 && errno != EAGAIN)) {
+		close(take_fd(&watch->fd));
+	} else if (length > 0 && console->typed.type == CONSOLE_DATA) {
+		console->typed_start = 0;
+		console->typed_end = (size_t)length - 1;
+		pass_typed(console);
+	} else if (length == 1 + sizeof console->size) {
+		struct winsize other;
+
+		memcpy(&other, console->typed.bytes, sizeof other);
+		/* Only a change of size makes a program draw its screen again. */
+		bool same = memcmp(&other, &console->size, sizeof other) == 0;
+
+		console->size = other;
+		other.ws_col = (unsigned short)(other.ws_col - same);
+		ioctl(console->master->fd, TIOCSWINSZ, &other);
+		console->master->deadline_ms = loop_now_ms() + REDRAW_MS;
+	}
+}
+
+/* A new client takes the place of the one before. */
+static void on_connection(struct watch *watch, short ready)
+{
+	struct console *console = watch->context;
+	struct timeval patience = { .tv_sec = STUCK_CLIENT_SECONDS };
+	auto_free char *screen = replay_text(&console->replay);
+
+	release_fd(&console->client->fd);
+	console->client->fd = accept4(watch->fd, NULL, NULL, SOCK_CLOEXEC);
+	setsockopt(console->client->fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+	show(console, screen, strlen(screen));
+}
+
+static void on_signal(struct watch *watch, short ready)
+{
+	struct console *console = watch->context;
+	struct signalfd_siginfo info;
+
+	if (read(watch->fd, &info, sizeof info) < 0)
+		return;
+	if (info.ssi_signo == SIGUSR1)
+		console->listener->events = POLLIN;
+	else if (info.ssi_signo == SIGTERM)
+		kill(console->child, SIGTERM);
+	else
+		console->ended = waitpid(console->child, &console->status, WNOHANG) > 0;
+}
+
+static void keep_last(const struct host *host, const struct console *console)
+{
+	auto_free char *state = store_path(host, ""), *screen = replay_text(&console->replay);
+	auto_free char *text = text_format("%s%s", screen, replay_reset(screen));
+	auto_close int state_fd = file_open(AT_FDCWD, state, O_PATH);
+
+	file_replace(state_fd, LAST_OUTPUT, text, strlen(text), 0600);
+}
+
+bool console_print_last(const struct host *host, int to_fd)
+{
+	auto_free char *path = store_path(host, LAST_OUTPUT);
+	auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
+
+	return fd >= 0 && file_print(fd, to_fd) == 0 && unlink(path) == 0;
+}
+
+static _Noreturn void serve(const struct host *host, struct console *console, int master_fd,
+			    int listener_fd, int signal_fd)
+{
+	struct loop loop = { 0 };
+
+	console->master =
+		loop_add(&loop, (struct watch){ master_fd, POLLIN, 0, on_master, console });
+	console->client = loop_add(&loop, (struct watch){ -1, POLLIN, 0, on_client, console });
+	console->listener =
+		loop_add(&loop, (struct watch){ listener_fd, 0, 0, on_connection, console });
+	loop_add(&loop, (struct watch){ signal_fd, POLLIN, 0, on_signal, console });
+	while (!console->ended)
+		loop_step(&loop);
+	while (read_output(console))
+		continue;
+
+	unsigned char status = (unsigned char)process_status(console->status);
+
+	if (console_send(console->client->fd, CONSOLE_EXIT, &status, 1) < 0)
+		keep_last(host, console);
+	_exit(status);
+}
+
+int console_fork(const struct host *host, int listener_fd, struct error *err)
+{
+	static struct console console = { .size = { 24, 80 } };
+	auto_close int master_fd = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	sigset_t signals, before;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGUSR1);
+	sigaddset(&signals, SIGTERM);
+	sigprocmask(SIG_BLOCK, &signals, &before);
+
+	auto_close int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
+	/* The parent keeps this open too, so that its side never hangs up. */
+	auto_close int slave_fd =
+		master_fd < 0 || unlockpt(master_fd) < 0
+			? -1
+			: ioctl(master_fd, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+
+	if (signal_fd < 0 || slave_fd < 0 || ioctl(master_fd, TIOCSWINSZ, &console.size) < 0 ||
+	    (console.child = fork()) < 0)
+		return error_errno(err, "cannot open a terminal");
+	if (console.child > 0)
+		serve(host, &console, master_fd, listener_fd, signal_fd);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (setsid() < 0 || ioctl(slave_fd, TIOCSCTTY, 0) < 0 || dup2(slave_fd, STDIN_FILENO) < 0 ||
+	    dup2(slave_fd, STDOUT_FILENO) < 0)
+		return error_errno(err, "cannot open a terminal");
+	return 0;
+}

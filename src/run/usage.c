@@ -1,0 +1,88 @@
+#include "run/usage.h"
+
+#include <string.h>
+
+#include "base/file.h"
+
+struct kinship {
+	long pid;
+	long parent;
+};
+
+static int compare_parents(const void *first, const void *second)
+{
+	const struct kinship *a = first, *b = second;
+
+	return (a->parent > b->parent) - (a->parent < b->parent);
+}
+
+static char *read_process_file(long pid, const char *name)
+{
+	auto_free char *path = text_format("/proc/%ld/%s", pid, name);
+
+	return file_read_trusted(path, 4096);
+}
+
+static uint64_t private_bytes(long pid)
+{
+	auto_free char *text = read_process_file(pid, "statm");
+	char *rest = text ? strchr(text, ' ') : NULL;
+
+	if (!rest)
+		return 0;
+
+	long resident = strtol(rest, &rest, 10), shared = strtol(rest, NULL, 10);
+
+	return (uint64_t)((resident - shared) * sysconf(_SC_PAGESIZE));
+}
+
+/* Every process of a sandbox descends from its init, which adopts the orphans. */
+static struct usage add_up(const struct kinship *all, size_t count, long init_pid)
+{
+	LIST(long) found = { 0 };
+	struct usage usage = { 0 };
+
+	list_add(&found, init_pid);
+	for (; usage.processes < found.count && usage.processes <= count; usage.processes++) {
+		struct kinship wanted = { .parent = found.items[usage.processes] };
+		const struct kinship *child =
+			count ? bsearch(&wanted, all, count, sizeof *all, compare_parents) : NULL;
+
+		usage.memory_bytes += private_bytes(wanted.parent);
+		while (child && child > all && child[-1].parent == wanted.parent)
+			child--;
+		for (; child && child < all + count && child->parent == wanted.parent; child++)
+			list_add(&found, child->pid);
+	}
+	free(found.items);
+	return usage;
+}
+
+struct usage *usage_measure(const running_list *sandboxes)
+{
+	struct usage *usages = must(calloc(sandboxes->count + 1, sizeof *usages));
+	auto_close int proc_fd = open("/proc", O_PATH | O_CLOEXEC);
+	LIST(struct kinship) all = { 0 };
+	strings names = { 0 };
+
+	if (sandboxes->count)
+		file_list(proc_fd, &names);
+	list_each (name, &names) {
+		long pid = strtol(*name, NULL, 10);
+		auto_free char *status = pid ? read_process_file(pid, "stat") : NULL;
+		/* A process chooses its name, which comes before this and may hold anything. */
+		const char *after_name = status ? strrchr(status, ')') : NULL;
+
+		if (after_name && strlen(after_name) > strlen(") S "))
+			list_add(&all, (struct kinship){ pid, strtol(after_name + strlen(") S "),
+								     NULL, 10) });
+		free((void *)*name);
+	}
+	if (all.count)
+		qsort(all.items, all.count, sizeof *all.items, compare_parents);
+	for (size_t i = 0; i < sandboxes->count; i++)
+		usages[i] = add_up(all.items, all.count, sandboxes->items[i].init_pid);
+	free(names.items);
+	free(all.items);
+	return usages;
+}
