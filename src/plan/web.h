@@ -1,6 +1,51 @@
-/* The address at which the browser finds the sandbox's servers. */
+/*
+ * The address at which the browser finds a sandbox's servers: http://PORT.NAME.localhost:SERVER.
+ *
+ * While `serve` runs, it holds a record lock on the file WEB_RECORD in dev-sandbox's state, which
+ * has three lines: WEB_RECORD_START, the server's port and the page's secret.
+ */
 #pragma once
 
 #include "plan/plan.h"
 
+#define WEB_RECORD "web"
+#define WEB_RECORD_START "dev-sandbox web 1\n"
+
+/*
+ * The server takes one of these ports, and gateways neither dial nor publish any of them. So no
+ * sandbox talks to the server, or stands in for it and leaves a service worker at its origin.
+ */
+enum {
+	WEB_PORT_FIRST = 17700,
+	WEB_PORT_COUNT = 20,
+	WEB_SECRET_LENGTH = 32,
+};
+
+static inline bool web_port_is_reserved(unsigned port)
+{
+	return port >= WEB_PORT_FIRST && port < WEB_PORT_FIRST + WEB_PORT_COUNT;
+}
+
+struct web_server {
+	/* 0 when it is in another pid namespace. */
+	pid_t pid;
+	uint16_t port;
+	char secret[WEB_SECRET_LENGTH + 1];
+};
+
+/* 1 if the server runs, 0 if not; -1 for one of a newer release. Not for the server itself. */
+int web_server_find(const struct host *host, struct web_server *server, struct error *err);
+
+/*
+ * A project's NAME, allocated: its directory's name as a host name can spell it. Of projects that
+ * would share one, all but the oldest get web_unique_name(). `states` is from store_all().
+ */
+char *web_name(const struct host *host, const strings *states, const char *project);
+/* The same with a part of the path's hash after it. This one always leads to the project. */
+char *web_unique_name(const char *project);
+
+/* The dev URL of `port`, or for 0 with the word PORT in its place. Allocated. */
+char *web_url(const struct web_server *server, const char *name, uint16_t port);
+
+/* Sets DEV_SANDBOX_URL while the server runs. */
 int plan_web(struct plan *plan, const struct settings *settings, struct error *err);
