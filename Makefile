@@ -2,12 +2,13 @@
 # make          build into build/, laid out as an installation
 # make run      open a sandboxed shell
 # make test     run the tests; TESTS='suite/*' picks some
+# make install  into PREFIX; see docs/install.md for dist, deb and cross-compiling
 
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
-# Compiles the program that writes the seccomp filters, which runs on the building machine.
+# Compiles the programs that write the seccomp filters and the reference, which run while building.
 CC_FOR_BUILD ?= cc
 PKG_CONFIG_FOR_BUILD ?= pkg-config
 CFLAGS ?= -O2 -g
@@ -22,7 +23,8 @@ LANGUAGE = -std=gnu17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Isrc -I$(BUILD)/ob
 LINKING = -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 
 LAUNCHER_LIBRARIES = libcap inih
-LIBRARIES = $(LAUNCHER_LIBRARIES) libseccomp libevent_core jansson libarchive libmicrohttpd
+LIBRARIES = $(LAUNCHER_LIBRARIES) libseccomp libevent_core jansson libarchive libzstd libmd \
+	libmicrohttpd
 INCLUDES = $$($(PKG_CONFIG) --cflags $(LIBRARIES))
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(HARDENING) -MMD \
 	$(CPPFLAGS) $(CFLAGS)
@@ -32,7 +34,8 @@ STATIC ?= $(if $(filter-out /%,$(foreach name,c cap inih,\
 	$(shell $(CC) -print-file-name=lib$(name).a))),,yes)
 
 # src/cli/NAME.c is the command NAME, and any other folder with a main.c is a helper program.
-SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/sandbox/filter/*'))
+GENERATORS = src/sandbox/filter/% src/completion/%
+SOURCES := $(filter-out $(GENERATORS),$(sort $(shell find src -name '*.c')))
 COMMANDS := $(wildcard src/cli/*.c)
 MAINS := $(filter %/main.c,$(SOURCES))
 HELPERS := $(filter-out src/cli/%,$(MAINS))
@@ -51,6 +54,11 @@ PRODUCT = $(BUILD)/bin/dev-sandbox $(AGENTS:%=$(BUILD)/bin/dev-sandbox-%) \
 .PHONY: all deps run install uninstall clean
 .DELETE_ON_ERROR:
 .SECONDARY:
+
+all:
+
+# These add to PRODUCT.
+include $(wildcard src/*/*.mk)
 
 all: $(PRODUCT)
 
@@ -94,21 +102,19 @@ $(foreach main,$(HELPERS),$(eval $(call helper,$(main)): $(call object,$(main)) 
 
 $(BUILD)/share/dev-sandbox/%: %
 	@mkdir -p $(@D)
-	cp $< $@
+	cp -f $< $@
 
 install: all
 	@for file in $(PRODUCT:$(BUILD)/%=%); do \
 		to="$(DESTDIR)$(PREFIX)/$$file"; \
-		case $$file in \
-		bin/dev-sandbox-*) ln -sf dev-sandbox "$$to" ;; \
-		share/*) install -D -m 644 "$(BUILD)/$$file" "$$to" ;; \
-		*) install -D -m 755 "$(BUILD)/$$file" "$$to" ;; \
-		esac || exit; \
+		case $$file in share/*) mode=644 ;; *) mode=755 ;; esac; \
+		if [ -L "$(BUILD)/$$file" ]; then ln -sf dev-sandbox "$$to"; \
+		else install -D -m $$mode "$(BUILD)/$$file" "$$to"; fi || exit; \
 	done
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -f $(PRODUCT:$(BUILD)/%=%) && \
-		rm -rf libexec/dev-sandbox share/dev-sandbox
+		rm -rf libexec/dev-sandbox share/dev-sandbox share/doc/dev-sandbox
 
 # Runs a command with a throwaway installation on PATH. The build tree itself will not do: it lies
 # in the project, where the sandbox must be able to build, and perhaps in a home that is closed to
