@@ -1,6 +1,8 @@
 # zsh reads the user's own files from here on.
 unset ZDOTDIR
 PROMPT='%~ %# '
+HISTFILE=~/.zsh_history HISTSIZE=10000 SAVEHIST=10000
+setopt inc_append_history
 [[ -f ~/.zshenv ]] && . ~/.zshenv
 # With no file of its own in the home, zsh would open its menu for new users.
 [[ -f ${ZDOTDIR:-~}/.zshrc || -f ~/.zshenv ]] || : >>~/.zshrc

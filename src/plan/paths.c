@@ -33,8 +33,7 @@ static void refuse_if_tracked(struct plan *plan, const struct setting *setting, 
 	list_add(&plan->steps, step);
 }
 
-/* Adds the paths below `directory` that match `pattern`, in which "*" also matches a first dot. */
-static void match(const char *directory, const char *pattern, strings *paths)
+void paths_match(const char *directory, const char *pattern, strings *paths)
 {
 	const char *slash = strchrnul(pattern, '/');
 	auto_free char *first = text_slice(pattern, (size_t)(slash - pattern));
@@ -55,7 +54,7 @@ static void match(const char *directory, const char *pattern, strings *paths)
 		struct stat status;
 
 		if (lstat(path, &status) == 0 && *slash)
-			match(path, slash + 1, paths);
+			paths_match(path, slash + 1, paths);
 		else if (lstat(path, &status) == 0)
 			list_add(paths, path);
 	}
@@ -68,7 +67,7 @@ static int add_hidden(struct plan *plan, const struct setting *setting, struct e
 	strings paths = { 0 };
 
 	if (strpbrk(setting->value, "*?["))
-		match("/", setting->value + 1, &paths);
+		paths_match("/", setting->value + 1, &paths);
 	else if (faccessat(AT_FDCWD, setting->value, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
 		list_add(&paths, setting->value);
 	if (!paths.count && setting->required)

@@ -4,3 +4,6 @@
 #include "plan/plan.h"
 
 int plan_paths(struct plan *plan, const struct settings *settings, struct error *err);
+
+/* Adds the paths below `directory` that match `pattern`, in which "*" also matches a first dot. */
+void paths_match(const char *directory, const char *pattern, strings *paths);

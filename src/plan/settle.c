@@ -198,7 +198,7 @@ int plan_settle(struct plan *plan, struct error *err)
 					 mount->origin, mount->target, parent->target);
 		if (is_host_directory(parent))
 			make_room(plan, mount, &added);
-		if (parent && parent->shows)
+		if (parent && parent->shows && mount->kind != MOUNT_OVERLAY)
 			keep(mount, &added);
 	}
 	list_each (mount, &added)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/tree.h"
 #include "sandbox/bind.h"
 
 static bool anyone_may_read(const struct stat *status)
@@ -133,7 +134,13 @@ int overlay_mount(const struct mount *mount, int target_fd)
 {
 	auto_close int source_fd = file_open(AT_FDCWD, mount->source, O_PATH);
 	auto_close int layer_fd = file_make_directory(AT_FDCWD, mount->layer, 0700);
-	auto_close int upper_fd = layer_fd < 0 ? -1 : file_make_directory(layer_fd, "upper", 0755);
+
+	/* Without "volatile", unmounting syncs the whole file system. It leaves a mark in "work".
+	 */
+	if (layer_fd < 0 || tree_remove(layer_fd, "work") < 0)
+		return -1;
+
+	auto_close int upper_fd = file_make_directory(layer_fd, "upper", 0755);
 	auto_close int work_fd = upper_fd < 0 ? -1 : file_make_directory(layer_fd, "work", 0700);
 
 	if (source_fd < 0 || work_fd < 0)
@@ -141,10 +148,11 @@ int overlay_mount(const struct mount *mount, int target_fd)
 
 	auto_free char *lower = file_fd_path(source_fd), *upper = file_fd_path(upper_fd),
 		       *work = file_fd_path(work_fd);
-	auto_close int fd = bind_create("overlay",
-					(const char *[]){ "lowerdir", lower, "upperdir", upper,
-							  "workdir", work, "userxattr", "", NULL },
-					BIND_WRITABLE);
+	auto_close int fd =
+		bind_create("overlay",
+			    (const char *[]){ "lowerdir", lower, "upperdir", upper, "workdir", work,
+					      "userxattr", "", "volatile", "", NULL },
+			    BIND_WRITABLE);
 
 	return bind_attach(fd, target_fd);
 }
