@@ -1,0 +1,33 @@
+/*
+ * A backup is a tar archive in a zstd stream, with these entries in this order:
+ *
+ *   dev-sandbox-backup           BACKUP_START, the format's version, and "one" or "all" on a line
+ *   projects/NAME-HASH/project   then, for each project, the record of its state
+ *   projects/NAME-HASH/PART...   and the parts that are carried (parts.h)
+ */
+#pragma once
+
+#include "base/text.h"
+
+#define BACKUP_LABEL "dev-sandbox-backup"
+#define BACKUP_START "dev-sandbox backup "
+
+enum {
+	BACKUP_FORMAT = 1
+};
+
+struct backup {
+	/* The directories of the states to save. */
+	strings states;
+	/* Each goes back to its own project, however many there are. */
+	bool all;
+
+	/* Set by backup_write(). */
+	uint64_t files;
+	uint64_t bytes;
+	/* How many things were left out. Each was named on standard error. */
+	unsigned missed;
+};
+
+/* Sandboxes may go on running. Call walk_prepare() first. */
+int backup_write(struct backup *backup, int fd, struct error *err);

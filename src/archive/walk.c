@@ -1,0 +1,114 @@
+#include "archive/walk.h"
+
+#include <sched.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/file.h"
+
+/* Never opens a FIFO or a device for reading, and describes what it did open. */
+static int open_entry(int dir_fd, const char *name, struct stat *status)
+{
+	if (fstatat(dir_fd, name, status, AT_SYMLINK_NOFOLLOW) < 0)
+		return -1;
+
+	mode_t type = status->st_mode & S_IFMT;
+	auto_close int fd = file_open(
+		dir_fd, name, type == S_IFREG || type == S_IFDIR ? O_RDONLY : O_PATH | O_NOFOLLOW);
+
+	if (fd < 0 || fstat(fd, status) < 0)
+		return -1;
+	errno = EAGAIN;
+	return (status->st_mode & S_IFMT) == type ? take_fd(&fd) : -1;
+}
+
+static int walk_directory(struct walk *walk, int fd)
+{
+	strings names = { 0 };
+	int result = 0;
+
+	if (file_list(fd, &names) < 0 && errno != ENOENT)
+		walk->miss(walk, strerror(errno));
+	strings_sort(&names);
+	buffer_add(&walk->path, "/", 1);
+	walk->depth++;
+	list_each (name, &names) {
+		if (result == 0)
+			result = walk_tree(walk, fd, *name);
+		free((void *)*name);
+	}
+	walk->depth--;
+	free(names.items);
+	return result;
+}
+
+int walk_tree(struct walk *walk, int dir_fd, const char *name)
+{
+	size_t length = walk->path.length;
+	struct stat status;
+	int result = 0;
+
+	buffer_add(&walk->path, name, strlen(name));
+
+	auto_close int fd = open_entry(dir_fd, name, &status);
+
+	if (fd >= 0 && walk->depth >= WALK_DEPTH_MAX)
+		walk->miss(walk, "it lies 1000 directories deep");
+	else if (fd >= 0 && (result = walk->visit(walk, fd, &status)) == 0 &&
+		 S_ISDIR(status.st_mode))
+		result = walk_directory(walk, fd);
+	else if (fd < 0 && errno != ENOENT)
+		walk->miss(walk, strerror(errno));
+	walk->path.data[walk->path.length = length] = '\0';
+	return result < 0 ? -1 : 0;
+}
+
+struct measuring {
+	struct walk walk;
+	uint64_t bytes;
+};
+
+static int measure(struct walk *walk, int fd, const struct stat *status)
+{
+	uint64_t names = S_ISDIR(status->st_mode) || !status->st_nlink ? 1 : status->st_nlink;
+
+	((struct measuring *)walk)->bytes += (uint64_t)status->st_blocks * 512 / names;
+	return 0;
+}
+
+static void pass_over(struct walk *walk, const char *reason)
+{
+}
+
+uint64_t walk_size(int dir_fd, const char *name)
+{
+	struct measuring measuring = { { measure, pass_over } };
+
+	walk_tree(&measuring.walk, dir_fd, name);
+	free(measuring.walk.path.data);
+	return measuring.bytes;
+}
+
+static void write_own(const char *path, const char *text)
+{
+	auto_close int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	file_write(fd, text, strlen(text));
+}
+
+/* In a user namespace, capabilities apply to the files of the one user who is mapped. */
+void walk_prepare(void)
+{
+	auto_free char *user = text_format("%u %u 1", geteuid(), geteuid());
+	auto_free char *group = text_format("%u %u 1", getegid(), getegid());
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	/* Should it fail, a file that denies its owner is reported when it is met. */
+	if (geteuid() == 0 || unshare(CLONE_NEWUSER) < 0)
+		return;
+	write_own("/proc/self/uid_map", user);
+	write_own("/proc/self/setgroups", "deny");
+	write_own("/proc/self/gid_map", group);
+}

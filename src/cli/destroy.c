@@ -1,0 +1,171 @@
+/* dev-sandbox destroy [--force] [--orphans|--list] */
+#include <stdio.h>
+#include <string.h>
+
+#include "archive/parts.h"
+#include "archive/progress.h"
+#include "archive/replace.h"
+#include "archive/walk.h"
+#include "base/ask.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "cli/shared/invocation.h"
+#include "copy/copies.h"
+#include "store/running.h"
+
+enum {
+	FLAG_FORCE = 1,
+	FLAG_ORPHANS = 2,
+	FLAG_LIST = 4
+};
+
+/* The projects that have state. A state that cannot be read is reported. */
+static strings find_projects(const struct host *host)
+{
+	strings states = store_all(host), projects = { 0 };
+	struct error err;
+
+	list_each (state, &states) {
+		auto_close int fd = file_open(AT_FDCWD, *state, O_PATH);
+		const char *project = store_project(fd, &err);
+
+		if (project)
+			list_add(&projects, project);
+		else
+			say("%s: %s", *state, err.text);
+	}
+	strings_sort(&projects);
+	return projects;
+}
+
+static char *state_of(const struct host *host, const char *project)
+{
+	struct host there = *host;
+
+	there.project = project;
+	return store_path(&there, "");
+}
+
+static int list(const struct host *host)
+{
+	strings projects = find_projects(host);
+
+	walk_prepare();
+	list_each (project, &projects) {
+		auto_free char *state = state_of(host, *project);
+		auto_free char *size = progress_size(walk_size(AT_FDCWD, state));
+
+		print_line("%6s  %-7s  %s", size, replace_is_orphan(*project) ? "gone" : "present",
+			   *project);
+	}
+	return 0;
+}
+
+static void describe(const struct store *store, const char *project)
+{
+	print_line("The sandbox state of %s, in %s:", project, store->path);
+	for (const struct part *part = parts; part->name; part++) {
+		if (!part->description || faccessat(store->dir_fd, part->name, F_OK, 0) < 0)
+			continue;
+
+		auto_free char *size = progress_size(walk_size(store->dir_fd, part->name));
+
+		print_line("%8s  %s", size, part->description);
+	}
+
+	copy_list copies = copies_list(store->dir_fd);
+
+	list_each (copy, &copies)
+		print_line("The copy %s was never applied: %s", copy->name, copy->summary);
+}
+
+static int stop_sandboxes(const struct host *host, struct error *err)
+{
+	const char *argv[] = { host->executable, "--project", host->project, "stop", NULL };
+	struct program stop = { argv, .fds = (int[]){ -1, STDERR_FILENO, STDERR_FILENO },
+				.fd_count = 3 };
+	pid_t pid = running_find(host, false).count ? process_start(&stop, err) : 0;
+
+	if (pid > 0)
+		process_wait(pid);
+	return pid < 0 ? -1 : 0;
+}
+
+/* The states stay claimed while the user thinks, so what is removed is what was described. */
+static int destroy(const struct host *host, const strings *projects, int flags, struct error *err)
+{
+	auto_free struct store *stores = must(calloc(projects->count, sizeof *stores));
+
+	walk_prepare();
+	for (size_t i = 0; i < projects->count; i++) {
+		if (replace_claim(host, projects->items[i], &stores[i], err) < 0)
+			return -1;
+		describe(&stores[i], projects->items[i]);
+	}
+	fflush(stdout);
+	if (!(flags & FLAG_FORCE) && !ask_possible())
+		return error_set(err, "nothing was removed; to go ahead, pass --force");
+	if (!(flags & FLAG_FORCE) &&
+	    !ask("Remove all of that? No project's own files are touched."))
+		return 1;
+
+	auto_close int unfinished_fd = replace_start(host, err);
+
+	for (size_t i = 0; i < projects->count; i++)
+		if (unfinished_fd < 0 || replace_with_nothing(&stores[i], unfinished_fd, err) < 0)
+			return -1;
+	if (replace_finish(unfinished_fd, err) < 0)
+		return -1;
+	print_line("Removed.");
+	return 0;
+}
+
+static int choose(struct invocation *invocation, int flags, strings *projects, struct error *err)
+{
+	const char *given = settings_text(&invocation->options, KEY_PROJECT, NULL);
+	const struct host *host = &invocation->host;
+
+	if (flags & FLAG_ORPHANS) {
+		strings all = find_projects(host);
+
+		list_each (project, &all)
+			if (replace_is_orphan(*project))
+				list_add(projects, *project);
+		return 0;
+	}
+	/* The project that is named may be gone. */
+	if (given && access(state_of(host, given), F_OK) == 0 && replace_is_orphan(given)) {
+		list_add(projects, given);
+		return 0;
+	}
+	if (invocation_project(invocation, err) < 0 ||
+	    (flags & FLAG_FORCE && stop_sandboxes(host, err) < 0))
+		return -1;
+	if (access(store_path(host, ""), F_OK) == 0)
+		list_add(projects, host->project);
+	return 0;
+}
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	const struct host *host = &invocation->host;
+	int flags = invocation_flags(invocation, "--force --orphans --list", err);
+	strings projects = { 0 };
+
+	if (flags < 0)
+		return -1;
+	if (flags > FLAG_LIST || invocation->request.arguments.count ||
+	    invocation->request.command.count)
+		return invocation_misuse(invocation, err);
+	if (flags == FLAG_LIST)
+		return list(host);
+	if (choose(invocation, flags, &projects, err) < 0)
+		return -1;
+	if (projects.count)
+		return destroy(host, &projects, flags, err);
+	if (flags & FLAG_ORPHANS)
+		say("no project that has sandbox state is gone");
+	else
+		say("%s has no sandbox state", host->project);
+	return 0;
+}

@@ -1,0 +1,165 @@
+/* dev-sandbox restore FILE|--moved OLD-PATH|--undo */
+#include "archive/restore.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "archive/replace.h"
+#include "archive/walk.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/shared/invocation.h"
+#include "plan/share.h"
+
+enum {
+	FLAG_MOVED = 1,
+	FLAG_UNDO = 2
+};
+
+static void tell(const char *project, const char *from, const char *kept)
+{
+	if (strcmp(project, from) == 0)
+		say("restored the sandbox state of %s", project);
+	else
+		say("the sandbox state of %s is now that of %s", from, project);
+	if (kept)
+		say("what it replaced is in %s; 'dev-sandbox restore --undo' brings that back",
+		    kept);
+}
+
+/* The backup of one project goes to the project at hand, unless that might be a mistake. */
+static const char *destination_of(struct invocation *invocation, const char *saved,
+				  struct error *err)
+{
+	bool chosen = settings_last(&invocation->options, KEY_PROJECT) != NULL;
+	const char *here = invocation->host.project;
+
+	if (!here || chosen || strcmp(here, saved) == 0 || access(saved, F_OK) < 0)
+		return here ? here : saved;
+	error_set(err, "it is of %s, and this is %s; say which of them gets it with --project DIR",
+		  saved, here);
+	return NULL;
+}
+
+static int put_in_place(struct invocation *invocation, const struct restore *restore,
+			int unfinished_fd, struct error *err)
+{
+	size_t count = restore->states.count;
+	auto_free struct store *stores = must(calloc(count, sizeof *stores));
+	strings projects = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		const char *saved = restore->states.items[i].project;
+		const char *project = restore->all ? saved : destination_of(invocation, saved, err);
+
+		if (!project || replace_claim(&invocation->host, project, &stores[i], err) < 0)
+			return -1;
+		list_add(&projects, project);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct restored *state = &restore->states.items[i];
+		const char *kept;
+
+		if (replace_parts(&stores[i], unfinished_fd, state->directory, &kept, err) < 0)
+			return -1;
+		tell(projects.items[i], state->project, kept);
+	}
+	return 0;
+}
+
+static int open_backup(const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (strcmp(path, "-") == 0)
+		return isatty(STDIN_FILENO) ? error_set(err, "standard input is a terminal")
+					    : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+
+	auto_close int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return error_set(err, "%s", strerror(errno));
+	if (!S_ISREG(status.st_mode))
+		return error_set(err, "it is not a regular file; - reads standard input");
+	return take_fd(&fd);
+}
+
+static int restore_file(struct invocation *invocation, const char *path, struct error *err)
+{
+	auto_close int fd = open_backup(path, err);
+	auto_close int unfinished_fd = fd < 0 ? -1 : replace_start(&invocation->host, err);
+	struct restore restore = { 0 };
+	struct error leftover;
+
+	if (unfinished_fd < 0)
+		return -1;
+	signal(SIGXFSZ, SIG_IGN);
+
+	int result = restore_read(fd, unfinished_fd, &restore, err) < 0
+			     ? -1
+			     : put_in_place(invocation, &restore, unfinished_fd, err);
+
+	if (replace_finish(unfinished_fd, &leftover) < 0)
+		say("%s", leftover.text);
+	return result;
+}
+
+static int adopt(const struct host *host, const char *given, struct error *err)
+{
+	struct host before = *host;
+	struct store store, old;
+	const char *kept;
+
+	/* A link may have been left at the old place, so that is tried as it is spelled first. */
+	before.project = path_absolute(host->cwd ? host->cwd : "/", given);
+	if (access(store_path(&before, ""), F_OK) < 0)
+		before.project = share_resolve(before.project).path;
+	if (access(store_path(&before, ""), F_OK) < 0 || !strcmp(before.project, host->project))
+		return error_set(err, "no other state is of %s; see 'dev-sandbox destroy --list'",
+				 given);
+	if (!replace_is_orphan(before.project))
+		return error_set(err,
+				 "%s is still there; to share its state, use backup and restore",
+				 before.project);
+	if (replace_claim(host, before.project, &old, err) < 0 ||
+	    replace_claim(host, host->project, &store, err) < 0 ||
+	    replace_with_state(&store, &old, &kept, err) < 0)
+		return -1;
+	tell(host->project, before.project, kept);
+	return 0;
+}
+
+static int undo(const struct host *host, struct error *err)
+{
+	struct store store;
+	const char *kept;
+
+	if (replace_claim(host, host->project, &store, err) < 0 ||
+	    replace_undo(&store, &kept, err) < 0)
+		return -1;
+	tell(host->project, host->project, kept);
+	return 0;
+}
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	const strings *arguments = &invocation->request.arguments;
+	int flags = invocation_flags(invocation, "--moved --undo", err);
+
+	if (flags < 0)
+		return -1;
+	if (flags > FLAG_UNDO || arguments->count != (flags != FLAG_UNDO) ||
+	    invocation->request.command.count)
+		return invocation_misuse(invocation, err);
+	/* A backup knows its project, so it can be restored where there is none. */
+	if (invocation_project(invocation, err) < 0 &&
+	    (flags || settings_last(&invocation->options, KEY_PROJECT)))
+		return -1;
+	walk_prepare();
+	if (flags)
+		return flags == FLAG_UNDO ? undo(&invocation->host, err)
+					  : adopt(&invocation->host, *arguments->items, err);
+	if (restore_file(invocation, *arguments->items, err) < 0)
+		return error_context(err, "cannot restore %s", *arguments->items);
+	return 0;
+}

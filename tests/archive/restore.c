@@ -1,0 +1,155 @@
+/* dev-sandbox restore */
+#include "archive/archive.h"
+
+#define SAVE_OLD LIB "remember old; dev-sandbox backup ~/b >/dev/null; remember new; "
+#define UNCHANGED LIB "recall; ls -A $states/unfinished; test ! -e $(state)/replaced"
+
+Test(restore, keeps_what_it_replaces_and_can_be_undone)
+{
+	assert_prints(SAVE_OLD
+		      "dev-sandbox restore ~/b; recall; "
+		      "cat $(state)/replaced/*/homes/shell/memory; "
+		      "dev-sandbox restore --undo; recall; dev-sandbox restore --undo; recall",
+		      "old\nnew\nnew\nold");
+}
+
+Test(restore, neither_grants_nor_withdraws_trust)
+{
+	put(".dev-sandbox.ini", "[sandbox]\nhostname = trusted\n");
+	assert_prints("dev-sandbox trust >&2; " SAVE_OLD
+		      "dev-sandbox restore ~/b; dev-sandbox -- uname -n",
+		      "trusted");
+	assert_exits("dev-sandbox destroy --force; dev-sandbox restore ~/b; dev-sandbox -- true",
+		     125, "dev-sandbox trust");
+}
+
+Test(restore, changes_nothing_unless_all_of_the_archive_is_sound)
+{
+	assert_runs("dev-sandbox -c 'head -c 1M /dev/urandom >~/zz'; " SAVE_OLD
+		    "head -c -2 ~/b >~/short; cp ~/b ~/flipped; "
+		    "printf XXXX | dd of=~/flipped bs=1 seek=500000 conv=notrunc; "
+		    "tar --zstd -cf ~/foreign /etc/passwd; : >~/empty; mkfifo ~/fifo");
+	assert_exits("dev-sandbox restore ~/short", 125, "cut short");
+	assert_exits("dev-sandbox restore ~/flipped", 125, "checksum");
+	assert_exits("dev-sandbox restore ~/foreign", 125, "not made by");
+	assert_exits("dev-sandbox restore ~/empty", 125, "not made by");
+	assert_exits("dev-sandbox restore /etc/passwd", 125, "not made by");
+	assert_exits("dev-sandbox restore ~/fifo", 125, "not a regular file");
+	assert_exits(LIB "FORMAT=2 forge ''; dev-sandbox restore ~/forged.tar.zst", 125,
+		     "from a newer dev-sandbox");
+	assert_prints(UNCHANGED, "new");
+	assert_prints(LIB "cat ~/b | dev-sandbox restore -; recall", "old");
+}
+
+Test(restore, writes_nothing_but_the_carried_parts)
+{
+	static const char *const cases[][2] = {
+		{ "add('/home/tester/out/new')", "which no backup has" },
+		{ "add('@/trust/latest')", "which no backup has" },
+		{ "add('@/guard/baseline')", "which no backup has" },
+		{ "add('@/guard/accepted/1')", "which no backup has" },
+		{ "add('@/copies/one/journal/1')", "which no backup has" },
+		{ "add('@/placeholders')", "which no backup has" },
+		{ "add('@/homes', type=SYMTYPE, linkname='/home/tester/out')",
+		  "which no backup has" },
+		{ "add('@/homes/../trust/latest')", "a place of its own" },
+		{ "add('@/homes/' + '../' * 6 + 'out/new')", "a place of its own" },
+		{ "add('@/homes/l', type=SYMTYPE, linkname='/home/tester/out'); add('@/homes/l/new')",
+		  "a place of its own" },
+		{ "add('@/homes/h', type=LNKTYPE, linkname='/home/tester/out/file')", "hard link" },
+		{ "add('@/network.log'); add('@/homes/h', type=LNKTYPE, linkname='projects/any/network.log')",
+		  "hard link" },
+		{ "add('@/homes/l', type=SYMTYPE, linkname='/home/tester/out');"
+		  "add('@/homes/h', type=LNKTYPE, linkname='projects/any/homes/l/file')",
+		  "a place of its own" },
+		{ "add('@/homes/disk', type=BLKTYPE, devmajor=8)", "not permitted" },
+		{ "add('projects/other/project')", "more than 1" },
+	};
+
+	put("~/out/file", "mine");
+	assert_runs(LIB "remember new");
+	for (size_t i = 0; i < COUNT(cases); i++)
+		assert_exits(text_format(LIB "forge \"%s\"; dev-sandbox restore ~/forged.tar.zst",
+					 cases[i][0]),
+			     125, cases[i][1]);
+	assert_exits(LIB "OF=/home/../x forge ''; dev-sandbox restore ~/forged.tar.zst", 125,
+		     "names the project");
+	assert_prints(UNCHANGED, "new");
+	assert_prints(LIB
+		      "forge \"add('@/homes/f', type=SYMTYPE, linkname='/home/tester/out/file');"
+		      "add('@/homes/f', 'theirs', mode=0o6755)\"\n"
+		      "dev-sandbox restore ~/forged.tar.zst; stat -c %a $(state)/homes/f\n"
+		      "ls ~/out; stat -c %h ~/out/file; cat ~/out/file",
+		      "755\nfile\n1\nmine");
+}
+
+Test(restore, survives_being_killed)
+{
+	assert_prints("dev-sandbox -c 'head -c 2M /dev/urandom >~/zz'; " SAVE_OLD
+		      "mkfifo ~/pipe; dev-sandbox restore - <~/pipe & exec 3>~/pipe\n"
+		      "head -c 1M ~/b >&3; await test -e $states/unfinished/0/homes/shell/zz\n"
+		      "kill -9 $!; wait; recall; dev-sandbox restore ~/b; recall\n"
+		      "ls -A $states/unfinished",
+		      "new\nold");
+}
+
+Test(restore, killed_at_any_rename_loses_nothing)
+{
+	assert_runs(
+		SAVE_OLD
+		"for call in renameat:when=1 renameat2:when={1,2,3}; do\n"
+		"  remember $call\n"
+		"  strace -fo /dev/null -e inject=$call:signal=KILL dev-sandbox restore ~/b || :\n"
+		"  recall | grep -xe old -e $call; dev-sandbox restore ~/b\n"
+		"  test $(recall) = old; grep -x $call $(state)/replaced/*/homes/shell/memory\n"
+		"done");
+}
+
+Test(restore, survives_a_full_disk)
+{
+	sh_admin("mkdir ~/.local; mount -t tmpfs -o size=3m none ~/.local");
+	assert_runs("dev-sandbox -c 'head -c 2M /dev/urandom >~/large'; " SAVE_OLD);
+	assert_exits("dev-sandbox restore ~/b", 125, "No space left");
+	assert_prints(UNCHANGED, "new");
+}
+
+Test(restore, leaves_a_running_sandbox_alone)
+{
+	assert_runs(SAVE_OLD "start_sandbox");
+	assert_exits("dev-sandbox restore ~/b", 125, "dev-sandbox stop");
+	assert_prints(UNCHANGED, "new");
+}
+
+Test(restore, gives_each_project_its_own_from_a_backup_of_all)
+{
+	assert_prints(
+		LIB
+		"remember first; mkdir ~/other; cd ~/other; remember second; cd\n"
+		"dev-sandbox backup --all ~/b >/dev/null; rm -r $states; dev-sandbox restore b\n"
+		"cd ~/project; recall; cd ~/other; recall",
+		"first\nsecond");
+}
+
+Test(restore, goes_to_another_project_only_if_that_is_meant)
+{
+	assert_runs(SAVE_OLD "mkdir ~/other ~/third");
+	assert_exits("cd ~/other; dev-sandbox restore ~/b", 125, "--project DIR");
+	assert_prints(LIB "cd ~/other; dev-sandbox restore --project . ~/b; recall; "
+			  "cd ~/project; recall",
+		      "old\nnew");
+	assert_prints(LIB "OF=/gone forge \"add('@/homes/shell/memory', 'moved')\"; cd ~/third; "
+			  "dev-sandbox restore ~/forged.tar.zst; recall",
+		      "moved");
+}
+
+Test(restore, reclaims_the_state_of_a_project_that_moved)
+{
+	assert_runs(LIB "mkdir ~/a; cd ~/a; remember mine");
+	assert_exits("dev-sandbox restore --moved ~/a", 125, "is still there");
+	assert_exits("dev-sandbox restore --moved ~/never", 125, "destroy --list");
+	assert_prints(LIB "mv ~/a ~/b; ln -s b ~/a; cd ~/b; remember since\n"
+			  "dev-sandbox restore --moved ../a; recall\n"
+			  "dev-sandbox destroy --list | awk '{ print $2, $3 }'\n"
+			  "dev-sandbox restore --undo; recall",
+		      "mine\npresent " TEST_HOME "/b\nsince");
+}
