@@ -1,0 +1,24 @@
+/* Unpacking Debian packages into a layer. Nothing of theirs is run. */
+#pragma once
+
+#include "archive/unpack.h"
+#include "packages/apt.h"
+
+struct deb {
+	const struct apt *apt;
+	const char *path;
+	/* Into the layer. */
+	struct unpack *unpack;
+
+	/* Set by deb_unpack(): its postinst, or NULL, and whether it has a preinst or a postinst.
+	 */
+	char *postinst;
+	bool has_scripts;
+	/* The first of its files for which the layer has no place, or NULL. */
+	char *dropped;
+};
+
+int deb_unpack(struct deb *deb, struct error *err);
+
+/* Where a package's `path` goes in the layer, allocated; NULL if nowhere. */
+char *deb_place(const char *path);
