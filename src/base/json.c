@@ -10,6 +10,16 @@ json_t *json_text(const char *text)
 	return string ? string : json_string(safe);
 }
 
+json_t *json_time(time_t moment)
+{
+	struct tm utc = { 0 };
+	char text[32];
+
+	gmtime_r(&moment, &utc);
+	strftime(text, sizeof text, "%FT%TZ", &utc);
+	return json_string(text);
+}
+
 void json_print(json_t *value)
 {
 	json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);

@@ -9,6 +9,7 @@
 #include "plan/limits.h"
 #include "plan/mount.h"
 #include "plan/net.h"
+#include "plan/tools.h"
 
 /* What the command line says to run. With neither `command` nor `script`, the profile decides. */
 struct request {
@@ -30,7 +31,7 @@ struct variable {
 /* A program that runs inside before the command. If it fails, so does the launch. */
 struct step {
 	strings argv;
-	/* Said after its output. */
+	/* Said after its output. With NULL, only the output is shown and the launch goes on. */
 	const char *failure;
 };
 
@@ -85,6 +86,7 @@ struct plan {
 	const char *directory;
 
 	struct net_plan net;
+	struct tools_plan tools;
 	struct agent_plan agent;
 	struct guard_plan guard;
 	struct copy_plan copy;

@@ -52,6 +52,8 @@ static void run_step(const struct step *step)
 	if (pid > 0 && process_wait(pid) == 0)
 		return;
 	file_print(output_fd, STDERR_FILENO);
+	if (!step->failure)
+		return;
 	say("%s", step->failure);
 	_exit(STATUS_FAILED);
 }

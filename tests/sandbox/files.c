@@ -174,7 +174,7 @@ Test(files, unrelated_mounts_are_left_alone)
 {
 	sh_admin("for i in $(seq 200); do mkdir /home/m$i; mount -t tmpfs none /home/m$i; done");
 	assert_prints(
-		"strace -f -o ~/trace dev-sandbox -- grep -c /home/m /proc/self/mountinfo || grep -c /home/m[0-9] ~/trace || true",
+		"strace -f -o ~/trace dev-sandbox -- grep -c /home/m /proc/self/mountinfo || grep -c '/home/m[0-9]' ~/trace || true",
 		"0\n0");
 }
 

@@ -167,7 +167,11 @@ static _Noreturn void run_script(const char *script, enum role role, int out_fd,
 	dup2(err_fd, STDERR_FILENO);
 	if (role != AS_ROOT)
 		become_tester();
-	require(setns(world_fd, NAMESPACES | (role == AS_ROOT ? 0 : CLONE_NEWUSER)) == 0, "setns");
+	require(setns(world_fd, role == AS_ROOT ? CLONE_NEWNS | CLONE_NEWNET
+						: NAMESPACES | CLONE_NEWUSER) == 0,
+		"setns");
+	/* Root cannot start a sandbox from a pid namespace that belongs to another user. */
+	require(role != AS_ROOT || unshare(CLONE_NEWNS | CLONE_NEWPID) == 0, "unshare");
 	if (role == AS_ADMIN)
 		keep_capabilities();
 	file_close_others(NULL, 0);
@@ -179,6 +183,7 @@ static _Noreturn void run_script(const char *script, enum role role, int out_fd,
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_DFL);
 	umask(022);
+	require(role != AS_ROOT || mount("proc", "/proc", "proc", 0, NULL) == 0, "mount /proc");
 	require(setsid() > 0 && chdir(TEST_PROJECT) == 0, "chdir");
 	execve("/bin/bash", (char *const *)(const char *[]){ "bash", "--norc", "-ec", whole, NULL },
 	       (char *const *)env);

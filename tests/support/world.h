@@ -28,7 +28,10 @@ struct outcome {
 struct outcome sh(const char *script);
 /* With the capabilities of the world's namespaces, to mount or to wire test hosts. It must work. */
 void sh_admin(const char *script);
-/* As the real root, in the same world. Skips the test if it was not started by root. */
+/*
+ * As the real root, with the world's files and network; its mounts and processes last as long as
+ * the script. Skips the test if that was not started by root.
+ */
 struct outcome sh_root(const char *script);
 
 /* Writes a file, making its directory. The path is a shell word, so "~/x" works. */
