@@ -32,3 +32,6 @@ term_shows() { term_screen | grep -E -- "$1" >/dev/null; }
 term_await() {
 	await "term_shows $(printf %q "$1")" || { term_screen >&2 && return 1; }
 }
+
+# Whether there is a `sleep 1001`, perhaps in a given state (S, T).
+sleeping() { pgrep -f ${1:+--runstates "$1"} '^sleep 1001' >/dev/null; }
