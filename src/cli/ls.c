@@ -8,7 +8,9 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "cli/shared/choose.h"
-#include "run/usage.h"
+#include "net/control.h"
+#include "plan/web.h"
+#include "store/usage.h"
 
 enum {
 	WANT_JSON = 1,
@@ -21,6 +23,10 @@ struct row {
 	struct usage usage;
 	/* -1 when it was not measured. */
 	int64_t disk_bytes;
+	published_ports ports;
+	/* While `serve` runs: the server, and the project's name in dev URLs. */
+	const struct web_server *server;
+	const char *web_name;
 };
 
 static int64_t counted_bytes;
@@ -41,18 +47,49 @@ static int64_t measure_disk(const struct running *running)
 	return counted_bytes;
 }
 
+static char *url_of(const struct row *row, uint16_t port)
+{
+	return row->web_name ? web_url(row->server, row->web_name, port) : NULL;
+}
+
+static json_t *describe_ports(const struct row *row)
+{
+	json_t *ports = json_array();
+
+	list_each (port, &row->ports)
+		json_array_append_new(ports, json_pack("{s:i, s:i, s:o}", "inside", port->inside,
+						       "host", port->host, "url",
+						       json_text(url_of(row, port->inside))));
+	return ports;
+}
+
+static char *format_ports(const struct row *row)
+{
+	struct buffer text = { 0 };
+
+	list_each (port, &row->ports) {
+		buffer_format(&text, "%s%u", text.length ? ", " : "", port->inside);
+		if (port->host != port->inside)
+			buffer_format(&text, " at %u", port->host);
+		if (row->web_name)
+			buffer_format(&text, " %s", url_of(row, port->inside));
+	}
+	return text.length ? buffer_take(&text) : row->web_name ? url_of(row, 0) : text_copy("-");
+}
+
 static json_t *describe(const struct row *row)
 {
 	const struct running *running = row->running;
 
-	return json_pack("{s:o, s:o, s:o, s:i, s:I, s:I, s:I, s:I, s:o}", "project",
+	return json_pack("{s:o, s:o, s:o, s:i, s:o, s:I, s:I, s:I, s:o, s:o, s:o}", "project",
 			 json_text(running->project), "profile", json_text(running->profile),
 			 "kind", json_text(running->kind), "pid", running->init_pid, "started",
-			 (json_int_t)running->started, "uptime",
+			 json_time(running->started), "uptime",
 			 (json_int_t)(time(NULL) - running->started), "processes",
 			 (json_int_t)row->usage.processes, "memory",
 			 (json_int_t)row->usage.memory_bytes, "disk",
-			 row->disk_bytes < 0 ? json_null() : json_integer(row->disk_bytes));
+			 row->disk_bytes < 0 ? json_null() : json_integer(row->disk_bytes), "ports",
+			 describe_ports(row), "url", json_text(url_of(row, 0)));
 }
 
 static char *format_size(int64_t bytes)
@@ -87,7 +124,7 @@ static void add_cells(strings *cells, const struct row *row, const char *home)
 	list_add(cells, text_format("%zu", row->usage.processes));
 	list_add(cells, format_size((int64_t)row->usage.memory_bytes));
 	list_add(cells, format_size(row->disk_bytes));
-	list_add(cells, "-");
+	list_add(cells, format_ports(row));
 }
 
 static void print_table(const strings *cells)
@@ -117,11 +154,18 @@ int command_run(struct invocation *invocation, struct error *err)
 
 	auto_free struct usage *usages = usage_measure(&all);
 	json_t *array = json_array();
+	struct web_server server;
+	bool served = web_server_find(&invocation->host, &server, err) > 0;
+	strings states = served ? store_all(&invocation->host) : (strings){ 0 };
 
 	for (size_t i = 0; i < all.count; i++) {
-		struct row row = { &all.items[i], usages[i],
-				   flags & WITHOUT_DISK ? -1 : measure_disk(&all.items[i]) };
+		const struct running *running = &all.items[i];
+		struct row row = { running, usages[i],
+				   flags & WITHOUT_DISK ? -1 : measure_disk(running),
+				   net_published_ports(running->dir_fd), &server };
 
+		if (served && net_has_gateway(running->dir_fd))
+			row.web_name = web_name(&invocation->host, &states, running->project);
 		if (flags & WANT_JSON)
 			json_array_append_new(array, describe(&row));
 		else

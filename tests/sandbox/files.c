@@ -180,9 +180,9 @@ Test(files, unrelated_mounts_are_left_alone)
 
 Test(files, root_holds_the_same_promises)
 {
-	assert_runs("mkdir -m 777 /home/root; cp -R /etc /home/etc; chmod 777 /home/etc");
+	sh_admin("own_etc");
 	assert_root_prints(
-		"mount --bind /home/etc /etc; echo secret >/etc/shadow; chmod 600 /etc/shadow; mkdir /etc/keys; cp -p /etc/shadow /etc/keys; echo public >/etc/keys/public;"
+		"echo secret >/etc/shadow; chmod 600 /etc/shadow; mkdir /etc/keys; cp -p /etc/shadow /etc/keys; echo public >/etc/keys/public;"
 		"dev-sandbox -c 'id -u; touch made; cat /etc/keys/public; grep CapEff /proc/self/status'; ls",
 		"0\npublic\nCapEff:\t0000000000000000\nmade");
 	assert_root_fails("dev-sandbox -- cat /etc/shadow", "Permission denied");

@@ -1,4 +1,4 @@
-#include "run/usage.h"
+#include "store/usage.h"
 
 #include <string.h>
 
