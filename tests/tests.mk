@@ -52,3 +52,6 @@ format:
 	clang-format -i $(C_FILES)
 
 -include $(wildcard tests/*/*.mk)
+
+# A header that has been removed is no reason to stop.
+src/%.h: ;

@@ -5,6 +5,9 @@ set -eu
 cp -R tests "$STAGE/tests"
 [ ! -d "$1/tests/bin" ] || cp -R "$1/tests/bin" "$STAGE/tests/bin"
 [ ! -d docs ] || cp -R docs README.md "$STAGE/tests/"
+mkdir "$STAGE/tests/flake"
+find . -maxdepth 1 \( -name '[A-Za-z]*' ! -name build ! -name 'result*' \) \
+	-exec cp -R {} "$STAGE/tests/flake" \;
 shift
 
 # Root runs the product as a user who owns nothing on this machine.
