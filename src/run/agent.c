@@ -1,3 +1,241 @@
+/*
+ * The supervisor's side of an agent. It only compares stamps; when one is out of date, the helper
+ * (src/agent) does the work.
+ */
+#include <string.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "agent/job.h"
+#include "agent/outside.h"
+#include "base/ask.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "plan/agent_stamp.h"
 #include "run/run.h"
 
-const struct feature run_agent = { 0 };
+enum {
+	/* An agent gives up two seconds after its token is refused. */
+	LOGIN_INTERVAL_MS = 250,
+	TRANSCRIPTS_INTERVAL_MS = 3000,
+	/* With less left than this, the launch waits for a new token. */
+	USABLE_SECONDS = 30,
+	RETRY_FIRST_SECONDS = 10,
+	RETRY_MAX_SECONDS = 120,
+};
+
+static struct {
+	/* Helpers at work in the background. */
+	pid_t login_pid, transcripts_pid;
+	time_t next_refresh, retry_seconds;
+} helpers;
+
+/* The helper says itself what went wrong. */
+static int run_job(const struct run *run, const struct agent_job *job, const char *verb,
+		   struct error *err)
+{
+	pid_t pid = job_start(run->plan->host, job, verb, false, err);
+
+	if (pid > 0 && process_wait(pid) != 0)
+		return error_set(err, "the agent was not started");
+	return pid < 0 ? -1 : 0;
+}
+
+/* The sandbox can write this mark, which only decides whether it gets the host's edits. */
+static bool is_imported(const struct plan *plan)
+{
+	const struct mount *home = mount_find(&plan->mounts, plan->host->home);
+
+	if (!home || home->kind != MOUNT_STATE)
+		return false;
+
+	auto_free char *path = path_join(home->source, AGENT_IMPORTED "/generation");
+	auto_free char *generation = file_read_text(AT_FDCWD, path, 64);
+
+	return text_equal(generation, plan->agent.generation);
+}
+
+static void add_import(struct plan *plan)
+{
+	struct step import = { 0 };
+
+	list_add(&import.argv, AGENT_HELPER_INSIDE);
+	list_add(&import.argv, "import");
+	list_add(&import.argv, plan->host->home);
+	list_add(&import.argv, plan->agent.generation);
+	/* First, since a setup script may use the agent. */
+	list_add(&plan->steps, import);
+	memmove(plan->steps.items + 1, plan->steps.items, (plan->steps.count - 1) * sizeof import);
+	plan->steps.items[0] = import;
+}
+
+static int prepare_settings(struct run *run, struct error *err)
+{
+	struct plan *plan = run->plan;
+	strings notes = { 0 };
+
+	if (!plan->agent.settings_current) {
+		if (run_job(run, &plan->agent.settings, "export", err) < 0)
+			return -1;
+		stamp_is_current(&plan->agent.settings, &notes);
+		if (plan_agent_notes(plan, &notes, err) < 0)
+			return -1;
+	}
+	if (plan->agent.generation && !is_imported(plan))
+		add_import(plan);
+	return 0;
+}
+
+/* Returns whether the published login is current. Its time is unlimited if it has no known end. */
+static bool look_at_login(const struct plan *plan, int64_t *seconds_left)
+{
+	const struct settings rules = { .all = plan->agent.login.rules };
+	strings notes = { 0 };
+	bool current = stamp_is_current(&plan->agent.login, &notes);
+	const char *note = stamp_find(&notes, "expiry");
+	int64_t expiry = note ? strtoll(note, NULL, 10) : 0;
+	bool renewable = settings_last(&rules, KEY_AGENT_REFRESH) && plan->net.mode != NET_NONE;
+
+	*seconds_left = expiry && renewable ? expiry - time(NULL) : INT64_MAX;
+	list_each (each, &notes)
+		free((char *)*each);
+	free(notes.items);
+	return current;
+}
+
+static int offer_login(const struct plan *plan, const char *problem, struct error *err)
+{
+	if (!plan->agent.login_command.count)
+		return 0;
+	if (!ask_possible()) {
+		say("%s; 'dev-sandbox login %s' logs in for all projects", problem, plan->profile);
+		return 0;
+	}
+	say("%s", problem);
+	if (!ask("Log in now, once for the host and all projects?"))
+		return 0;
+
+	pid_t pid =
+		outside_start(plan->host, &plan->agent.login_command, &(strings){ 0 }, true, err);
+
+	if (pid > 0 && process_wait(pid) != 0)
+		return error_set(err, "the login did not succeed");
+	return pid < 0 ? -1 : 0;
+}
+
+static int prepare_login(struct run *run, struct error *err)
+{
+	const struct plan *plan = run->plan;
+	const struct agent_job *job = &plan->agent.login;
+	bool needed = plan->agent.needs_login && !plan->agent.has_key;
+	struct error ignored;
+	int64_t left;
+
+	if (needed && !agent_is_logged_in(&plan->agent) &&
+	    offer_login(plan, "the agent is not logged in", err) < 0)
+		return -1;
+	if (!look_at_login(plan, &left)) {
+		if (run_job(run, job, "publish", err) < 0)
+			return -1;
+		look_at_login(plan, &left);
+	}
+	if (!needed || left >= USABLE_SECONDS)
+		return 0;
+	run_job(run, job, "refresh", &ignored);
+	look_at_login(plan, &left);
+	if (left >= USABLE_SECONDS)
+		return 0;
+	if (offer_login(plan, "the agent's login has expired and could not be renewed", err) < 0)
+		return -1;
+	return run_job(run, job, "publish", err);
+}
+
+static int prepare(struct run *run, struct error *err)
+{
+	const struct agent_plan *agent = &run->plan->agent;
+
+	if (agent->settings.directory && prepare_settings(run, err) < 0)
+		return -1;
+	return agent->login.directory ? prepare_login(run, err) : 0;
+}
+
+static bool is_busy(pid_t *pid)
+{
+	if (*pid > 0 && waitpid(*pid, NULL, WNOHANG) != 0)
+		*pid = 0;
+	return *pid > 0;
+}
+
+/* By the wall clock and at short intervals, so that a suspended machine catches up at once. */
+static void on_login_due(struct watch *watch, short ready)
+{
+	const struct plan *plan = watch->context;
+	struct error ignored;
+	int64_t left;
+
+	watch->deadline_ms = loop_now_ms() + LOGIN_INTERVAL_MS;
+	if (is_busy(&helpers.login_pid))
+		return;
+
+	bool current = look_at_login(plan, &left);
+
+	if (left > JOB_REFRESH_LEAD_SECONDS)
+		helpers.retry_seconds = 0;
+	if (current && (left > JOB_REFRESH_LEAD_SECONDS || time(NULL) < helpers.next_refresh))
+		return;
+	if (current) {
+		helpers.retry_seconds =
+			MIN(helpers.retry_seconds * 2 + RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS);
+		helpers.next_refresh = time(NULL) + helpers.retry_seconds;
+	}
+	helpers.login_pid = job_start(plan->host, &plan->agent.login,
+				      current ? "refresh" : "publish", true, &ignored);
+}
+
+static void on_transcripts_due(struct watch *watch, short ready)
+{
+	const struct plan *plan = watch->context;
+	struct error ignored;
+
+	watch->deadline_ms = loop_now_ms() + TRANSCRIPTS_INTERVAL_MS;
+	if (!is_busy(&helpers.transcripts_pid) && !stamp_is_current(&plan->agent.transcripts, NULL))
+		helpers.transcripts_pid = job_start(plan->host, &plan->agent.transcripts,
+						    "transcripts", true, &ignored);
+}
+
+/* A transcript that cannot cross is reported, and is no reason to fail the run. */
+static void share_transcripts(const struct run *run)
+{
+	const struct agent_job *job = &run->plan->agent.transcripts;
+	struct error ignored;
+
+	if (job->directory && !stamp_is_current(job, NULL))
+		run_job(run, job, "transcripts", &ignored);
+}
+
+static int started(struct run *run, struct error *err)
+{
+	const struct agent_plan *agent = &run->plan->agent;
+
+	share_transcripts(run);
+	if (agent->login.directory)
+		loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + LOGIN_INTERVAL_MS,
+						     on_login_due, run->plan });
+	if (agent->transcripts.directory)
+		loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + TRANSCRIPTS_INTERVAL_MS,
+						     on_transcripts_due, run->plan });
+	return 0;
+}
+
+/* A refresh that is under way goes on by itself. */
+static int finish(struct run *run, struct error *err)
+{
+	if (helpers.transcripts_pid > 0)
+		process_wait(helpers.transcripts_pid);
+	share_transcripts(run);
+	return 0;
+}
+
+const struct feature run_agent = { .prepare = prepare, .started = started, .finish = finish };

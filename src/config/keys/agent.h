@@ -1,1 +1,40 @@
-/* [agent]. */
+/* [agent]. Files are named by their usual place in the home, which is their place inside. */
+KEY(AGENT_PROGRAM, "agent", "program", .type = VALUE_WORD, .argument = "NAME",
+    .help = "the agent's program; the other keys need this one")
+KEY(AGENT_INSTALL, "agent", "install", .type = VALUE_TEXT, .argument = "COMMAND",
+    .help = "what to suggest when the program is missing")
+KEY(AGENT_FLAGS, "agent", "flags", .type = VALUE_WORDS, .list = true,
+    .argument = "FLAG... [unless PATTERN...]",
+    .help = "flags to add, unless the user gave their like")
+KEY(AGENT_UNATTENDED, "agent", "unattended", .type = VALUE_WORDS, .list = true,
+    .argument = "FLAG... [unless PATTERN...]", .help = "the same, for those that turn prompts off")
+KEY(AGENT_MOVED, "agent", "moved", .type = VALUE_PATH, .list = true, .separator = "->",
+    .argument = "HOST-PATH -> PATH", .help = "where the host keeps a path that a variable moves")
+KEY(AGENT_COPY, "agent", "copy", .type = VALUE_PATH, .list = true, .argument = "PATH",
+    .help = "settings that come along, one way; the last name may be a pattern")
+KEY(AGENT_SHARE, "agent", "share", .type = VALUE_PATH, .list = true, .argument = "PATTERN",
+    .help = "large trees, such as plugins, that come along read-only")
+KEY(AGENT_PER_PROJECT, "agent", "per-project", .type = VALUE_WORDS, .list = true,
+    .argument = "FILE KEY...", .help = "tables of which only this project's entries come along")
+KEY(AGENT_MERGE, "agent", "merge", .type = VALUE_TEXT, .list = true,
+    .argument = "FILE SETTINGS|OTHER-FILE", .help = "JSON or TOML to lay over a file's settings")
+KEY(AGENT_ENDPOINT, "agent", "endpoint", .type = VALUE_WORDS, .list = true,
+    .argument = "FILE KEY...", .help = "settings that hold a URL to allow, even a local one")
+KEY(AGENT_VARIABLE, "agent", "variable", .type = VALUE_WORDS, .list = true,
+    .argument = "FILE KEY...", .help = "settings that name a variable of the host's to pass")
+KEY(AGENT_TRANSCRIPTS, "agent", "transcripts", .type = VALUE_PATH, .argument = "DIR[/{slug}]",
+    .help = "conversations; this project's are shared both ways")
+KEY(AGENT_CREDENTIALS, "agent", "credentials", .type = VALUE_PATH, .argument = "FILE",
+    .help = "the login, as JSON; the sandbox gets it without its secrets")
+KEY(AGENT_SECRET, "agent", "secret", .type = VALUE_WORD, .list = true, .argument = "NAME",
+    .help = "a key of that file, at any depth, that is emptied")
+KEY(AGENT_EXPIRY, "agent", "expiry", .type = VALUE_WORD, .argument = "KEY",
+    .help = "the key that tells when the access token ends: a time or a JWT")
+KEY(AGENT_REFRESH, "agent", "refresh", .type = VALUE_WORDS,
+    .argument = "[NAME=VALUE...] PROGRAM ARG...", .help = "renews the login, on the host")
+KEY(AGENT_REFRESH_LOCK, "agent", "refresh-lock", .type = VALUE_PATH, .argument = "FILE",
+    .help = "what the host's agent locks while it renews the login")
+KEY(AGENT_LOGIN, "agent", "login", .type = VALUE_WORDS,
+    .argument = "[NAME=VALUE...] PROGRAM ARG...", .help = "the agent's own login, on the host")
+KEY(AGENT_LOGGED_IN, "agent", "logged-in", .type = VALUE_WORDS, .list = true,
+    .argument = "NAME...|FILE KEY...", .help = "variables or settings that stand in for a login")

@@ -1,0 +1,200 @@
+#include "agent/document.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "agent/toml.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool is_toml(const char *name)
+{
+	return text_ends_with(name, ".toml");
+}
+
+bool document_is_named(const char *name)
+{
+	return is_toml(name) || text_ends_with(name, ".json") || text_ends_with(name, ".jsonc");
+}
+
+static void blank(char *from, const char *to)
+{
+	for (; from < to; from++)
+		*from = *from == '\n' ? '\n' : ' ';
+}
+
+/* JavaScript writes half a surrogate pair where it cut a text short, and jansson refuses that. */
+static char *mend_escape(char *at)
+{
+	bool high = strncasecmp(at, "\\ud", 3) == 0 && at[3] && strchr("89abAB", at[3]);
+	bool low = strncasecmp(at, "\\ud", 3) == 0 && at[3] && strchr("cdefCDEF", at[3]);
+
+	if (strnlen(at, 12) == 12 && high && strncasecmp(at + 6, "\\ud", 3) == 0 &&
+	    strchr("cdefCDEF", at[9]))
+		return at + 11;
+	if ((high || low) && strnlen(at, 6) == 6)
+		for (int i = 0; i < 4; i++)
+			at[2 + i] = "fffd"[i];
+	return at[1] ? at + 1 : at;
+}
+
+/* Blanks comments and the commas that end a list, keeping every line's number. */
+static void make_strict(char *text)
+{
+	bool quoted = false;
+	char *comma = NULL;
+
+	for (char *at = text; *at; at++) {
+		const char *end = NULL;
+
+		if (quoted && *at == '\\')
+			at = mend_escape(at);
+		else if (*at == '"')
+			quoted = !quoted;
+		else if (!quoted && text_after(at, "//"))
+			blank(at, strchrnul(at, '\n'));
+		else if (!quoted && text_after(at, "/*") && (end = strstr(at + 2, "*/")))
+			blank(at, end + 2);
+		else if (!quoted && text_after(at, "/*"))
+			return;
+		if (comma && (*at == '}' || *at == ']'))
+			*comma = ' ';
+		if (!strchr(" \t\r\n", *at))
+			comma = !quoted && *at == ',' ? at : NULL;
+	}
+}
+
+json_t *document_read(const char *name, const char *text, struct error *err)
+{
+	const char *past_mark = text_after(text, BYTE_ORDER_MARK);
+	auto_free char *copy = text_copy(past_mark ? past_mark : text);
+	json_error_t fault;
+
+	if (is_toml(name))
+		return toml_read(copy, err);
+	make_strict(copy);
+	if (!copy[strspn(copy, " \t\r\n")])
+		return json_object();
+
+	json_t *tree = json_loads(copy, JSON_ALLOW_NUL, &fault);
+
+	if (json_is_object(tree))
+		return tree;
+	/* The rest of jansson's message quotes the file, which may hold a secret. */
+	char *near = tree ? NULL : strstr(fault.text, " near ");
+
+	if (near)
+		*near = '\0';
+	error_set(err, "%d: %s", tree ? 1 : fault.line, tree ? "expected an object" : fault.text);
+	json_decref(tree);
+	return NULL;
+}
+
+struct buffer document_write(const char *name, json_t *tree)
+{
+	auto_free char *json = is_toml(name) ? NULL : must(json_dumps(tree, JSON_INDENT(2)));
+	struct buffer out = { 0 };
+
+	if (json)
+		buffer_format(&out, "%s\n", json);
+	else
+		toml_write(tree, &out);
+	return out;
+}
+
+static void select_into(json_t *found, json_t *tree, const char *key)
+{
+	const char *dot = strchrnul(key, '.'), *name;
+	auto_free char *pattern = text_slice(key, (size_t)(dot - key));
+	json_t *value;
+
+	json_object_foreach(tree, name, value)
+	{
+		if (fnmatch(pattern, name, 0) != 0)
+			continue;
+		if (*dot)
+			select_into(found, value, dot + 1);
+		else
+			json_array_append(found, value);
+	}
+}
+
+json_t *document_select(json_t *tree, const char *key)
+{
+	json_t *found = json_array();
+
+	if (strcmp(key, ".") == 0)
+		json_array_append(found, tree);
+	else
+		select_into(found, tree, key);
+	return found;
+}
+
+char *document_text(const char *name, const json_t *value)
+{
+	const char *text = json_string_value(value);
+
+	return !text ? NULL : is_toml(name) ? toml_text(text) : text_copy(text);
+}
+
+/* The elements of a list as the keys of an object, so that long lists cost no more than short. */
+static json_t *as_set(json_t *list)
+{
+	json_t *set = json_object(), *element;
+	size_t index;
+
+	json_array_foreach(list, index, element)
+	{
+		auto_free char *key = must(json_dumps(element, JSON_ENCODE_ANY | JSON_SORT_KEYS));
+
+		json_object_set(set, key, element);
+	}
+	return set;
+}
+
+static json_t *merge_lists(json_t *our_list, json_t *base_list, json_t *their_list)
+{
+	json_auto_t *ours = as_set(our_list), *base = as_set(base_list),
+		    *theirs = as_set(their_list);
+	json_t *merged = json_copy(their_list), *element;
+	const char *key;
+
+	/* A list that was rewritten, such as a command's arguments, does not take additions. */
+	json_object_foreach(base, key, element) if (!json_object_get(ours, key) &&
+						    !json_object_get(theirs, key)) return merged;
+	json_object_foreach(ours, key, element) if (!json_object_get(base, key) &&
+						    !json_object_get(theirs, key))
+		json_array_append(merged, element);
+	return merged;
+}
+
+void document_merge(json_t *ours, json_t *base, json_t *theirs)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(base, name, value)
+	{
+		json_t *own = json_object_get(ours, name);
+
+		if (json_object_get(theirs, name))
+			continue;
+		if (json_is_object(own) && json_is_object(value))
+			document_merge(own, value, NULL);
+		if (!json_is_object(value) || !json_object_size(own))
+			json_object_del(ours, name);
+	}
+	json_object_foreach(theirs, name, value)
+	{
+		json_t *own = json_object_get(ours, name), *before = json_object_get(base, name);
+
+		if (json_equal(before, value))
+			continue;
+		if (json_is_object(own) && json_is_object(value))
+			document_merge(own, before, value);
+		else if (json_is_array(own) && json_is_array(value) && !json_equal(own, before))
+			json_object_set_new(ours, name, merge_lists(own, before, value));
+		else
+			json_object_set(ours, name, value);
+	}
+}

@@ -1,0 +1,213 @@
+/*
+ * Settings, second half: merge the snapshot into the sandbox's home. This runs inside, so nothing
+ * on the host reads what the sandbox wrote. `base` is the snapshot as it was last merged, which
+ * tells the host's edits from the sandbox's.
+ */
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+
+#include "agent/document.h"
+#include "agent/files.h"
+#include "agent/job.h"
+#include "base/path.h"
+#include "base/process.h"
+
+enum {
+	MERGED_SIZE_MAX = 64 << 20
+};
+
+struct import {
+	int snapshot_fd, base_fd, home_fd;
+};
+
+/* One side's version of a file. For a link, `content` is where it leads. */
+struct version {
+	bool exists;
+	struct stat status;
+	struct buffer content;
+};
+
+static struct version look_at(int root_fd, const char *path)
+{
+	struct version version = { 0 };
+
+	version.exists = file_status(root_fd, path, &version.status) == 0;
+	return version;
+}
+
+static void read_version(int root_fd, const char *path, struct version *version)
+{
+	char *link = version->exists ? file_read_link(root_fd, path) : NULL;
+
+	version->content = link ? (struct buffer){ link, strlen(link) } : files_read(root_fd, path);
+}
+
+static bool are_same(const struct version *a, const struct version *b)
+{
+	return a->exists && b->exists && S_ISLNK(a->status.st_mode) == S_ISLNK(b->status.st_mode) &&
+	       files_equal(&a->content, &b->content);
+}
+
+/* Whether `path` is, or would be, in something that the user shared from the host. */
+static bool is_mounted(int home_fd, const char *path)
+{
+	auto_free char *parent = path_parent(path);
+	struct statx home, other;
+
+	if (statx(home_fd, path, AT_SYMLINK_NOFOLLOW, STATX_MNT_ID, &other) < 0)
+		return strchr(path, '/') && is_mounted(home_fd, parent);
+	return statx(home_fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &home) == 0 &&
+	       home.stx_mnt_id != other.stx_mnt_id;
+}
+
+static int take_theirs(const struct import *import, const char *path, const struct version *theirs,
+		       int root_fd)
+{
+	if (!theirs->exists) {
+		files_remove(root_fd, path);
+		return 0;
+	}
+	if (S_ISLNK(theirs->status.st_mode))
+		return files_link(theirs->content.data, root_fd, path);
+
+	auto_close int fd = file_open(import->snapshot_fd, path, O_RDONLY);
+
+	return fd < 0 ? -1 : files_copy(fd, root_fd, path, theirs->status.st_mtim);
+}
+
+static struct buffer merge_documents(const char *path, const struct version sides[3])
+{
+	struct buffer merged = { 0 };
+	json_t *trees[3];
+	struct error ignored;
+
+	for (int i = 0; i < 3; i++)
+		trees[i] =
+			document_read(path, sides[i].exists ? sides[i].content.data : "", &ignored);
+	if (trees[0] && trees[1] && trees[2]) {
+		document_merge(trees[0], trees[1], trees[2]);
+		merged = document_write(path, trees[0]);
+	}
+	for (int i = 0; i < 3; i++)
+		json_decref(trees[i]);
+	return merged;
+}
+
+/* Where both sides changed the same lines, both versions stay. */
+static struct buffer merge_lines(const struct version sides[3])
+{
+	struct program git = {
+		.argv = (const char *[]){ "/usr/bin/env", "git", "merge-file", "--stdout",
+					  "--union", "/dev/fd/3", "/dev/fd/4", "/dev/fd/5", NULL },
+		.fd_count = 6,
+	};
+	int fds[6] = { -1, -1, -1 };
+	struct buffer merged = { 0 };
+	struct error ignored;
+
+	for (int i = 0; i < 3; i++) {
+		fds[3 + i] = memfd_create("version", MFD_CLOEXEC);
+		file_write(fds[3 + i], sides[i].content.data, sides[i].content.length);
+	}
+	git.fds = fds;
+	if (process_capture(&git, MERGED_SIZE_MAX, &merged, &ignored) != 0)
+		merged = (struct buffer){ 0 };
+	for (int i = 0; i < 3; i++)
+		close(fds[3 + i]);
+	return merged;
+}
+
+/* `sides` are ours, the base and theirs. The result has no `data` if they cannot be merged. */
+static struct buffer merge(const char *path, const struct version sides[3])
+{
+	for (int i = 0; i < 3; i++)
+		if (sides[i].exists &&
+		    (!S_ISREG(sides[i].status.st_mode) || !sides[i].content.data))
+			return (struct buffer){ 0 };
+	if (document_is_named(path))
+		return merge_documents(path, sides);
+	return sides[1].exists ? merge_lines(sides) : (struct buffer){ 0 };
+}
+
+static int update_home(const struct import *import, const char *path, struct version sides[3])
+{
+	struct version *ours = &sides[0], *base = &sides[1], *theirs = &sides[2];
+
+	if (is_mounted(import->home_fd, path))
+		return 0;
+	*ours = look_at(import->home_fd, path);
+	read_version(import->home_fd, path, ours);
+	if (!ours->exists || are_same(ours, base) || are_same(ours, theirs))
+		return take_theirs(import, path, theirs, import->home_fd);
+	if (!theirs->exists)
+		return 0;
+
+	struct buffer merged = merge(path, sides);
+	auto_free char *data = merged.data;
+
+	if (data)
+		return files_write(&merged, import->home_fd, path, theirs->status.st_mode);
+	if (files_set_aside(import->home_fd, path, "edited") < 0)
+		return -1;
+	return take_theirs(import, path, theirs, import->home_fd);
+}
+
+static int import_file(const struct import *import, const char *path)
+{
+	struct version sides[3] = { { 0 },
+				    look_at(import->base_fd, path),
+				    look_at(import->snapshot_fd, path) };
+	struct version *base = &sides[1], *theirs = &sides[2];
+	int result = 0;
+
+	theirs->exists &= !S_ISDIR(theirs->status.st_mode);
+	if (base->exists && theirs->exists && base->status.st_size == theirs->status.st_size &&
+	    files_nanoseconds(base->status.st_mtim) == files_nanoseconds(theirs->status.st_mtim))
+		return 0;
+	read_version(import->base_fd, path, base);
+	read_version(import->snapshot_fd, path, theirs);
+	if (!are_same(base, theirs) || (base->status.st_mode ^ theirs->status.st_mode) & S_IXUSR)
+		result = update_home(import, path, sides);
+	if (result == 0)
+		result = take_theirs(import, path, theirs, import->base_fd);
+	for (int i = 0; i < 3; i++)
+		free(sides[i].content.data);
+	return result;
+}
+
+int job_import(const char *home, const char *generation, struct error *err)
+{
+	struct import import = { file_open(AT_FDCWD, AGENT_SETTINGS_INSIDE, O_PATH),
+				 .home_fd = open(home, O_PATH | O_CLOEXEC) };
+	strings earlier = { 0 }, present = { 0 };
+	int result = 0;
+
+	import.base_fd = file_make_directory(import.home_fd, AGENT_IMPORTED "/base", 0700);
+
+	auto_close int own_fd = file_open(import.home_fd, AGENT_IMPORTED, O_RDONLY);
+
+	if (import.snapshot_fd < 0 || import.base_fd < 0 || own_fd < 0 ||
+	    flock(own_fd, LOCK_EX) < 0)
+		return error_errno(err, "cannot bring the host's settings into %s/" AGENT_IMPORTED,
+				   home);
+	files_find(import.base_fd, "", &earlier);
+	files_find(import.snapshot_fd, "", &present);
+	/* What has gone goes first: it may be in the way of what is new. */
+	list_each (path, &earlier) {
+		struct version theirs = look_at(import.snapshot_fd, *path);
+
+		if (!theirs.exists || S_ISDIR(theirs.status.st_mode))
+			import_file(&import, *path);
+	}
+	list_each (path, &present)
+		if (!text_after(path_name(*path), FILES_DRAFT) && import_file(&import, *path) < 0)
+			result = error_errno(err, "cannot bring the host's ~/%s into the sandbox",
+					     *path);
+
+	struct buffer mark = { text_copy(generation), strlen(generation) };
+
+	if (result == 0 && files_write(&mark, own_fd, "generation", 0600) < 0)
+		return error_errno(err, "cannot write in %s/" AGENT_IMPORTED, home);
+	return result;
+}

@@ -1,0 +1,16 @@
+/*
+ * Enough of TOML to filter and merge it. Tables become objects, and arrays of tables become arrays.
+ * Every other value stays as it was written, in a string. Comments between values are dropped.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/text.h"
+
+/* NULL on an error, whose description starts with "LINE: ". */
+json_t *toml_read(const char *text, struct error *err);
+void toml_write(json_t *table, struct buffer *out);
+
+/* What a one-line string stands for, allocated; NULL for any other value. */
+char *toml_text(const char *written);

@@ -1,0 +1,9 @@
+/* The profile's own command: reachable inside however it was installed, with an agent's flags. */
+#pragma once
+
+#include "plan/plan.h"
+
+int plan_program(struct plan *plan, const struct settings *settings, struct error *err);
+
+/* The words of `key` (login or refresh), with the agent's path if the profile gives one. */
+strings program_words(const struct host *host, const struct settings *settings, enum key_id key);

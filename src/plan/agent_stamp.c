@@ -1,0 +1,103 @@
+#include "plan/agent_stamp.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+#define STAMP_FILE "stamp"
+
+enum {
+	STAMP_SIZE_MAX = 256 << 20
+};
+
+static char *heading(const struct agent_job *job)
+{
+	return text_format("dev-sandbox stamp 1 " VERSION " %" PRIx64, job->key);
+}
+
+/* Every write changes the ctime, and no program can set it back. */
+static uint64_t signature(const char *path, struct timespec *changed)
+{
+	struct stat status;
+
+	if (fstatat(AT_FDCWD, path, &status, AT_NO_AUTOMOUNT) < 0)
+		return 0;
+	*changed = status.st_ctim;
+	return ((uint64_t)changed->tv_sec << 30 | (uint64_t)changed->tv_nsec) +
+	       (status.st_ino << 32) + (uint64_t)status.st_size * 1000003;
+}
+
+bool stamp_is_current(const struct agent_job *job, strings *notes)
+{
+	auto_free char *path = path_join(job->directory, STAMP_FILE), *wanted = heading(job);
+	auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
+	struct buffer stamp = { 0 };
+	bool ours = fd >= 0 && file_read(fd, STAMP_SIZE_MAX, &stamp) == 0 &&
+		    strcmp(stamp.data, wanted) == 0;
+	bool current = ours;
+	struct timespec changed;
+
+	for (char *at = stamp.data; ours && (at += strlen(at) + 1) < stamp.data + stamp.length;) {
+		char *end;
+
+		if (*at == '#' && notes)
+			list_add(notes, text_copy(at + 1));
+		if (*at == '#' || !current)
+			continue;
+
+		uint64_t recorded = strtoull(at, &end, 16);
+
+		current = *end == ' ' && recorded == signature(end + 1, &changed);
+	}
+	free(stamp.data);
+	return current;
+}
+
+const char *stamp_find(const strings *notes, const char *name)
+{
+	list_each (note, notes) {
+		const char *rest = text_after(*note, name);
+
+		if (rest && *rest == '=')
+			return rest + 1;
+	}
+	return NULL;
+}
+
+char *stamp_entry(const char *path)
+{
+	struct timespec changed = { 0 }, now, tick;
+	uint64_t value = signature(path, &changed);
+
+	/* A second change within one tick of the file system's clock would leave no trace. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
+	clock_getres(CLOCK_REALTIME_COARSE, &tick);
+	if (changed.tv_sec == now.tv_sec && changed.tv_nsec >= now.tv_nsec)
+		nanosleep(&tick, NULL);
+	return text_format("%" PRIx64 " %s", value, path);
+}
+
+char *stamp_note(const char *name, const char *value)
+{
+	return text_format("#%s=%s", name, value);
+}
+
+int stamp_write(const struct agent_job *job, const strings *entries, struct error *err)
+{
+	auto_close int dir_fd = file_open(AT_FDCWD, job->directory, O_PATH);
+	auto_free char *first = heading(job);
+	struct buffer stamp = { 0 };
+
+	buffer_add(&stamp, first, strlen(first) + 1);
+	list_each (entry, entries)
+		buffer_add(&stamp, *entry, strlen(*entry) + 1);
+
+	auto_free char *data = stamp.data;
+
+	if (file_replace(dir_fd, STAMP_FILE, data, stamp.length, 0600) < 0)
+		return error_errno(err, "cannot write %s/" STAMP_FILE, job->directory);
+	return 0;
+}
