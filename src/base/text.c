@@ -51,15 +51,29 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= tail && !strcmp(text + length - tail, suffix);
 }
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+const char *text_skip_blanks(const char *text)
+{
+	for (;; text += strlen(NO_BREAK_SPACE)) {
+		text += strspn(text, " \t");
+		if (!text_after(text, NO_BREAK_SPACE))
+			return text;
+	}
+}
+
 char *text_trim(char *text)
 {
-	size_t length = strlen(text);
+	char *start = NULL, *end = text;
 
-	while (length && isspace((unsigned char)text[length - 1]))
-		text[--length] = '\0';
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
+	for (char *at = text; *(at = (char *)text_skip_blanks(at)); at++) {
+		if (isspace((unsigned char)*at))
+			continue;
+		start = start ? start : at;
+		end = at + 1;
+	}
+	*end = '\0';
+	return start ? start : text;
 }
 
 /* The length of the character at `at`; 0 for one that a terminal might act on. */

@@ -19,6 +19,8 @@ bool text_equal(const char *a, const char *b);
 /* What follows `prefix` in `text`, or NULL when `text` starts otherwise. */
 const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* Blanks are spaces, tabs, and the no-break spaces of text that was copied from a web page. */
+const char *text_skip_blanks(const char *text);
 /* Cuts trailing white space in place and returns a pointer past the leading white space. */
 char *text_trim(char *text);
 

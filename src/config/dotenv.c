@@ -5,15 +5,10 @@
 #include "config/quote.h"
 #include "config/value.h"
 
-static const char *skip_blanks(const char *text)
-{
-	return text + strspn(text, " \t");
-}
-
 /* A quoted value may span lines; a bare one ends at " #". Returns what follows it, or NULL. */
 static const char *read_value(const char *text, struct buffer *value)
 {
-	const char *start = skip_blanks(text), *end = start;
+	const char *start = text_skip_blanks(text), *end = start;
 
 	if (quote_opens(start))
 		return quote_read(start, value);
@@ -33,11 +28,11 @@ static int read_variable(const char **text, struct setting *variable, struct err
 	const char *name = *text, *exported = text_after(name, "export");
 	struct buffer content = { 0 };
 
-	if (exported && skip_blanks(exported) > exported && *skip_blanks(exported) != '=')
-		name = skip_blanks(exported);
+	if (exported && text_skip_blanks(exported) > exported && *text_skip_blanks(exported) != '=')
+		name = text_skip_blanks(exported);
 
 	size_t length = value_name_length(name);
-	const char *equals = skip_blanks(name + length);
+	const char *equals = text_skip_blanks(name + length);
 
 	if (!length || *equals != '=')
 		return error_set(
@@ -49,7 +44,7 @@ static int read_variable(const char **text, struct setting *variable, struct err
 
 	if (!end)
 		return error_set(err, "a quote is not closed; close it");
-	if (!strchr("#\n", *skip_blanks(end)))
+	if (!strchr("#\n", *text_skip_blanks(end)))
 		return error_set(err, "text follows the closing quote; quote the whole value");
 	*text = end;
 	variable->name = text_slice(name, length);
@@ -59,7 +54,7 @@ static int read_variable(const char **text, struct setting *variable, struct err
 int dotenv_read(const char *text, const char *path, setting_list *variables, struct error *err)
 {
 	for (size_t line = 1; *text;) {
-		const char *end = skip_blanks(text);
+		const char *end = text_skip_blanks(text);
 
 		if (!strchr("#\n", *end)) {
 			struct setting variable = { KEY_ENV,

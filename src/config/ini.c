@@ -33,7 +33,7 @@ static char *next_line(char *out, int size, void *context)
 	const char *after = line + length + (line[length] != '\0');
 
 	reading->line++;
-	reading->value = after + strspn(after, " \t");
+	reading->value = text_skip_blanks(after);
 	if (length + 2 > (size_t)size)
 		error_set(reading->err, "more than %d bytes before the '='; write KEY = VALUE",
 			  size - 2);
@@ -88,8 +88,11 @@ static int refuse_key(const char *section, const char *name, struct error *err)
 	return error_set(err, "unknown key '%s' in [%s]; see man 5 dev-sandbox", name, section);
 }
 
-static int add_setting(struct reading *reading, const char *section_as_written, const char *written)
+static int add_setting(struct reading *reading, const char *section_as_written,
+		       const char *key_as_written)
 {
+	auto_free char *copy = text_copy(key_as_written);
+	const char *written = text_trim(copy);
 	auto_free char *section = plain_name(section_as_written), *name = plain_name(written);
 	struct setting setting = { .origin = text_format("%s:%d", reading->path, reading->line) };
 	const struct key *key = keys;

@@ -271,9 +271,15 @@ int value_parse(struct setting *setting, const char *raw, const struct value_pla
 				     key->separator, &first);
 	const char *rest = after_separator(end, key->separator);
 	bool bare = text_after(raw, first) && *first;
+	char *arrow = !rest && text_equal(key->separator, "->") ? strstr(first, " -> ") : NULL;
 
 	if (rest)
 		read_field(rest, NULL, &second);
+	/* One pair of quotes around both paths. */
+	if (arrow) {
+		second = text_copy(arrow + strlen(" -> "));
+		*arrow = '\0';
+	}
 	if (bare && quote_opens(raw) && (key->type != VALUE_TEXT || !strchr(raw + 1, *raw)))
 		return error_set(
 			err, "a quote is not closed, or text follows it; quote the whole value");

@@ -55,6 +55,8 @@ Test(ini, quotes_keep_a_value_intact)
 	assert_value("[env]\nA = \"a\" b\n", "\"a\" b");
 	assert_value("[env]\nA = a;b#c=d:e\n", "a;b#c=d:e");
 	assert_value("[env]\nA =\n", "");
+	assert_value("[env]\nA\xc2\xa0=\xc2\xa0x\xc2\xa0\n", "x");
+	assert_value("[mounts]\nro = \"/a -> /b\"\n", "/a");
 	assert_value("[mounts]\nro = 'a -> b' -> \"/c d\"\n", "/home/u/p/a -> b");
 	cr_assert(text_equal(only("[mounts]\nro = 'a -> b' -> \"/c d\"\n").second, "/c d"));
 }
