@@ -112,12 +112,11 @@ static void on_readable(int fd, short what, void *context)
 	uint8_t bytes[LENGTH_SIZE + DNS_QUERY_SIZE_MAX];
 	ssize_t length = recv(fd, bytes, sizeof bytes, MSG_PEEK);
 	size_t size = length < LENGTH_SIZE ? 0 : LENGTH_SIZE + (size_t)(bytes[0] << 8 | bytes[1]);
+	bool sound = length >= (ssize_t)exchange->awaited && size <= sizeof bytes;
 
-	if (length < (ssize_t)exchange->awaited || size > sizeof bytes)
-		hang_up(exchange);
-	else if ((size_t)length < size)
+	if (sound && (size_t)length < size)
 		await(exchange, size);
-	else if (recv(fd, bytes, size, 0) == (ssize_t)size &&
+	else if (sound && recv(fd, bytes, size, 0) == (ssize_t)size &&
 		 dns_parse_query(bytes + LENGTH_SIZE, size - LENGTH_SIZE, &exchange->query))
 		answer(exchange);
 	else

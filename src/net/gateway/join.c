@@ -67,7 +67,7 @@ static void forward(const struct dial *dial, int inside_fd, const char *head)
 	auto_free char *authority = target_authority(&dial->target);
 	auto_free char *origin =
 		text_format("http://%.*s", (int)(strrchr(authority, ':') - authority), authority);
-	char *request = NULL;
+	auto_free char *request = NULL;
 
 	if (head && inspect(inspector, (const uint8_t *)head, strlen(head)) >= 0 &&
 	    inspector->requests == 1)

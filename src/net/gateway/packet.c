@@ -167,8 +167,9 @@ void packet_datagram(struct packet *packet, const struct flow *flow, const void 
 
 static uint8_t unreachable_code(bool v4, int failure)
 {
+	/* The same in both families. */
 	if (failure == ENETUNREACH)
-		return v4 ? ICMP_NET_UNREACH : ICMP6_DST_UNREACH_NOROUTE;
+		return ICMP_NET_UNREACH;
 	if (failure == EHOSTUNREACH)
 		return v4 ? ICMP_HOST_UNREACH : ICMP6_DST_UNREACH_ADDR;
 	return v4 ? ICMP_PORT_UNREACH : ICMP6_DST_UNREACH_NOPORT;

@@ -1,7 +1,10 @@
 /*
- * Bytes stay in the sender's socket until the receiver's has taken them: we peek, send, and discard
- * what was sent. So a connection costs no buffer, and a slow reader slows the writer. Once a peek
- * comes back full the stream is in bulk, and goes through one of a few pipes without being copied.
+ * Nothing more is taken from the sender until the receiver has room, so a slow reader slows the
+ * writer, and a connection needs next to no memory. How bytes move goes by how many came last:
+ *
+ *   few    read and send them, and hold what did not fit
+ *   more   peek, send, and discard what was sent; also whenever they must be inspected
+ *   many   through one of a few pipes, without being copied
  */
 #include "net/gateway/relay.h"
 
@@ -13,6 +16,8 @@
 #include "net/socket.h"
 
 enum {
+	FEW = 4096,
+	MANY = 16384,
 	PEEK_SIZE = 65536,
 	/* Few, because they count against the user's allowance for all pipes. */
 	PIPES_MAX = 4,
@@ -35,13 +40,15 @@ struct stream {
 	struct event event;
 	/* EV_READ or EV_WRITE; 0 once it has ended. */
 	short waits_for;
-	bool bulk;
+	size_t last_size;
+	/* Taken from the sender, and not yet sent. */
+	struct buffer held;
 	struct pipe *pipe;
 };
 
 struct relay {
 	struct gateway *gateway;
-	/* `up` is what the sandbox sends. The last four are about that. */
+	/* `up` is what the sandbox sends. The last three are about that. */
 	struct stream up, down;
 	/* One side has reset the connection. The other gets the reset after the data before it. */
 	bool broken;
@@ -50,7 +57,6 @@ struct relay {
 	struct inspector *inspector;
 	/* Of the bytes waiting, how many have passed it, and how many it needs to go on. */
 	size_t passed, needed;
-	char *preface;
 };
 
 struct relays {
@@ -120,28 +126,48 @@ static enum step fill_pipe(struct stream *stream)
 {
 	ssize_t length = splice(stream->from_fd, NULL, stream->pipe->ends[1], NULL, PIPE_SIZE, 0);
 
-	stream->bulk = length >= PEEK_SIZE / 4;
+	stream->last_size = length > 0 ? (size_t)length : 0;
 	if (length > 0) {
 		stream->pipe->filled = (size_t)length;
 		return empty_pipe(stream);
 	}
-	/* The end, or urgent data, at which splice() stops. Peeking deals with both. */
+	/* The end, or urgent data, at which splice() stops. A read deals with both. */
 	return_pipe(stream);
 	return length == 0 || errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
 }
 
-static enum step send_preface(struct relay *relay)
+static enum step after_empty_read(ssize_t length)
 {
-	size_t length = strlen(relay->preface);
-	ssize_t sent = send(relay->up.to_fd, relay->preface, length, 0);
+	return length == 0 ? STEP_END : errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
+}
 
-	if (sent < 0)
-		return after_failed_send();
-	memmove(relay->preface, relay->preface + sent, length - (size_t)sent + 1);
-	if (relay->preface[0])
-		return STEP_AWAIT_ROOM;
-	free(take_text(&relay->preface));
-	return STEP_AWAIT_DATA;
+/* `bytes` may be those held so far. */
+static enum step send_or_hold(struct stream *stream, const char *bytes, size_t length)
+{
+	ssize_t result = send(stream->to_fd, bytes, length, 0);
+	size_t sent = result < 0 ? 0 : (size_t)result;
+
+	if (result < 0 && errno != EAGAIN)
+		return STEP_RECEIVER_GONE;
+
+	auto_free char *before = stream->held.data;
+
+	stream->held = (struct buffer){ 0 };
+	if (sent == length)
+		return STEP_AWAIT_DATA;
+	buffer_add(&stream->held, bytes + sent, length - sent);
+	return STEP_AWAIT_ROOM;
+}
+
+static enum step copy_few(struct stream *stream)
+{
+	char bytes[FEW];
+	ssize_t length = recv(stream->from_fd, bytes, sizeof bytes, 0);
+
+	if (length <= 0)
+		return after_empty_read(length);
+	stream->last_size = (size_t)length;
+	return send_or_hold(stream, bytes, (size_t)length);
 }
 
 /* Returns how many of the `length` bytes peeked may go, or -1. */
@@ -167,15 +193,14 @@ static ssize_t check(struct relay *relay, const uint8_t *bytes, size_t length)
 	return (ssize_t)relay->passed;
 }
 
-static enum step copy(struct stream *stream)
+static enum step copy_by_peeking(struct stream *stream, bool checked)
 {
 	struct relay *relay = stream->relay;
 	uint8_t *bytes = relay->gateway->relays->peeked;
-	bool checked = stream == &relay->up && relay->inspector;
 	ssize_t length = recv(stream->from_fd, bytes, PEEK_SIZE, MSG_PEEK);
 
 	if (length <= 0)
-		return length == 0 ? STEP_END : errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
+		return after_empty_read(length);
 	if (checked && (length = check(relay, bytes, (size_t)length)) <= 0)
 		return length == 0 ? STEP_AWAIT_DATA : STEP_ABORT;
 
@@ -184,7 +209,7 @@ static enum step copy(struct stream *stream)
 	if (sent < 0)
 		return after_failed_send();
 	recv(stream->from_fd, bytes, (size_t)sent, MSG_TRUNC);
-	stream->bulk = !checked && sent >= PEEK_SIZE / 2;
+	stream->last_size = (size_t)length;
 	if (checked) {
 		relay->passed -= (size_t)sent;
 		if (relay->inspector->state == INSPECT_DONE) {
@@ -201,11 +226,13 @@ static enum step advance(struct stream *stream)
 
 	if (stream->pipe)
 		return empty_pipe(stream);
-	if (stream == &relay->up && relay->preface)
-		return send_preface(relay);
-	if (stream->bulk && (stream->pipe = take_pipe(relay->gateway->relays)))
+	if (stream->held.length)
+		return send_or_hold(stream, stream->held.data, stream->held.length);
+	if (stream == &relay->up && relay->inspector)
+		return copy_by_peeking(stream, true);
+	if (stream->last_size >= MANY && (stream->pipe = take_pipe(relay->gateway->relays)))
 		return fill_pipe(stream);
-	return copy(stream);
+	return stream->last_size < FEW ? copy_few(stream) : copy_by_peeking(stream, false);
 }
 
 static struct stream *opposite(struct stream *stream)
@@ -219,6 +246,7 @@ static void stop(struct stream *stream)
 		return;
 	event_del(&stream->event);
 	stream->waits_for = 0;
+	free(stream->held.data);
 	return_pipe(stream);
 	if (stream == &stream->relay->up)
 		stream->relay->gateway->relays->sending--;
@@ -238,7 +266,6 @@ static void destroy(struct relay *relay)
 	}
 	relay->gateway->connections--;
 	free(relay->inspector);
-	free(relay->preface);
 	free(relay);
 }
 
@@ -252,7 +279,7 @@ static void wait_for(struct stream *stream, short what)
 		event_del(&stream->event);
 	stream->waits_for = what;
 	gateway_wait(stream->relay->gateway, &stream->event,
-		     what == EV_READ ? stream->from_fd : stream->to_fd, what | EV_PERSIST,
+		     what == EV_READ ? stream->from_fd : stream->to_fd, (short)(what | EV_PERSIST),
 		     timeout_ms, on_ready, stream);
 }
 
@@ -302,7 +329,7 @@ static void on_ready(int fd, short what, void *context)
 }
 
 void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
-		 struct inspector *inspector, char *preface)
+		 struct inspector *inspector, const char *preface)
 {
 	struct relay *relay = allocate(struct relay);
 
@@ -310,7 +337,8 @@ void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
 	relay->up = (struct stream){ .relay = relay, .from_fd = inside_fd, .to_fd = outside_fd };
 	relay->down = (struct stream){ .relay = relay, .from_fd = outside_fd, .to_fd = inside_fd };
 	relay->inspector = inspector;
-	relay->preface = preface;
+	if (preface)
+		buffer_add(&relay->up.held, preface, strlen(preface));
 	relay_tune(outside_fd);
 	gateway->relays->sending++;
 	wait_for(&relay->up, preface ? EV_WRITE : EV_READ);

@@ -10,11 +10,11 @@ void relay_open(struct gateway *gateway);
 void relay_tune(int fd);
 
 /*
- * Takes over both sockets and one of gateway->connections, and frees the other two arguments, which
- * may be NULL. What the sandbox sends has to pass `inspector`, and `preface` goes out before it.
+ * Takes over both sockets, one of gateway->connections and the inspector, which what the sandbox
+ * sends has to pass. `preface` goes out before that. Either may be NULL.
  */
 void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
-		 struct inspector *inspector, char *preface);
+		 struct inspector *inspector, const char *preface);
 
 /* How many connections have not yet passed on the sandbox's last byte. */
 size_t relay_sending(const struct gateway *gateway);
