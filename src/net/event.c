@@ -17,7 +17,7 @@ static const struct {
 	[NET_PRIVATE] = { "private", "on a private or local network" },
 	[NET_THIS_MACHINE] = { "this-machine", "an address of this machine" },
 	[NET_LINK_LOCAL] = { "link-local", "a link-local or cloud metadata address" },
-	[NET_RESERVED] = { "reserved", "a multicast or reserved address" },
+	[NET_RESERVED] = { "reserved", "multicast, or a reserved address or port" },
 	[NET_OTHER_SITE] = { "other-site", "another site on an allowed name's address" },
 	[NET_NO_SITE] = { "no-site", "allowed by name, but the traffic names no site" },
 	[NET_TOO_MANY] = { "too-many", "too many open connections" },

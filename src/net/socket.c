@@ -1,7 +1,6 @@
 #include "net/socket.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include "base/memory.h"
 
 int socket_open(int family, int type, int protocol)
 {
@@ -63,6 +62,30 @@ int socket_name(int fd, struct endpoint *endpoint)
 	if (getsockname(fd, &address.any, &length) < 0)
 		return -1;
 	*endpoint = endpoint_from_socket(&address);
+	return 0;
+}
+
+static int listen_on_loopback(int family, uint16_t *port)
+{
+	struct endpoint at = { address_loopback(family), *port };
+	auto_close int fd = socket_open(family, SOCK_STREAM, 0);
+
+	if (fd < 0 || socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1) < 0 || socket_bind(fd, &at) < 0 ||
+	    listen(fd, SOMAXCONN) < 0 || socket_name(fd, &at) < 0)
+		return -1;
+	*port = at.port;
+	return take_fd(&fd);
+}
+
+int socket_listen_on_localhost(uint16_t *port, int fds[2])
+{
+	auto_close int v4 = listen_on_loopback(AF_INET, port);
+	int v6 = v4 < 0 ? -1 : listen_on_loopback(AF_INET6, port);
+
+	if (v4 < 0 || (v6 < 0 && errno == EADDRINUSE))
+		return -1;
+	fds[0] = take_fd(&v4);
+	fds[1] = v6;
 	return 0;
 }
 

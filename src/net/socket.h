@@ -25,5 +25,12 @@ int socket_bind(int fd, const struct endpoint *endpoint);
 int socket_connect(int fd, const struct endpoint *endpoint);
 int socket_name(int fd, struct endpoint *endpoint);
 
+/*
+ * Listens on the loopback address of both families, or of neither: else "localhost" would lead some
+ * clients of another service to us. `fds[1]` is -1 on a host without IPv6. Port 0 becomes the one
+ * that the kernel chose.
+ */
+int socket_listen_on_localhost(uint16_t *port, int fds[2]);
+
 /* Closes a connection so that its peer sees a reset. */
 void socket_abort(int fd);

@@ -46,8 +46,11 @@ Test(net_publish, a_login_callback_works_under_an_allowlist)
 
 Test(net_publish, host_commands_reach_a_port_that_is_not_published)
 {
-	net_prints("enter --publish none; tell 'listen [::1]:3000'; "
-		   "probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3000; "
-		   "probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3001; leave",
-		   "inside 3000\ncannot connect to port 3001 in the sandbox: Connection refused");
+	net_prints(
+		"enter --publish none; tell 'listen [::1]:3000'; "
+		"probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3000; "
+		"probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3001; "
+		"probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3000 3; leave",
+		"inside 3000\ncannot connect to port 3001 in the sandbox: Connection refused\n"
+		"the sandbox does not publish port 3000");
 }

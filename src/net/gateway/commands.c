@@ -6,6 +6,7 @@
 #include "net/gateway/publish.h"
 #include "net/gateway/raw.h"
 #include "net/gateway/tcp.h"
+#include "net/listeners.h"
 #include "net/socket.h"
 #include "net/wire.h"
 
@@ -50,6 +51,9 @@ static int connect_port(struct gateway *gateway, const struct message *request,
 {
 	if (request->value < 1 || request->value > UINT16_MAX)
 		return error_set(err, "%d is not a port", request->value);
+	if (request->type == CONTROL_CONNECT_PUBLISHED &&
+	    !listeners_may_publish(&gateway->net, (uint16_t)request->value))
+		return error_set(err, "the sandbox does not publish port %d", request->value);
 	answer->fds[0] = publish_connect(gateway, (uint16_t)request->value);
 	if (answer->fds[0] < 0)
 		return error_errno(err, "cannot connect to port %d in the sandbox", request->value);
@@ -57,7 +61,11 @@ static int connect_port(struct gateway *gateway, const struct message *request,
 	return 0;
 }
 
-static command *const commands[] = { [CONTROL_ALLOW] = allow, [CONTROL_CONNECT] = connect_port };
+static command *const commands[] = {
+	[CONTROL_ALLOW] = allow,
+	[CONTROL_CONNECT] = connect_port,
+	[CONTROL_CONNECT_PUBLISHED] = connect_port,
+};
 
 static void on_request(int fd, short what, void *context)
 {

@@ -18,20 +18,19 @@
 /* The calls that each may make with any arguments. A name unknown on this machine is skipped. */
 #define EVERY_PROCESS                                                                              \
 	"brk clock_gettime close exit exit_group futex getpid getrandom gettid gettimeofday "      \
-	"madvise mremap munmap recvmsg restart_syscall rt_sigprocmask rt_sigreturn sendmsg time "
+	"madvise mremap munmap recvmsg restart_syscall rt_sigprocmask rt_sigreturn sendmsg "       \
+	"sigaltstack time "
 #define NETWORK                                                                                    \
-	"bind connect fstat getsockname getsockopt lseek poll ppoll read recvfrom sendto "         \
-	"setsockopt write "
+	"bind connect epoll_ctl epoll_pwait epoll_pwait2 epoll_wait fstat getsockname getsockopt " \
+	"lseek newfstatat poll ppoll read recvfrom sendto setsockopt shutdown write "
 
-static const char gateway_calls[] = EVERY_PROCESS NETWORK
-	"accept4 epoll_ctl epoll_pwait epoll_pwait2 epoll_wait flock ftruncate "
-	"listen newfstatat pipe2 shutdown splice wait4";
+static const char gateway_calls[] =
+	EVERY_PROCESS NETWORK "accept4 flock ftruncate listen pipe2 splice wait4";
 static const char resolver_calls[] = EVERY_PROCESS NETWORK
-	"access clock_nanosleep epoll_create1 epoll_ctl epoll_pwait epoll_wait "
-	"faccessat faccessat2 fcntl fstatfs getdents64 getegid geteuid getgid "
-	"getuid mmap mprotect newfstatat pread64 readlink readlinkat readv "
-	"recvmmsg rseq rt_sigaction sched_getaffinity sendmmsg set_robust_list "
-	"sigaltstack socket statx sysinfo timerfd_create timerfd_settime uname "
+	"access clock_getres clock_nanosleep epoll_create1 faccessat faccessat2 fcntl fstatfs "
+	"getdents64 getegid geteuid getgid getpeername getuid mmap mprotect pread64 pselect6 "
+	"readlink readlinkat readv recvmmsg rseq rt_sigaction sched_getaffinity sched_yield select "
+	"sendmmsg set_robust_list socket stat statx sysinfo timerfd_create timerfd_settime uname "
 	"writev";
 
 /* The rest: allowed when (argument & mask) == value. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "plan/web.h"
+
 static const enum net_outcome refusals[] = {
 	[PLACE_INTERNET] = NET_UNLISTED,	 [PLACE_PRIVATE] = NET_PRIVATE,
 	[PLACE_THIS_MACHINE] = NET_THIS_MACHINE, [PLACE_LINK_LOCAL] = NET_LINK_LOCAL,
@@ -35,6 +37,9 @@ struct verdict policy_judge(const struct net_plan *net, const struct target *tar
 	const struct in6_addr *address = target->unresolved ? NULL : &target->to.address;
 	struct verdict verdict = { .outcome = refusals[target->place] };
 
+	/* `serve` leads to every other sandbox. */
+	if (target->place == PLACE_LOOPBACK && web_port_is_reserved(target->to.port))
+		return (struct verdict){ .outcome = NET_RESERVED };
 	if (target->place == PLACE_INTERNET && net->mode == NET_INTERNET)
 		return (struct verdict){ .outcome = NET_REACHED };
 	if (target->place == PLACE_LOOPBACK && target->protocol == NET_TCP &&

@@ -8,8 +8,10 @@
 #include "net/gateway/relay.h"
 #include "net/listeners.h"
 #include "net/socket.h"
+#include "plan/web.h"
 
 enum {
+	FAMILIES = 2,
 	PORTS_MAX = 128,
 	/* How far above a taken port to look, before leaving the choice to the kernel. */
 	NEARBY_PORTS = 20,
@@ -17,16 +19,14 @@ enum {
 	NOTICES_MAX = 10,
 };
 
-static const int families[] = { AF_INET, AF_INET6 };
-
 struct port {
 	struct gateway *gateway;
 	/* Its port is 0 in a free slot. */
 	struct endpoint inside;
 	/* 0 if none could be had. */
 	uint16_t host;
-	int fds[COUNT(families)];
-	struct event events[COUNT(families)];
+	int fds[FAMILIES];
+	struct event events[FAMILIES];
 };
 
 struct publisher {
@@ -85,31 +85,13 @@ static void on_connection(int listener_fd, short what, void *context)
 	relay_start(port->gateway, inside_fd, outside_fd, NULL, NULL);
 }
 
-/* Port 0 becomes the one that the kernel chose. */
-static int listen_on_host(int family, uint16_t *port)
-{
-	struct endpoint at = { address_loopback(family), *port };
-	auto_close int fd = socket_open(family, SOCK_STREAM, 0);
-
-	if (fd < 0 || socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1) < 0 || socket_bind(fd, &at) < 0 ||
-	    listen(fd, SOMAXCONN) < 0 || socket_name(fd, &at) < 0)
-		return -1;
-	*port = at.port;
-	return take_fd(&fd);
-}
-
-/* Both families or neither: else "localhost" would lead some clients of a host service to us. */
 static bool claim(struct port *port, uint16_t number)
 {
-	auto_close int v4 = listen_on_host(AF_INET, &number);
-	int v6 = v4 < 0 ? -1 : listen_on_host(AF_INET6, &number);
-
-	if (v4 < 0 || (v6 < 0 && errno == EADDRINUSE))
+	/* What a sandbox left in the browser for the origin of `serve` would outlast it. */
+	if (web_port_is_reserved(number) || socket_listen_on_localhost(&number, port->fds) < 0)
 		return false;
 	port->host = number;
-	port->fds[0] = take_fd(&v4);
-	port->fds[1] = v6;
-	for (size_t i = 0; i < COUNT(families); i++)
+	for (size_t i = 0; i < FAMILIES; i++)
 		if (port->fds[i] >= 0)
 			gateway_wait(port->gateway, &port->events[i], port->fds[i],
 				     EV_READ | EV_PERSIST, 0, on_connection, port);
@@ -147,7 +129,7 @@ static void offer(struct port *port, const endpoints *listeners)
 
 static void withdraw(struct port *port)
 {
-	for (size_t i = 0; i < COUNT(families) && port->host; i++) {
+	for (size_t i = 0; i < FAMILIES && port->host; i++) {
 		if (port->fds[i] >= 0) {
 			event_del(&port->events[i]);
 			close(port->fds[i]);

@@ -293,7 +293,8 @@ static void end(struct stream *stream)
 		return;
 	}
 	/* The peer may still be replying, so pass on the end in this direction only. */
-	shutdown(stream->to_fd, SHUT_WR);
+	if (!stream->relay->broken)
+		shutdown(stream->to_fd, SHUT_WR);
 	stream->relay->half_closed = true;
 	event_add(&other->event, &(struct timeval){ .tv_sec = HALF_CLOSED_CHECK_S });
 }
@@ -303,7 +304,7 @@ static enum step check_receiver(const struct stream *stream)
 {
 	struct pollfd receiver = { .fd = stream->to_fd };
 
-	if (poll(&receiver, 1, 0) > 0)
+	if (stream->relay->broken || poll(&receiver, 1, 0) > 0)
 		return STEP_ABORT;
 	return stream->waits_for == EV_READ ? STEP_AWAIT_DATA : STEP_AWAIT_ROOM;
 }
@@ -319,9 +320,7 @@ static void on_ready(int fd, short what, void *context)
 	if (step == STEP_AWAIT_DATA || step == STEP_AWAIT_ROOM) {
 		if (next != stream->waits_for)
 			wait_for(stream, next);
-	} else if (step == STEP_RECEIVER_GONE && opposite(stream)->waits_for) {
-		stop(stream);
-	} else if (relay->broken) {
+	} else if (relay->broken && step != STEP_RECEIVER_GONE) {
 		destroy(relay);
 	} else {
 		end(stream);
