@@ -19,7 +19,9 @@ as_root() {
 all=${1:-}
 # shellcheck disable=SC2086 # One word for each package.
 if command -v apt-get >/dev/null; then
-	installed() { dpkg-query -W -f '${Status}' "$1" | grep -q ' installed'; }
+	# shellcheck disable=SC2016 # These are dpkg's fields.
+	present=$(dpkg-query -W -f '${Status}, ${Package}, ${Provides},\n')
+	installed() { echo "$present" | grep "^install ok installed.*, $1[ ,]"; }
 	packages=$(missing 1)
 	[ -n "$packages" ] || exit 0
 	as_root apt-get update -qq

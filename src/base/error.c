@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <termios.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -59,8 +60,12 @@ static void print_safely(FILE *stream, const char *start, const char *format, va
 {
 	auto_free char *message = text_vformat(format, args);
 	auto_free char *safe = text_printable(message);
+	struct termios modes;
+	/* While a sandbox runs, the terminal may not return the carriage by itself. */
+	bool raw = stream == stderr && tcgetattr(STDERR_FILENO, &modes) == 0 &&
+		   !(modes.c_oflag & OPOST);
 
-	fprintf(stream, "%s%s\n", start, safe);
+	fprintf(stream, raw ? "\r\n%s%s\r\n" : "%s%s\n", start, safe);
 }
 
 void say(const char *format, ...)

@@ -53,7 +53,7 @@ void paths_match(const char *directory, const char *pattern, strings *paths)
 		char *path = path_join(directory, *name);
 		struct stat status;
 
-		if (lstat(path, &status) == 0 && *slash)
+		if (*slash)
 			paths_match(path, slash + 1, paths);
 		else if (lstat(path, &status) == 0)
 			list_add(paths, path);

@@ -39,8 +39,14 @@ static bool is_redundant(const struct mount *mount)
 		(parent->kind == MOUNT_READ_ONLY || parent->kind == MOUNT_EXTENDED));
 }
 
-/* Sorts the rows, drops those that have no effect, and finds the row that each lies in. */
-static void arrange(mount_list *mounts)
+enum arrangement {
+	/* A redundant share may still outrank a cover. */
+	KEEP_REDUNDANT,
+	DROP_REDUNDANT
+};
+
+/* Sorts the rows, leaves one for each target, and finds the row that each lies in. */
+static void arrange(mount_list *mounts, enum arrangement arrangement)
 {
 	const struct mount *enclosing = NULL;
 	size_t kept = 0;
@@ -54,7 +60,7 @@ static void arrange(mount_list *mounts)
 		while (enclosing && !path_below(row.target, enclosing->target))
 			enclosing = enclosing->parent;
 		row.parent = enclosing;
-		if (is_redundant(&row))
+		if (arrangement == DROP_REDUNDANT && is_redundant(&row))
 			continue;
 		mounts->items[kept] = row;
 		if (mount_encloses(&row))
@@ -180,11 +186,11 @@ int plan_settle(struct plan *plan, struct error *err)
 			err, "more than %d paths are shared or hidden; name their parents instead",
 			MOUNTS_MAX);
 	do
-		arrange(mounts);
+		arrange(mounts, KEEP_REDUNDANT);
 	while (follow_links(mounts) && ++rounds < ROUNDS_MAX);
 	if (plan_place_covers(plan, err) < 0)
 		return -1;
-	arrange(mounts);
+	arrange(mounts, DROP_REDUNDANT);
 	list_each (mount, mounts) {
 		const struct mount *parent = mount->parent;
 
@@ -204,6 +210,6 @@ int plan_settle(struct plan *plan, struct error *err)
 	list_each (mount, &added)
 		plan_add(plan, *mount);
 	free(added.items);
-	arrange(mounts);
+	arrange(mounts, DROP_REDUNDANT);
 	return 0;
 }

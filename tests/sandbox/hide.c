@@ -38,6 +38,15 @@ Test(hide, holds_under_another_name_and_through_a_link)
 	assert_fails("dev-sandbox --hide link -- rm link", "busy");
 }
 
+Test(hide, later_share_of_the_same_path_outranks_it)
+{
+	put("~/data/key", "shared");
+	assert_prints("dev-sandbox --ro ~/data --hide ~/data/key --ro ~/data/key -- cat ~/data/key",
+		      "shared");
+	assert_fails("dev-sandbox --ro ~/data --ro ~/data/key --hide ~/data/key -- cat ~/data/key",
+		     "Permission denied");
+}
+
 Test(hide, parent_cannot_be_renamed_but_files_move_in_and_out_of_it)
 {
 	put("config/deep/key", "secret");
