@@ -66,28 +66,40 @@ static char *describe(const struct net_event *event)
 	return take_text(&destination);
 }
 
+static void print_row(const struct net_event *event, int width)
+{
+	auto_free char *description = describe(event);
+	auto_free char *destination = net_event_destination(event);
+	auto_free char *remedy = net_event_remedy(event);
+	char last[32];
+
+	strftime(last, sizeof last, "%F %R", localtime(&event->last));
+	printf("%s %6llu  %-7s  %s %-*s", last, event->count, result_of(event),
+	       net_protocol_word(event->protocol), event->outcome ? width : 0, description);
+	if (event->outcome)
+		printf("  %s", net_outcome_phrase(event->outcome));
+	if (remedy && !text_equal(remedy, destination))
+		printf("; allow %s", remedy);
+	putchar('\n');
+}
+
 static void print_table(const net_events *events)
 {
+	bool refusals = false;
 	int width = 0;
 
 	list_each (event, events) {
-		auto_free char *destination = describe(event);
+		auto_free char *description = describe(event);
 
-		width = MAX(width, MIN((int)strlen(destination), COLUMN_WIDTH_MAX));
-	}
-	printf("%-19s  %6s  %-7s  %s\n", "LAST", "TIMES", "RESULT", "DESTINATION");
-	list_each (event, events) {
-		auto_free char *destination = describe(event);
-		auto_free char *option = net_event_option(event);
-		char last[32];
-
-		strftime(last, sizeof last, "%F %T", localtime(&event->last));
-		printf("%s  %6llu  %-7s  %s %-*s", last, event->count, result_of(event),
-		       net_protocol_word(event->protocol), event->outcome ? width : 0, destination);
 		if (event->outcome)
-			printf("  %s", net_outcome_phrase(event->outcome));
-		printf("%s%s\n", option ? "; " : "", option ? option : "");
+			width = MAX(width, MIN((int)strlen(description), COLUMN_WIDTH_MAX));
+		refusals |= net_outcome_is_refusal(event->outcome);
 	}
+	printf("%-16s %6s  %-7s  %s\n", "LAST", "TIMES", "RESULT", "DESTINATION");
+	list_each (event, events)
+		print_row(event, width);
+	if (refusals)
+		puts("\nTo allow one: dev-sandbox allow [--save] HOST[:PORT]");
 }
 
 int command_run(struct invocation *invocation, struct error *err)

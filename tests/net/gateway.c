@@ -35,6 +35,15 @@ Test(net_gateway, if_it_dies_the_sandbox_is_offline)
 		"open ECONNREFUSED open\nENETUNREACH ENETUNREACH ECONNREFUSED");
 }
 
+Test(net_gateway, started_by_root_it_keeps_the_same_promise)
+{
+	usual_internet();
+	assert_root_prints(
+		"cp " TEST_PROJECT "/{lib.sh,probe.py} .; . ./lib.sh; "
+		"inside --host-port 5432 'probe connect site.test:80 localhost:5432 10.1.0.5:80'",
+		"open open ECONNREFUSED");
+}
+
 Test(net_gateway, connections_are_bounded_and_come_back)
 {
 	usual_internet();

@@ -15,6 +15,15 @@ Test(net_office, programs_go_through_the_proxy_without_knowing)
 	net_prints("inside 'probe connect site.test:443'", "unknown");
 }
 
+Test(net_office, a_name_server_that_never_answers_does_not_hold_the_proxy_up)
+{
+	usual_internet();
+	net_prints(
+		"printf 'nameserver 192.0.2.99\\noptions timeout:30\\n' >/etc/resolv.conf; "
+		"inside --proxy me:p%40ss@10.1.0.8:3128 'get https://site.test; get https://site.test'",
+		"hello from site.test\nhello from site.test");
+}
+
 Test(net_office, the_policy_is_the_same_behind_a_proxy)
 {
 	internet("--proxy-only");

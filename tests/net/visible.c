@@ -14,7 +14,7 @@ Test(net_visible, the_log_outlasts_the_run_and_counts_repeats)
 		"[\"reached\",null,\"tcp\",null,\"203.0.113.10\",80,4,null]\n"
 		"[\"refused\",\"private\",\"tcp\",\"git.corp.test\",\"10.1.0.5\",22,2,\"git.corp.test:22\"]");
 	net_runs(
-		"dev-sandbox log | grep -E ' 2  refused  tcp git.corp.test:22 .*--allow git.corp.test:22$'");
+		"dev-sandbox log | grep -E ' 2  refused  tcp git.corp.test:22 .* private or local network$'");
 	net_prints("mkdir ~/other; cd ~/other; dev-sandbox log --json", "[]");
 }
 

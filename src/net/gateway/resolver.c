@@ -8,7 +8,7 @@
 
 enum {
 	LOOKUPS_MAX = 256,
-	WAITERS_MAX = 1024,
+	WAITERS_MAX = 8192,
 };
 
 struct waiter {
@@ -18,6 +18,7 @@ struct waiter {
 
 /* Those who ask the same meanwhile share it: clients ask for A and AAAA at once. */
 struct pending {
+	struct resolver *resolver;
 	struct lookup_request request;
 	int patience_ms;
 	bool late;
@@ -27,6 +28,7 @@ struct pending {
 
 struct resolver {
 	int fd;
+	size_t waiters;
 	struct pending *pending[LOOKUPS_MAX];
 };
 
@@ -37,6 +39,7 @@ static void tell_waiters(struct pending *pending, const struct answer *answer)
 {
 	list_each (waiter, &pending->waiters)
 		waiter->handle(answer, waiter->context);
+	pending->resolver->waiters -= pending->waiters.count;
 	pending->waiters.count = 0;
 }
 
@@ -100,6 +103,7 @@ static struct pending *find_or_send(struct gateway *gateway, const char *name, u
 
 	struct pending *pending = resolver->pending[request.id] = allocate(struct pending);
 
+	pending->resolver = resolver;
 	pending->request = request;
 	pending->patience_ms = patience_ms;
 	if (patience_ms)
@@ -112,12 +116,14 @@ void resolver_ask(struct gateway *gateway, const char *name, uint16_t type, int 
 {
 	struct pending *pending = find_or_send(gateway, name, type, patience_ms);
 
-	if (!pending || pending->waiters.count >= WAITERS_MAX)
+	if (!pending || gateway->resolver->waiters == WAITERS_MAX) {
 		handle(&failed, context);
-	else if (pending->late)
+	} else if (pending->late) {
 		handle(&late, context);
-	else
+	} else {
 		list_add(&pending->waiters, (struct waiter){ handle, context });
+		gateway->resolver->waiters++;
+	}
 }
 
 void resolver_open(struct gateway *gateway)
