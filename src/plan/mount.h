@@ -54,13 +54,13 @@ struct mount {
 	const char *shows;
 	/* The setting or the feature that asked for the row. */
 	const char *origin;
+	/* Put back when the host replaces what it covers. plan_settle() sets it for most covers. */
+	bool kept;
 
 	/* The rest is set by plan_add() and plan_settle(). */
 	size_t order;
 	/* The row that this one lies in; NULL for the sandbox's root. */
 	const struct mount *parent;
-	/* Put back when the host replaces the file that it covers. */
-	bool kept;
 };
 
 typedef LIST(struct mount) mount_list;

@@ -167,7 +167,7 @@ static void keep(struct mount *mount, mount_list *added)
 	const struct mount *parent = mount->parent;
 	bool writable = mount_is_writable(parent);
 
-	mount->kept = mount->kind == MOUNT_HIDDEN || (writable && mount_encloses(mount));
+	mount->kept |= mount->kind == MOUNT_HIDDEN || (writable && mount_encloses(mount));
 	if (!mount->kept || !writable)
 		return;
 	for (char *at = path_parent(mount->target); strcmp(at, parent->target) != 0;

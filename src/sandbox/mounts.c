@@ -54,7 +54,7 @@ static int pin(const struct root *root, const struct mount *mount, int target_fd
 		return bind_at(target_fd, "", target_fd, BIND_WRITABLE);
 
 	auto_free char *name = stage_name(mount);
-	auto_close int spot_fd = file_make_directory(root->stage_fd, name, 0);
+	auto_close int spot_fd = file_open(root->stage_fd, name, O_PATH);
 
 	if (spot_fd < 0 || bind_at(target_fd, "", spot_fd, BIND_READ_ONLY) < 0)
 		return -1;
@@ -193,6 +193,13 @@ static int mount_staged(const struct root *root, const struct mount *mount, int 
 	return mounts_restore(root, mount, target_fd);
 }
 
+static int make_pin_spot(const struct root *root, const struct mount *mount)
+{
+	auto_free char *name = stage_name(mount);
+
+	return mkdirat(root->stage_fd, name, 0);
+}
+
 static int mount_row(const struct root *root, struct cursor *cursor, const struct mount *mount)
 {
 	const char *path = mount->target + 1;
@@ -201,6 +208,9 @@ static int mount_row(const struct root *root, struct cursor *cursor, const struc
 		return point_write(cursor, path, mount);
 	if (is_written(mount) && mount->parent->kind == MOUNT_EXTENDED)
 		return 0;
+	/* The directory may appear only later, when the stage is read-only. */
+	if (mount->kind == MOUNT_PINNED && make_pin_spot(root, mount) < 0)
+		return -1;
 
 	auto_close int target_fd = may_be_absent(mount)
 					   ? file_open(root->fd, path, O_PATH | O_NOFOLLOW)

@@ -103,7 +103,7 @@ Test(hide, private_directory_is_apart_from_the_hosts_and_kept)
 
 Test(hide, private_directory_leaves_no_placeholder_even_after_a_kill)
 {
-	assert_prints("dev-sandbox --private a/b -- touch a/b/file; ls -A", "");
+	assert_prints("dev-sandbox --private a/b -c 'touch a/b/file; sleep 0.1'; ls -A", "");
 	assert_prints(
 		"dev-sandbox --private a/b -c '" PAUSE
 		"' & await test -e up; kill -9 $!; wait $! || rm up; await 'dev-sandbox -- true; test ! -e a'; ls -A",
