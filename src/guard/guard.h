@@ -15,19 +15,16 @@
  */
 #pragma once
 
+#include "guard/site.h"
 #include "plan/guard.h"
 #include "store/store.h"
 
-#define GUARD_DIRECTORY "guard"
-
 struct guard {
-	const struct host *host;
-	/* NULL unless begun. */
-	const struct guard_plan *plan;
-	/* guard/, whose lock is held while it is read or changed. */
-	int dir_fd;
-	int mark_fd;
+	/* Its `guard_fd` is locked while guard/ is read or changed. */
+	struct site site;
+	/* This bracket's file in open/; NULL unless begun. */
 	char *mark;
+	int mark_fd;
 	/* Something was held since the beginning. */
 	bool held;
 };

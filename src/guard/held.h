@@ -9,20 +9,24 @@
  */
 #pragma once
 
-#include "base/host.h"
-#include "base/text.h"
+#include <time.h>
+
+#include "guard/site.h"
+#include "guard/snapshot.h"
 
 #define HELD "held"
 #define HELD_REJECTED "rejected"
 #define HELD_ACCEPTED "accepted"
+
+#define HELD_CONTENT "content"
+#define HELD_INSTEAD "instead"
 
 struct held {
 	/* Relative to the project; absolute for git metadata outside it. The sandbox chose it. */
 	const char *path;
 	const char *directory;
 	mode_t mode;
-	/* An enum role of snapshot.h. */
-	int role;
+	enum role role;
 	struct timespec time;
 };
 
@@ -33,3 +37,16 @@ int held_find(const struct host *host, const char *shelf, held_list *found, stru
 
 /* What accepting it would change, as a unified diff without control characters. Allocated. */
 char *held_diff(const struct host *host, const struct held *held);
+
+/* The functions below need the site's lock. */
+
+/* Whether this content for this path is on that shelf. */
+bool held_has(const struct site *site, const char *shelf, const struct guard_entry *file);
+
+/* Saves `file` on a shelf. One that is known only by its stamp is moved there. */
+int held_add(const struct site *site, const char *shelf, const struct guard_entry *file,
+	     const struct guard_entry *instead, struct error *err);
+/* Lets this content pass at this path from now on. */
+int held_approve(const struct site *site, const struct guard_entry *file, struct error *err);
+/* Moves it to HELD_REJECTED, and updates its `directory`. */
+int held_reject(const struct site *site, struct held *held, struct error *err);

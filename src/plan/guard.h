@@ -1,7 +1,13 @@
 /* The files that the host's tools run unasked: what is watched, and what is covered by mounts. */
 #pragma once
 
+#include "base/host.h"
 #include "config/settings.h"
+
+/* In the project's state. */
+#define GUARD_DIRECTORY "guard"
+/* The sandbox's own config lies among its own hooks, so that `cp -a` copies a link that works. */
+#define GUARD_OWN_CONFIG ".config"
 
 struct plan;
 
@@ -21,6 +27,7 @@ enum guard_rule_kind {
 
 struct guard_rule {
 	enum guard_rule_kind kind;
+	/* A pattern, or a path as guard_relative() gives it. */
 	const char *text;
 };
 
@@ -31,3 +38,8 @@ struct guard_plan {
 };
 
 int plan_guard(struct plan *plan, const struct settings *settings, struct error *err);
+
+/* The part of `path` below the project, or all of it when it lies elsewhere. */
+const char *guard_relative(const struct host *host, const char *path);
+/* Where in GUARD_DIRECTORY the sandbox's own copies for such a git directory are. Allocated. */
+char *guard_own_directory(const char *git_dir);
