@@ -104,6 +104,16 @@ static struct archive_entry *describe(const char *path, const struct stat *statu
 	return entry;
 }
 
+/* Releases the entry. */
+static int add_whole(struct pack *pack, struct archive_entry *entry, const char *content)
+{
+	bool added = archive_write_header(pack->tar, entry) >= ARCHIVE_WARN &&
+		     archive_write_data(pack->tar, content, (size_t)archive_entry_size(entry)) >= 0;
+
+	archive_entry_free(entry);
+	return added ? 0 : -1;
+}
+
 static int add_entry(struct pack *pack, int fd, const struct stat *status, const char *first_name)
 {
 	struct archive_entry *entry = describe(pack->walk.path.data, status);
@@ -174,9 +184,29 @@ static bool same_content(const struct stat *a, const struct stat *b)
 	       a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
+/* Most files are read in one call. Asking for more than there should be shows if one has grown. */
+static int add_file_at_once(struct pack *pack, int fd, const struct stat *status)
+{
+	static char content[CHUNK];
+
+	if (status->st_size >= CHUNK ||
+	    pread(fd, content, (size_t)status->st_size + 1, 0) != status->st_size)
+		return 0;
+
+	struct archive_entry *entry = describe(pack->walk.path.data, status);
+
+	add_attributes(entry, fd);
+	progress_add(&pack->progress, 0, (size_t)status->st_size);
+	return add_whole(pack, entry, content) < 0 ? -1 : 1;
+}
+
 /* A file that changed while it was read is added again. In a tar archive the last one counts. */
 static int add_file(struct pack *pack, int fd, struct stat before)
 {
+	int done = add_file_at_once(pack, fd, &before);
+
+	if (done)
+		return done < 0 ? -1 : 0;
 	for (int attempt = 1; before.st_size <= FILE_SIZE_MAX; attempt++) {
 		struct stat after;
 
@@ -236,10 +266,6 @@ int pack_text(struct pack *pack, const char *path, const char *text)
 	struct stat status = { .st_mode = S_IFREG | 0600,
 			       .st_size = (off_t)strlen(text),
 			       .st_mtim.tv_sec = time(NULL) };
-	struct archive_entry *entry = describe(path, &status);
-	bool added = archive_write_header(pack->tar, entry) >= ARCHIVE_WARN &&
-		     archive_write_data(pack->tar, text, strlen(text)) >= 0;
 
-	archive_entry_free(entry);
-	return added ? 0 : -1;
+	return add_whole(pack, describe(path, &status), text);
 }
