@@ -22,6 +22,9 @@ const struct part parts[] = {
 	{ PART_RECORD },
 	{ "run" },
 	{ "placeholders" },
+	{ "derived" },
+	{ "last-output" },
+	{ "told-unsigned" },
 	{ "told-wider" },
 	{ 0 },
 };

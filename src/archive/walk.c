@@ -66,7 +66,8 @@ static int walk_entry(struct walk *walk, int dir_fd, const char *name, mode_t ty
 		walk->miss(walk, strerror(errno));
 	else if (fd >= 0 && walk->depth >= WALK_DEPTH_MAX)
 		walk->miss(walk, "it lies 1000 directories deep");
-	else if (fd >= 0 && (result = walk->visit(walk, fd, &status)) == 0 && S_ISDIR(status.st_mode))
+	else if (fd >= 0 && (result = walk->visit(walk, fd, &status)) == 0 &&
+		 S_ISDIR(status.st_mode))
 		result = walk_directory(walk, fd);
 	walk->path.data[walk->path.length = length] = '\0';
 	return result < 0 ? -1 : 0;
