@@ -62,14 +62,23 @@ static int add_rule(struct plan *plan, const char *text, const char *origin, boo
 	return 0;
 }
 
+/* The fragment `site` is never shipped: a package that is built with the user's settings adds it.
+ */
+static bool is_shipped(const struct host *host, const char *origin)
+{
+	auto_free char *directory = host_share(host, "profiles/");
+	const char *file = text_after(origin, directory);
+
+	return file && !text_after(file, "with/site.ini:");
+}
+
 static int add_rules(struct plan *plan, const struct settings *settings, struct error *err)
 {
-	auto_free char *shipped = host_share(plan->host, "");
 	uint16_t port;
 
 	settings_each (setting, settings, KEY_ALLOW)
 		if (add_rule(plan, setting->value, setting->origin,
-			     text_after(setting->origin, shipped) != NULL, err) < 0)
+			     is_shipped(plan->host, setting->origin), err) < 0)
 			return -1;
 	settings_each (setting, settings, KEY_HOST_PORT) {
 		auto_free char *local = text_format("localhost:%s", setting->value);

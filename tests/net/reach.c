@@ -108,6 +108,16 @@ Test(net_reach, a_shipped_name_opens_no_private_address)
 		   REFUSED "\nopen");
 }
 
+Test(net_reach, what_a_package_adds_for_its_user_is_not_shipped)
+{
+	usual_internet();
+	net_prints("mkdir /home/own; cp -R \"$STAGE\"/{bin,libexec,share} /home/own; "
+		   "printf '[network]\\nallow = git.corp.test' "
+		   ">/home/own/share/dev-sandbox/profiles/with/site.ini; "
+		   "PATH=/home/own/bin:$PATH inside --with site 'probe connect git.corp.test:22'",
+		   "open");
+}
+
 Test(net_reach, host_ports_appear_on_loopback)
 {
 	usual_internet();
