@@ -1,0 +1,35 @@
+/* The conversations that Claude and Codex keep on the host, whether a sandbox had them or not. */
+#pragma once
+
+#include <time.h>
+
+#include "base/host.h"
+#include "base/text.h"
+
+struct conversation {
+	/* "claude" or "codex". */
+	const char *agent;
+	/* A UUID, from the file's name. */
+	const char *id;
+	/* Where it was held, by the transcript's own word; NULL when that is missing or absurd. */
+	const char *directory;
+	/* NULL when nothing was said. */
+	const char *title;
+	const char *file;
+	time_t updated;
+};
+
+typedef LIST(struct conversation) conversation_list;
+
+/* Those of one directory come together. The most recent directory, and conversation, is first. */
+conversation_list conversations_find(const struct host *host);
+
+/* A line for the user's shell, allocated; NULL without a directory that every shell reads alike. */
+char *conversation_resume_command(const struct conversation *conversation);
+
+/*
+ * Whether Claude keeps the conversation `id` for `project` and for no other of `projects`. This
+ * goes by where the file lies, which a sandbox cannot choose, and not by what it says.
+ */
+bool conversation_belongs_to(const struct host *host, const char *id, const char *project,
+			     const strings *projects);
