@@ -52,11 +52,18 @@ static void make_label(const char *name, size_t length, char label[LABEL_MAX + 1
 		memcpy(label, "project", sizeof "project");
 }
 
-char *web_unique_name(const char *project)
+char *web_label(const char *name)
 {
 	char label[LABEL_MAX + 1];
 
-	make_label(path_name(project), strlen(path_name(project)), label);
+	make_label(name, strlen(name), label);
+	return text_copy(label);
+}
+
+char *web_unique_name(const char *project)
+{
+	auto_free char *label = web_label(path_name(project));
+
 	return text_format("%s-%06" PRIx64, label, text_hash(project) & 0xffffff);
 }
 

@@ -36,8 +36,10 @@ struct web_server {
 /* 1 if the server runs, 0 if not; -1 for one of a newer release. Not for the server itself. */
 int web_server_find(const struct host *host, struct web_server *server, struct error *err);
 
+/* `name` as a part of a host name can spell it. Allocated. */
+char *web_label(const char *name);
 /*
- * A project's NAME, allocated: its directory's name as a host name can spell it. Of projects that
+ * A project's NAME, allocated: the label of its directory's name. Of projects that
  * would share one, all but the oldest get web_unique_name(). `states` is from store_all().
  */
 char *web_name(const struct host *host, const strings *states, const char *project);
