@@ -11,7 +11,7 @@ enum {
 	ENTRIES_MAX = 16384,
 	BUCKETS = 1024,
 	/* Where there is a proxy, outside names often get no answer at all. */
-	PROXIED_PATIENCE_MS = 1000,
+	PROXIED_PATIENCE_MS = 2000,
 	TYPE_HTTPS = 65,
 };
 
