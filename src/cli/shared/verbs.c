@@ -23,7 +23,7 @@ const struct verb verbs[] = {
 	{ "backup", "[--all] [--force] [FILE]", "save the sandbox state to an archive" },
 	{ "restore", "FILE|--moved OLD-PATH|--undo", "bring it back" },
 	{ "diff", "[--stat|--list] [--ignored] [COPY] [PATH...]", "what a --copy run changed" },
-	{ "apply", "[--ignored] [COPY] | --undo", "merge that into the project" },
+	{ "apply", "[--ignored] [--no-commits] [COPY] | --undo", "merge that into the project" },
 	{ "discard", "[COPY... | --all]", "remove a copy" },
 	{ "sessions", "[--json]", "past Claude and Codex conversations" },
 	{ "serve", "[stop]", "a web page for all sandboxes, and named dev URLs" },
