@@ -1,0 +1,98 @@
+/* Crowds, kills and broken surroundings: nothing is lost, nothing is left, the next launch works.
+ */
+#include "support/world.h"
+
+/* Processes, mounts and the state's files. */
+#define CENSUS                                                                                     \
+	"census() { ps -eo comm | grep -cvE 'ps|grep|bash'; wc -l </proc/self/mountinfo; find ~/.local | wc -l; }\n"
+
+Test(faults, hundred_sandboxes_start_at_once_in_one_project)
+{
+	assert_prints(
+		"git init -q; mkfifo gate; exec 3<>gate\n"
+		"for i in $(seq 100); do dev-sandbox -c \"touch ~/$i up-$i; read -rn1 <gate\" || touch failed & done\n"
+		"await 'test -e failed || [ $(ls up-* | wc -l) = 100 ]'; printf %100s >&3; wait\n"
+		"test ! -e failed; dev-sandbox -c 'ls ~ | grep -c ^[0-9]'",
+		"100");
+}
+
+/* tests/bench/soak.sh does the same with 10,000. */
+Test(faults, launches_leave_nothing_behind)
+{
+	assert_runs(CENSUS
+		    "git init -q; dev-sandbox -- true; dev-sandbox -- true; census >~/before\n"
+		    "for i in $(seq 200); do dev-sandbox -- true; done; census | diff ~/before -");
+}
+
+Test(faults, sessions_leave_nothing_behind)
+{
+	assert_runs(
+		"dev-sandbox up; count() { ls /proc/$(pgrep -ox up)/fd | wc -l; }; dev-sandbox exec true; before=$(count)\n"
+		"for i in $(seq 100); do echo | dev-sandbox exec cat; done; [ $(count) -le $before ]\n"
+		"await \"dev-sandbox ls --json | jq -e '.[0].processes == 1'\"");
+}
+
+/* strace sends the SIGKILL as a process makes a given call, so each stage is hit exactly. */
+Test(faults, kill_at_any_stage_leaves_nothing_running_and_nothing_unconfined)
+{
+	put(".env", "secret");
+	assert_runs(
+		"git init -q; dev-sandbox -c 'echo kept >~/note'\n"
+		"for stage in flock clone bind listen signalfd4 sendmsg recvmsg unshare fsmount move_mount:when=5 pivot_root "
+		"seccomp capset setsid setpgid inotify_add_watch wait4 unlinkat; do\n"
+		"  strace -fo /dev/null -e inject=${stage/:/:signal=KILL:}$([[ $stage = *:* ]] || echo :signal=KILL) "
+		"dev-sandbox --hide .env -c 'sleep 0.05; cat .env ~/.local/state/*/*/*/project' >>~/seen 2>/dev/null && exit 1\n"
+		"  await '! pgrep \"dev-sandbox|gateway|sleep\"'\n"
+		"  [ \"$(dev-sandbox -- cat ~/note)\" = kept ]\n"
+		"done; test ! -s ~/seen");
+	assert_prints("dev-sandbox ls --json; ls -A", "[]\n.env\n.git");
+}
+
+Test(faults, protection_that_cannot_be_set_up_stops_the_launch)
+{
+	assert_runs(
+		"for call in clone unshare fsopen mount_setattr move_mount pivot_root umount2 seccomp capset; do\n"
+		"  strace -fo /dev/null -e inject=$call:error=EPERM dev-sandbox -- touch ran 2>~/errors || status=$?\n"
+		"  [ $status = 125 ] && grep -q 'cannot' ~/errors && test ! -e ran || { echo $call >&2; exit 1; }; status=0\n"
+		"done");
+}
+
+Test(faults, full_disk_is_reported_and_the_next_launch_works)
+{
+	sh_admin("mkdir -p ~/.local/state; mount -t tmpfs -o size=1m none ~/.local/state");
+	assert_runs("dev-sandbox -c 'echo kept >~/note'; ! cat /dev/zero >~/.local/state/filler");
+	assert_exits("mkdir ../second; dev-sandbox --project ../second -- true", 125,
+		     "No space left");
+	assert_prints(
+		"rm ~/.local/state/filler; dev-sandbox --project ../second -- true; dev-sandbox -- cat ~/note",
+		"kept");
+}
+
+Test(faults, state_that_cannot_be_written_is_reported)
+{
+	assert_exits("mkdir -m 500 ~/closed; XDG_STATE_HOME=~/closed dev-sandbox -- touch ran", 125,
+		     "XDG_STATE_HOME moves it");
+	assert_prints(
+		"XDG_STATE_HOME=~/new/deep XDG_RUNTIME_DIR=/missing dev-sandbox -- echo ran; ls",
+		"ran");
+}
+
+Test(faults, state_of_a_newer_release_is_refused_and_left_alone)
+{
+	assert_runs(
+		"dev-sandbox -- touch ~/note; sed -i '1s/1$/99/' ~/.local/state/dev-sandbox/projects/*/project");
+	assert_exits("dev-sandbox -- true", 125, "from a newer dev-sandbox");
+	assert_runs("ls ~/.local/state/dev-sandbox/projects/*/homes/shell/note");
+}
+
+Test(faults, input_past_a_limit_is_refused_at_once_in_little_memory)
+{
+	need("ulimit -v 100000; dev-sandbox --version", "a build without sanitizers");
+	assert_exits(
+		"truncate -s 1T .sandbox.env; ulimit -v 100000; timeout 20 dev-sandbox -- true",
+		125, "larger than 1048576 bytes");
+	assert_exits(
+		"rm .sandbox.env; { echo [mounts]; seq -f 'dir = /%g' 30000; } >~/many.ini; ulimit -v 100000\n"
+		"timeout 20 dev-sandbox --profile ~/many.ini -- true",
+		125, "more than 20000 paths");
+}
