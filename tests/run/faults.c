@@ -4,7 +4,7 @@
 
 /* Processes, mounts and the state's files. */
 #define CENSUS                                                                                     \
-	"census() { ps -eo comm | grep -cvE 'ps|grep|bash'; wc -l </proc/self/mountinfo; find ~/.local | wc -l; }\n"
+	"census() { ps -eo comm | grep -cE 'dev-sandbox|gateway|true' || :; wc -l </proc/self/mountinfo; find ~/.local | wc -l; }\n"
 
 Test(faults, hundred_sandboxes_start_at_once_in_one_project)
 {

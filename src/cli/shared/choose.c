@@ -7,7 +7,7 @@ int choose_running(struct invocation *invocation, bool everywhere, running_list 
 {
 	const char *profile = settings_text(&invocation->options, KEY_PROFILE, NULL);
 
-	if (!everywhere && invocation_project(invocation, err) < 0)
+	if (invocation_project(invocation, err) < 0 && !everywhere)
 		return -1;
 
 	running_list all = running_find(&invocation->host, everywhere);

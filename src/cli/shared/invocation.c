@@ -8,6 +8,7 @@
 #include "config/layers.h"
 #include "config/options.h"
 #include "config/quote.h"
+#include "guard/guard.h"
 
 #define ARGS_VARIABLE "DEV_SANDBOX_ARGS"
 
@@ -183,8 +184,17 @@ int invocation_project(struct invocation *invocation, struct error *err)
 {
 	if (invocation->host.project)
 		return 0;
-	return host_find_project(&invocation->host,
-				 settings_text(&invocation->options, KEY_PROJECT, NULL), err);
+	if (host_find_project(&invocation->host,
+			      settings_text(&invocation->options, KEY_PROJECT, NULL), err) < 0)
+		return -1;
+	/* The guard itself starts such a sandbox while it holds its lock. */
+	if (settings_flag(&invocation->options, KEY_NO_GUARD) ||
+	    guard_recover(&invocation->host, err) == 0)
+		return 0;
+	if (!invocation->verb)
+		return -1;
+	say("%s", err->text);
+	return 0;
 }
 
 int invocation_plan(struct invocation *invocation, struct plan *plan, struct error *err)
