@@ -158,7 +158,8 @@ int replace_with_state(const struct store *store, struct store *other, const cha
 
 int replace_with_nothing(struct store *store, int unfinished_fd, struct error *err)
 {
-	if (renameat(AT_FDCWD, store->path, unfinished_fd, path_name(store->path)) < 0)
+	if (renameat(AT_FDCWD, store->path, unfinished_fd, path_name(store->path)) < 0 &&
+	    tree_remove(AT_FDCWD, store->path) < 0)
 		return error_errno(err, "cannot remove %s", store->path);
 	retire(store);
 	return 0;

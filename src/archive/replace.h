@@ -27,7 +27,10 @@ int replace_undo(const struct store *store, const char **kept, struct error *err
 int replace_with_state(const struct store *store, struct store *other, const char **kept,
 		       struct error *err);
 
-/* Takes the state out of use at once. replace_finish() then removes it. */
+/*
+ * Takes the state out of use at once, and replace_finish() then removes it. Without an
+ * `unfinished_fd`, which a full disk may have no room for, it is removed where it is.
+ */
 int replace_with_nothing(struct store *store, int unfinished_fd, struct error *err);
 
 /* Whether no directory has this real path any more. One that is out of reach may still be there. */

@@ -11,6 +11,8 @@
 #include "base/process.h"
 #include "cli/shared/invocation.h"
 #include "copy/copies.h"
+#include "guard/guard.h"
+#include "guard/held.h"
 #include "store/running.h"
 
 enum {
@@ -38,12 +40,29 @@ static strings find_projects(const struct host *host)
 	return projects;
 }
 
-static char *state_of(const struct host *host, const char *project)
+static struct host host_in(const struct host *host, const char *project)
 {
 	struct host there = *host;
 
 	there.project = project;
+	return there;
+}
+
+static char *state_of(const struct host *host, const char *project)
+{
+	struct host there = host_in(host, project);
+
 	return store_path(&there, "");
+}
+
+static held_list find_held(const struct host *host)
+{
+	held_list held = { 0 };
+	struct error err;
+
+	if (held_find(host, HELD, &held, &err) < 0)
+		say("%s", err.text);
+	return held;
 }
 
 static int list(const struct host *host)
@@ -61,9 +80,9 @@ static int list(const struct host *host)
 	return 0;
 }
 
-static void describe(const struct store *store, const char *project)
+static void describe(const struct store *store, struct host host)
 {
-	print_line("The sandbox state of %s, in %s:", project, store->path);
+	print_line("The sandbox state of %s, in %s:", host.project, store->path);
 	for (const struct part *part = parts; part->name; part++) {
 		if (!part->description || faccessat(store->dir_fd, part->name, F_OK, 0) < 0)
 			continue;
@@ -74,9 +93,12 @@ static void describe(const struct store *store, const char *project)
 	}
 
 	copy_list copies = copies_list(store->dir_fd);
+	held_list held = find_held(&host);
 
 	list_each (copy, &copies)
 		print_line("The copy %s was never applied: %s", copy->name, copy->summary);
+	list_each (change, &held)
+		print_line("A change to %s is held, and was never reviewed", change->path);
 }
 
 static int stop_sandboxes(const struct host *host, struct error *err)
@@ -91,6 +113,23 @@ static int stop_sandboxes(const struct host *host, struct error *err)
 	return pid < 0 ? -1 : 0;
 }
 
+/*
+ * A sandbox that has just been stopped, or was killed, may have changed what the host runs. Without
+ * the state nothing would ever notice, and what is held now the user has not heard of.
+ */
+static int wind_up(const struct host *host, int flags, struct error *err)
+{
+	size_t known = find_held(host).count;
+
+	if ((flags & FLAG_FORCE && stop_sandboxes(host, err) < 0) || guard_recover(host, err) < 0)
+		return -1;
+	if (find_held(host).count > known)
+		return error_set(err,
+				 "the last sandbox left changes that are now held, so nothing was "
+				 "removed; see 'dev-sandbox review', or run this again");
+	return 0;
+}
+
 /* The states stay claimed while the user thinks, so what is removed is what was described. */
 static int destroy(const struct host *host, const strings *projects, int flags, struct error *err)
 {
@@ -100,7 +139,7 @@ static int destroy(const struct host *host, const strings *projects, int flags, 
 	for (size_t i = 0; i < projects->count; i++) {
 		if (replace_claim(host, projects->items[i], &stores[i], err) < 0)
 			return -1;
-		describe(&stores[i], projects->items[i]);
+		describe(&stores[i], host_in(host, projects->items[i]));
 	}
 	fflush(stdout);
 	if (!(flags & FLAG_FORCE) && !ask_possible())
@@ -112,7 +151,7 @@ static int destroy(const struct host *host, const strings *projects, int flags, 
 	auto_close int unfinished_fd = replace_start(host, err);
 
 	for (size_t i = 0; i < projects->count; i++)
-		if (unfinished_fd < 0 || replace_with_nothing(&stores[i], unfinished_fd, err) < 0)
+		if (replace_with_nothing(&stores[i], unfinished_fd, err) < 0)
 			return -1;
 	if (replace_finish(unfinished_fd, err) < 0)
 		return -1;
@@ -138,8 +177,7 @@ static int choose(struct invocation *invocation, int flags, strings *projects, s
 		list_add(projects, given);
 		return 0;
 	}
-	if (invocation_project(invocation, err) < 0 ||
-	    (flags & FLAG_FORCE && stop_sandboxes(host, err) < 0))
+	if (invocation_project(invocation, err) < 0 || wind_up(host, flags, err) < 0)
 		return -1;
 	if (access(store_path(host, ""), F_OK) == 0)
 		list_add(projects, host->project);

@@ -41,6 +41,21 @@ static const char *destination_of(struct invocation *invocation, const char *sav
 	return NULL;
 }
 
+/* --project picks one from a backup of all. */
+static int narrow(const struct invocation *invocation, struct restore *restore, struct error *err)
+{
+	if (!restore->all || !settings_last(&invocation->options, KEY_PROJECT))
+		return 0;
+	list_each (state, &restore->states) {
+		if (strcmp(state->project, invocation->host.project) == 0) {
+			*restore->states.items = *state;
+			restore->states.count = 1;
+			return 0;
+		}
+	}
+	return error_set(err, "it has nothing of %s", invocation->host.project);
+}
+
 static int put_in_place(struct invocation *invocation, const struct restore *restore,
 			int unfinished_fd, struct error *err)
 {
@@ -95,7 +110,8 @@ static int restore_file(struct invocation *invocation, const char *path, struct 
 		return -1;
 	signal(SIGXFSZ, SIG_IGN);
 
-	int result = restore_read(fd, unfinished_fd, &restore, err) < 0
+	int result = restore_read(fd, unfinished_fd, &restore, err) < 0 ||
+				     narrow(invocation, &restore, err) < 0
 			     ? -1
 			     : put_in_place(invocation, &restore, unfinished_fd, err);
 

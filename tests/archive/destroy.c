@@ -51,3 +51,19 @@ Test(destroy, finds_and_removes_the_state_of_projects_that_are_gone)
 		"dev-sandbox destroy --orphans --force >&2; ls $states/projects | wc -l; recall",
 		"2\n1\none");
 }
+
+Test(destroy, warns_of_held_changes_even_those_of_a_killed_sandbox)
+{
+	assert_runs(LIB "git init -q; start_sandbox 'echo planted >.mcp.json'; kill -9 $!; wait");
+	assert_exits("dev-sandbox destroy --force", 125, "dev-sandbox review");
+	assert_prints("test ! -e .mcp.json; dev-sandbox destroy --force | grep held,",
+		      "A change to .mcp.json is held, and was never reviewed");
+}
+
+Test(destroy, works_on_a_full_disk)
+{
+	sh_admin("mkdir ~/.local; mount -t tmpfs -o size=1m,nr_inodes=100 none ~/.local");
+	assert_prints(LIB "remember one; touch $(state)/homes/shell/{1..100} 2>/dev/null || :\n"
+			  "dev-sandbox destroy --force >&2; ls $states/projects",
+		      "");
+}

@@ -153,3 +153,24 @@ Test(restore, reclaims_the_state_of_a_project_that_moved)
 			  "dev-sandbox restore --undo; recall",
 		      "mine\npresent " TEST_HOME "/b\nsince");
 }
+
+Test(restore, brings_back_held_changes_but_accepts_none)
+{
+	assert_prints(
+		"git init -q; dev-sandbox -c 'echo one >.mcp.json'; dev-sandbox review --accept >&2\n"
+		"rm .mcp.json; dev-sandbox -c 'echo two >.mcp.json'; dev-sandbox backup ~/b >&2\n"
+		"dev-sandbox destroy --force >&2; dev-sandbox restore ~/b\n"
+		"dev-sandbox review --accept >&2; cat .mcp.json; rm .mcp.json\n"
+		"dev-sandbox -c 'echo one >.mcp.json'; ls -A",
+		"two\n.git");
+}
+
+Test(restore, takes_one_project_from_a_backup_of_all)
+{
+	assert_prints(LIB
+		      "remember old; mkdir ~/other ~/third; (cd ~/other; remember old)\n"
+		      "dev-sandbox backup --all ~/b >&2; remember new; cd ~/other; remember new\n"
+		      "dev-sandbox restore --project . ~/b; recall; cd ~/project; recall",
+		      "old\nnew");
+	assert_exits("dev-sandbox restore --project ~/third ~/b", 125, "has nothing of");
+}
