@@ -5,27 +5,19 @@
  */
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/wait.h>
 #include <time.h>
 
 #include "agent/document.h"
 #include "agent/files.h"
 #include "agent/job.h"
 #include "agent/outside.h"
-#include "base/loop.h"
 #include "base/path.h"
 #include "base/tree.h"
 #include "plan/agent_stamp.h"
 
 #define SCRATCH "scratch"
-
-enum {
-	REFRESH_PATIENCE_MS = 45000,
-	LOOK_INTERVAL_MS = 20
-};
 
 static void empty_secrets(const struct settings *rules, json_t *tree)
 {
@@ -143,17 +135,11 @@ static pid_t start_refresh(struct work *work, const char *link, struct error *er
 }
 
 /* The old access token may be void from the moment of the refresh, well before the program ends. */
-static void await_refresh(struct work *work, pid_t pid)
+static void publish_early(void *work)
 {
-	int64_t deadline_ms = loop_now_ms() + REFRESH_PATIENCE_MS;
 	struct error ignored;
 
-	while (waitpid(pid, NULL, WNOHANG) == 0) {
-		if (loop_now_ms() > deadline_ms)
-			kill(pid, SIGKILL);
-		usleep(LOOK_INTERVAL_MS * 1000);
-		job_publish(work, &ignored);
-	}
+	job_publish(work, &ignored);
 }
 
 /* An agent that replaces the link has put the only good refresh token in the scratch home. */
@@ -189,7 +175,7 @@ int job_refresh(struct work *work, struct error *err)
 
 	if (pid < 0)
 		return error_context(err, "cannot renew the login");
-	await_refresh(work, pid);
+	outside_await(pid, publish_early, work);
 	if (save_rotated(work, link, err) < 0)
 		return -1;
 	tree_remove(work->dir_fd, SCRATCH);

@@ -27,6 +27,7 @@ static int send_from(struct mirror *mirror, enum side side, const char *path)
 			return -1;
 	}
 	mirror->changed = true;
+	mirror->gained[!side] |= !json_object_get(mirror->before, path);
 	json_object_set_new(mirror->shared, path, json_integer(files_nanoseconds(status.st_mtim)));
 	return 0;
 }

@@ -20,6 +20,8 @@ struct mirror {
 	json_t *before, *shared;
 	/* This pass has put a file somewhere, or removed one. */
 	bool changed;
+	/* Some pass has given this side a file that it had not had. */
+	bool gained[2];
 };
 
 /* `status` has a `st_mode` of 0 for a side without the file. Fails with errno set. */

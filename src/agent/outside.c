@@ -1,11 +1,19 @@
 #include "agent/outside.h"
 
+#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 
+#include "base/loop.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "config/value.h"
 #include "plan/share.h"
+
+enum {
+	PATIENCE_MS = 45000,
+	LOOK_INTERVAL_MS = 10
+};
 
 static bool is_outside(const struct host *host, const char *path)
 {
@@ -89,6 +97,20 @@ pid_t outside_start(const struct host *host, const strings *words, const strings
 	return process_start(&(struct program){ .argv = argv.items,
 						.env = env.items,
 						.fds = (int[]){ 0, 1, 2 },
-						.fd_count = interactive ? 3 : 0 },
+						.fd_count = interactive ? 3 : 0,
+						.background = !interactive },
 			     err);
+}
+
+void outside_await(pid_t pid, void (*meanwhile)(void *context), void *context)
+{
+	int64_t deadline_ms = loop_now_ms() + PATIENCE_MS;
+
+	while (pid > 0 && waitpid(pid, NULL, WNOHANG) == 0) {
+		if (loop_now_ms() > deadline_ms)
+			kill(-pid, SIGKILL);
+		usleep(LOOK_INTERVAL_MS * 1000);
+		if (meanwhile)
+			meanwhile(context);
+	}
 }

@@ -1,4 +1,4 @@
-/* The agent's own program, run on the host to log in or to renew the login. */
+/* The agent's own program, run on the host to log in, renew the login or index transcripts. */
 #pragma once
 
 #include "base/host.h"
@@ -10,3 +10,6 @@
  */
 pid_t outside_start(const struct host *host, const strings *words, const strings *removed,
 		    bool interactive, struct error *err);
+
+/* Waits for one that is not interactive, or kills it in the end. `meanwhile` may be NULL. */
+void outside_await(pid_t pid, void (*meanwhile)(void *context), void *context);

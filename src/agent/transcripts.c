@@ -11,6 +11,7 @@
 #include "agent/files.h"
 #include "agent/job.h"
 #include "agent/mirror.h"
+#include "agent/outside.h"
 #include "agent/slug.h"
 #include "agent/transcript.h"
 #include "base/path.h"
@@ -260,6 +261,22 @@ static int save(struct pass *pass, struct error *err)
 	return stamp_write(&work->job, &work->stamp, err);
 }
 
+/* For an agent that lists conversations from an index of its own. */
+static void announce(const struct pass *pass)
+{
+	const struct work *work = pass->work;
+	strings words = { 0 };
+	struct error ignored;
+
+	settings_each (word, &work->rules, KEY_AGENT_REINDEX)
+		list_add(&words, word->second);
+	if (words.count && pass->mirror.gained[SIDE_SANDBOX])
+		mknodat(work->dir_fd, AGENT_ARRIVED, S_IFREG | 0600, 0);
+	if (words.count && pass->mirror.gained[SIDE_HOST])
+		outside_await(outside_start(&work->host, &words, &(strings){ 0 }, false, &ignored),
+			      NULL, NULL);
+}
+
 int job_transcripts(struct work *work, struct error *err)
 {
 	const struct setting *rule = settings_last(&work->rules, KEY_AGENT_TRANSCRIPTS);
@@ -297,5 +314,6 @@ int job_transcripts(struct work *work, struct error *err)
 		pass.visited = pass.directories.count = work->stamp.count = 0;
 		visit(&pass, (struct place){ "" }, false, true);
 	}
+	announce(&pass);
 	return save(&pass, err) < 0 || pass.failed ? -1 : 0;
 }

@@ -30,11 +30,18 @@ static const char *on_host(const struct settings *settings, const char *path)
 	return found;
 }
 
-static void add_rule(struct agent_job *job, const struct setting *from, const char *path,
-		     const char *text)
+/* A rule on which the job's result does not depend, so jobs that differ in it share a stamp. */
+static void add_aside(struct agent_job *job, const struct setting *from, const char *path,
+		      const char *text)
 {
 	list_add(&job->rules, (struct setting){ from->key, .value = path, .second = text,
 						.origin = from->origin });
+}
+
+static void add_rule(struct agent_job *job, const struct setting *from, const char *path,
+		     const char *text)
+{
+	add_aside(job, from, path, text);
 	job->key = (job->key * 31 + text_hash(path)) * 31 + text_hash(text) +
 		   text_hash(keys[from->key].name);
 }
@@ -212,22 +219,19 @@ static void add_refresh(struct plan *plan, const struct settings *settings)
 	const struct setting *lock = settings_last(settings, KEY_AGENT_REFRESH_LOCK);
 	strings words = program_words(plan->host, settings, KEY_AGENT_REFRESH);
 	struct agent_job *job = &plan->agent.login;
-	uint64_t key = job->key;
 
 	list_each (word, &words)
-		add_rule(job, refresh, "", *word);
+		add_aside(job, refresh, "", *word);
 	if (lock)
-		add_rule(job, lock, on_host(settings, lock->value), "");
+		add_aside(job, lock, on_host(settings, lock->value), "");
 	settings_each (setting, settings, KEY_AGENT_LOGGED_IN) {
 		if (strchr(setting->words.items[0], '/'))
 			continue;
 		list_each (name, &setting->words) {
-			add_rule(job, setting, "", *name);
+			add_aside(job, setting, "", *name);
 			plan->agent.has_key |= is_set(plan, settings, *name);
 		}
 	}
-	/* What is published does not depend on these, and all projects are to share it. */
-	job->key = key;
 }
 
 static int plan_login(struct plan *plan, const struct settings *settings, struct error *err)
@@ -255,6 +259,20 @@ static int plan_login(struct plan *plan, const struct settings *settings, struct
 	return check_in_home(plan, file, file->value, err);
 }
 
+static void add_reindex(struct plan *plan, const struct setting *script)
+{
+	struct agent_plan *agent = &plan->agent;
+
+	if (!script || !agent->program)
+		return;
+	list_add(&agent->reindex, "/bin/sh");
+	list_add(&agent->reindex, "-c");
+	list_add(&agent->reindex, script->value);
+	list_add(&agent->reindex, agent->program);
+	list_each (word, &agent->reindex)
+		add_aside(&agent->transcripts, script, "", *word);
+}
+
 static int plan_transcripts(struct plan *plan, const struct settings *settings, struct error *err)
 {
 	const struct setting *setting = settings_last(settings, KEY_AGENT_TRANSCRIPTS);
@@ -270,6 +288,7 @@ static int plan_transcripts(struct plan *plan, const struct settings *settings, 
 	job->directory =
 		store_path(plan->host, text_format("agent/transcripts-%016" PRIx64, job->key));
 	show_files(plan, job, inside, false, setting->origin);
+	add_reindex(plan, settings_last(settings, KEY_AGENT_REINDEX));
 	plan_cover(plan, job->rules.items->value, MOUNT_HIDDEN, setting->origin);
 	return check_in_home(plan, setting, inside, err);
 }

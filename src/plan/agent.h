@@ -12,6 +12,8 @@ struct plan;
 #define AGENT_IMPORTED ".dev-sandbox-settings"
 /* In a job's directory: the part that the sandbox sees. */
 #define AGENT_FILES "files"
+/* Beside that: the sandbox has got transcripts that its agent has not indexed. */
+#define AGENT_ARRIVED "arrived"
 
 /* Work for the helper, which is started only when the job's stamp is out of date. */
 struct agent_job {
@@ -31,6 +33,8 @@ struct agent_plan {
 	/* The settings' stamp was current, and its notes are in the plan. */
 	bool settings_current;
 	const char *generation;
+	/* Tells the agent of new transcripts; empty if it needs no telling. */
+	strings reindex;
 	/* The host's file, and what makes one. */
 	const char *credentials;
 	strings login_command;
@@ -38,6 +42,8 @@ struct agent_plan {
 	bool has_key;
 	/* The command will talk to the model, as far as its arguments tell. */
 	bool needs_login;
+	/* It will start a sandbox of its own, and this one does not allow that. */
+	bool cannot_nest;
 };
 
 int plan_agent(struct plan *plan, const struct settings *settings, struct error *err);

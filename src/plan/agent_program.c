@@ -86,12 +86,12 @@ static int share_program(struct plan *plan, const struct settings *settings, con
 
 	if (resolved.failure || !resolved.file)
 		return 0;
-	*found = path;
 	if (share(plan, path, err) < 0)
 		return -1;
-	/* The sandbox could have written the first line of that. */
+	/* The sandbox could have written that, and its first line. */
 	if (path_below(resolved.path, host->project))
 		return 0;
+	*found = path;
 
 	const char *tree = find_tree(path, resolved.path), *ignored;
 	const char *interpreter = find_interpreter(resolved.path);
@@ -176,6 +176,17 @@ static int read_arguments(struct plan *plan, const struct settings *settings,
 	return 0;
 }
 
+static bool nests(const struct settings *settings, const strings *argv)
+{
+	const struct setting *unless = settings_last(settings, KEY_AGENT_NESTS);
+
+	if (unless)
+		list_each (pattern, &unless->words)
+			if (was_given(argv->items, *pattern))
+				return false;
+	return unless != NULL;
+}
+
 static void add_missing_check(strings *argv, const struct settings *settings, const char *name)
 {
 	const char *install = settings_text(settings, KEY_AGENT_INSTALL, NULL);
@@ -223,5 +234,9 @@ int plan_program(struct plan *plan, const struct settings *settings, struct erro
 	for (const char *const *word = arguments; *word; word++)
 		list_add(&argv, *word);
 	plan->argv = argv;
-	return first ? read_arguments(plan, settings, arguments, err) : 0;
+	if (first && read_arguments(plan, settings, arguments, err) < 0)
+		return -1;
+	plan->agent.cannot_nest =
+		plan->agent.needs_login && !plan->nested && nests(settings, &argv);
+	return 0;
 }

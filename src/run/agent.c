@@ -152,12 +152,37 @@ static int prepare_login(struct run *run, struct error *err)
 	return run_job(run, job, "publish", err);
 }
 
+/* A transcript that cannot cross is reported, and is no reason to fail the run. */
+static void share_transcripts(const struct run *run)
+{
+	const struct agent_job *job = &run->plan->agent.transcripts;
+	struct error ignored;
+
+	if (job->directory && !stamp_is_current(job, NULL))
+		run_job(run, job, "transcripts", &ignored);
+}
+
+static void prepare_transcripts(struct run *run)
+{
+	struct plan *plan = run->plan;
+	auto_free char *arrived = path_join(plan->agent.transcripts.directory, AGENT_ARRIVED);
+
+	share_transcripts(run);
+	if (plan->agent.reindex.count && unlink(arrived) == 0)
+		list_add(&plan->steps, (struct step){ plan->agent.reindex });
+}
+
 static int prepare(struct run *run, struct error *err)
 {
 	const struct agent_plan *agent = &run->plan->agent;
 
+	if (agent->cannot_nest)
+		say("with these flags the agent runs commands in a sandbox of its own, which needs "
+		    "--with nested");
 	if (agent->settings.directory && prepare_settings(run, err) < 0)
 		return -1;
+	if (agent->transcripts.directory)
+		prepare_transcripts(run);
 	return agent->login.directory ? prepare_login(run, err) : 0;
 }
 
@@ -205,21 +230,10 @@ static void on_transcripts_due(struct watch *watch, short ready)
 						    "transcripts", true, &ignored);
 }
 
-/* A transcript that cannot cross is reported, and is no reason to fail the run. */
-static void share_transcripts(const struct run *run)
-{
-	const struct agent_job *job = &run->plan->agent.transcripts;
-	struct error ignored;
-
-	if (job->directory && !stamp_is_current(job, NULL))
-		run_job(run, job, "transcripts", &ignored);
-}
-
 static int started(struct run *run, struct error *err)
 {
 	const struct agent_plan *agent = &run->plan->agent;
 
-	share_transcripts(run);
 	if (agent->login.directory)
 		loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + LOGIN_INTERVAL_MS,
 						     on_login_due, run->plan });

@@ -8,6 +8,8 @@ KEY(AGENT_FLAGS, "agent", "flags", .type = VALUE_WORDS, .list = true,
     .help = "flags to add, unless the user gave their like")
 KEY(AGENT_UNATTENDED, "agent", "unattended", .type = VALUE_WORDS, .list = true,
     .argument = "FLAG... [unless PATTERN...]", .help = "the same, for those that turn prompts off")
+KEY(AGENT_NESTS, "agent", "nests-unless", .type = VALUE_WORDS, .argument = "PATTERN...",
+    .help = "without one of these arguments, the agent starts a sandbox of its own")
 KEY(AGENT_MOVED, "agent", "moved", .type = VALUE_PATH, .list = true, .separator = "->",
     .argument = "HOST-PATH -> PATH", .help = "where the host keeps a path that a variable moves")
 KEY(AGENT_COPY, "agent", "copy", .type = VALUE_PATH, .list = true, .argument = "PATH",
@@ -24,6 +26,8 @@ KEY(AGENT_VARIABLE, "agent", "variable", .type = VALUE_WORDS, .list = true,
     .argument = "FILE KEY...", .help = "settings that name a variable of the host's to pass")
 KEY(AGENT_TRANSCRIPTS, "agent", "transcripts", .type = VALUE_PATH, .argument = "DIR[/{slug}]",
     .help = "conversations; this project's are shared both ways")
+KEY(AGENT_REINDEX, "agent", "reindex", .type = VALUE_TEXT, .argument = "SCRIPT",
+    .help = "run on the side that got a new transcript, with the program as $0")
 KEY(AGENT_CREDENTIALS, "agent", "credentials", .type = VALUE_PATH, .argument = "FILE",
     .help = "the login, as JSON; the sandbox gets it without its secrets")
 KEY(AGENT_SECRET, "agent", "secret", .type = VALUE_WORD, .list = true, .argument = "NAME",
