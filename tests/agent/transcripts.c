@@ -1,0 +1,100 @@
+/* This project's transcripts are shared both ways, and no others. */
+#include "fake.h"
+
+#define SLUG "~/.claude/projects/-home-tester-project"
+#define DAY "~/.codex/sessions/2026/01/02"
+#define HERE "{\"type\": \"summary\"}\n{\"cwd\": \"" TEST_PROJECT "\"}\n"
+#define ALL "cd ~/.claude/projects; find . -type f | sort | xargs"
+
+Test(agent_transcripts, cross_in_both_directions_with_what_belongs_to_them)
+{
+	put(SLUG "/a.jsonl", HERE);
+	put(SLUG "/a/subagents/x.jsonl", "");
+	put(SLUG "/memory/MEMORY.md", "host\n");
+	assert_prints(CLAUDE "'cd " SLUG
+			     "; ls a/subagents; cp a.jsonl b.jsonl; echo more >>a.jsonl;"
+			     "sed -i s/host/inside/ memory/MEMORY.md'; cd " SLUG ";"
+			     "ls; tail -qn 1 a.jsonl memory/*",
+		      "x.jsonl\na\na.jsonl\nb.jsonl\nmemory\nmore\ninside");
+}
+
+Test(agent_transcripts, cross_while_the_sandbox_runs_and_after_it_is_killed)
+{
+	put("line", HERE);
+	assert_runs(CLAUDE "'mkdir -p " SLUG "; cp line " SLUG "/a.jsonl; until test -e " SLUG
+			   "/b.jsonl; do "
+			   "sleep 0.05; done; cp line " SLUG "/c.jsonl; touch done; sleep 600' &"
+			   "await test -e " SLUG "/a.jsonl; cp line " SLUG
+			   "/b.jsonl; await test -e done;"
+			   "kill -9 $!;" CLAUDE "true; test -e " SLUG "/c.jsonl");
+}
+
+Test(agent_transcripts, other_projects_are_absent_even_where_slugs_collide)
+{
+	put(SLUG "/a.jsonl", HERE);
+	put(SLUG "/b.jsonl", "{\"input\": {\"cwd\": \"" TEST_PROJECT "\"}}\n"
+			     "{\"cwd\": \"/home/tester-project\"}\n");
+	put(SLUG "/b/tool-results/x", "");
+	put(SLUG "/memory/MEMORY.md", "");
+	put(SLUG "-x/c.jsonl", "{\"cwd\": \"" TEST_PROJECT "/x\"}\n");
+	put(SLUG "-x/d.jsonl", "{\"cwd\": \"" TEST_PROJECT "-x\"}\n");
+	put(SLUG "-x/memory/MEMORY.md", "");
+	put("~/.claude/projects/-other/e.jsonl", "{\"cwd\": \"/other\"}\n");
+	assert_prints(CLAUDE "'" ALL "'",
+		      "./-home-tester-project-x/c.jsonl ./-home-tester-project/a.jsonl");
+	assert_runs(CLAUDE "'cp " SLUG "/{a,b}.jsonl'; grep -q tester-project " SLUG "/b.jsonl");
+}
+
+Test(agent_transcripts, memory_is_not_shared_with_a_directory_of_the_same_slug)
+{
+	put(SLUG "/memory/MEMORY.md", "");
+	assert_prints("mkdir /home/tester.project;" CLAUDE "'" ALL "'", "");
+}
+
+Test(agent_transcripts, only_this_projects_regular_files_reach_the_host)
+{
+	put("line", HERE);
+	put("other", "{\"cwd\": \"/other\"}\n");
+	assert_prints(
+		CLAUDE
+		"'cd ~/.claude/projects; mkdir -p ./-other ./-home-tester-project{,-x}/memory;"
+		"cp ~/project/line " SLUG "/good.jsonl; cp ~/project/line " SLUG "-x/a.jsonl;"
+		"cp ~/project/other ./-other/a.jsonl; touch " SLUG "-x/memory/MEMORY.md; cd " SLUG
+		";"
+		"ln -s ~/.bashrc link.jsonl; ln -s ~/.ssh memory/keys; mkfifo pipe.jsonl';"
+		"cd ~/.claude/projects; find . ! -type d",
+		"./-home-tester-project/good.jsonl");
+}
+
+Test(agent_transcripts, sandbox_cannot_remove_the_hosts_but_the_host_can)
+{
+	put(SLUG "/a.jsonl", HERE);
+	assert_prints(CLAUDE "'rm -r " SLUG "'; ls " SLUG ";" CLAUDE "'ls " SLUG "'",
+		      "a.jsonl\na.jsonl");
+	assert_prints("rm " SLUG "/a.jsonl;" CLAUDE "'" ALL "'; " ALL, "\n");
+}
+
+Test(agent_transcripts, are_picked_by_directory_where_the_agent_has_no_slugs)
+{
+	put(DAY "/a.jsonl", "{\"payload\": {\"cwd\": \"" TEST_PROJECT "/below\"}}\n");
+	put(DAY "/b.jsonl", "{\"payload\": {\"cwd\": \"" TEST_PROJECT "-b\"}}\n");
+	put(DAY "/late.jsonl", "");
+	assert_prints(CODEX "'cd " DAY
+			    "; ls; mkdir ../03; cp a.jsonl ../03/c.jsonl; touch ../03/junk';"
+			    "ls " DAY "/../03",
+		      "a.jsonl\nc.jsonl");
+	assert_prints("cat " DAY "/a.jsonl >>" DAY "/late.jsonl;" CODEX "'ls " DAY "'",
+		      "a.jsonl\nlate.jsonl");
+}
+
+Test(agent_transcripts, are_copied_across_file_systems_and_a_conflict_keeps_both)
+{
+	sh_admin("mkdir ~/.claude; mount -t tmpfs none ~/.claude");
+	put(SLUG "/a.jsonl", HERE);
+	assert_prints(CLAUDE "'echo inside >>" SLUG "/a.jsonl'; echo host >>" SLUG
+			     "/a.jsonl;" CLAUDE "'tail -n 2 " SLUG "/a.jsonl'",
+		      "inside\nhost");
+	assert_prints("echo mine >>$(find ~/.local/state -name a.jsonl); echo yours >>" SLUG
+		      "/a.jsonl;" CLAUDE "true; tail -qn 1 " SLUG "/a.jsonl* | sort",
+		      "mine\nyours");
+}

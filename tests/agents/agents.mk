@@ -1,0 +1,22 @@
+# make test-agents: the real agents, from npm, against the mock in this folder.
+
+AGENT_PACKAGES = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0
+AGENT_PREFIX = $(BUILD)/agents
+
+.PHONY: test-agents
+
+# Claude's script only links its program into place; no other package's script is needed.
+$(AGENT_PREFIX)/installed: tests/agents/agents.mk
+	rm -rf $(@D)
+	umask 022 && npm install --global --prefix $(abspath $(@D)) --ignore-scripts --no-audit \
+		--no-fund --loglevel error $(AGENT_PACKAGES)
+	cd $(@D)/lib/node_modules/@anthropic-ai/claude-code && node install.cjs
+	touch $@
+
+$(BUILD)/tests/agents: $(call object,$(wildcard tests/agents/*.c) tests/support/world.c) $(CORE)
+	$(link) $$($(PKG_CONFIG) --libs criterion)
+
+# They come to a gigabyte, so they are linked into the stage where that is possible.
+test-agents: all $(BUILD)/tests/agents $(AGENT_PREFIX)/installed
+	+@$(staged_for_tests) sh -ec 'cp -al "$$0" "$$STAGE" 2>/dev/null || cp -a "$$0" "$$STAGE"; \
+		exec "$$@"' $(AGENT_PREFIX) $(BUILD)/tests/agents $(TEST_FLAGS)

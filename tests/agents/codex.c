@@ -1,0 +1,94 @@
+/* Codex. Several of these pin behaviour that profiles/codex.ini relies on. */
+#include "real.h"
+
+static void log_in(void)
+{
+	start_providers();
+	assert_runs(REAL("codex_user 3000"));
+}
+
+TestSuite(codex, .init = log_in);
+
+Test(codex, tool_call_edits_the_project_even_on_an_allowlist)
+{
+	assert_prints(
+		REAL("dev-sandbox --net allowlist codex exec 'run<echo $DEV_SANDBOX >made>end';"
+		     "cat made"),
+		"finished\nenabled");
+}
+
+Test(codex, users_own_flags_win)
+{
+	assert_runs(
+		REAL("dev-sandbox-codex exec -s read-only hello 2>&1 | grep 'sandbox: read-only'"));
+	assert_runs(REAL("dev-sandbox-codex --no-daemon exec --yolo hello"));
+}
+
+Test(codex, provider_in_the_settings_gets_its_endpoint_and_key)
+{
+	put("~/.codex/config.toml",
+	    "model = 'mock' # A comment.\nmodel_provider = 'local'\n"
+	    "[model_providers.local]\nname = 'Local'\nenv_key = 'LOCAL_KEY'\n"
+	    "base_url = 'http://localhost:8080/v1'\n");
+	assert_prints(REAL("mock_start_local; rm ~/.codex/auth.json;"
+			   "LOCAL_KEY=made-up-key dev-sandbox-codex exec hello"),
+		      "finished");
+}
+
+Test(codex, instructions_skills_plugins_and_mcp_servers_come_along)
+{
+	assert_runs(REAL("echo from-the-memory >~/.codex/AGENTS.md;"
+			 "skill_make ~/.agents/skills/from-the-skill; plugin_make /home/m;"
+			 "codex plugin marketplace add /home/m; codex plugin add p@m;"
+			 "codex mcp add probe -- sh -c 'hostname >served';"
+			 "dev-sandbox-codex exec hello"));
+	assert_runs(REAL("was_shown from-the-memory; was_shown from-the-skill"));
+	assert_runs(REAL("was_shown from-the-plugin"));
+	assert_prints("cat served", "sandbox");
+}
+
+Test(codex, conversation_continues_on_either_side)
+{
+	assert_runs(REAL("codex exec first; dev-sandbox-codex exec second-inside;"
+			 "codex exec resume --last third-outside; was_shown second-inside;"
+			 "dev-sandbox-codex exec resume --last fourth; was_shown third-outside;"
+			 "codex exec fifth-outside; dev-sandbox-codex exec resume --last sixth;"
+			 "was_shown fifth-outside"));
+}
+
+Test(codex, terminal_reaches_the_prompt_and_survives_its_keys)
+{
+	assert_runs(REAL("mkdir below; cd below; term_start; term_type dev-sandbox-codex;"
+			 "term_await 'mock .*project/below'; term_survives"));
+	assert_runs("test -z \"$(find ~/.local/state -name packages)\"");
+}
+
+Test(codex, with_prompts_its_own_sandbox_works_if_nested)
+{
+	assert_exits(REAL("dev-sandbox --with prompts codex features list"), 0,
+		     "needs --with nested");
+	assert_prints(
+		REAL("dev-sandbox --with prompts --with nested codex exec 'run<touch made ~/not>end' >/dev/null;"
+		     "ls; find ~/.local/state -name not"),
+		"made");
+}
+
+Test(codex, expired_login_is_renewed_before_the_start)
+{
+	assert_prints(REAL("codex_user -100; dev-sandbox-codex exec hello; cat /home/mock/grants"),
+		      "finished\ngranted");
+	assert_runs("grep -q made-up-refresh-1 ~/.codex/auth.json");
+}
+
+Test(codex, two_sandboxes_and_the_host_outlive_a_rotation)
+{
+	assert_prints(REAL("rotate codex ~/.codex/auth.json exec"), "granted");
+}
+
+Test(codex, login_is_the_agents_own_and_serves_the_next_start)
+{
+	assert_prints(REAL("rm ~/.codex/auth.json;"
+			   "echo made-up-key | dev-sandbox login codex -- --with-api-key;"
+			   "dev-sandbox-codex exec hello"),
+		      "finished");
+}
