@@ -4,13 +4,12 @@
  *
  *   NAME/record     how it was made (record.h); written last, so without it there is no copy
  *   NAME/summary    one line on what has changed, as of the last exit
- *   NAME/base/      the project's source as it was (snapshot.h)
+ *   NAME/base/      the project's source as it was (vault.h)
  *   NAME/tree/      what the sandbox sees as the project                 (written by the sandbox)
  *   NAME/git/       a repository that lies outside the project           (written by the sandbox)
  *   NAME/layers/N/  an overlay's changes to a large ignored directory    (written by the sandbox)
- *   NAME/journal/   what `apply` is about to do, or did (apply.h)
+ *   NAME/journal/   what `apply` is about to do, or did (journal.h)
  *   .applied/       the copy that was applied last, for `apply --undo`
- *   .scratch-*      temporary; removed once nothing has it locked
  *
  * `dev-sandbox --project PROJECT diff NAME` prints a copy's patch, also while it is in use.
  */
@@ -22,9 +21,13 @@
 
 #define COPIES "copies"
 #define COPIES_APPLIED ".applied"
-#define COPIES_SCRATCH ".scratch-"
 #define COPY_RECORD "record"
 #define COPY_SUMMARY "summary"
+#define COPY_BASE "base"
+#define COPY_TREE "tree"
+#define COPY_GIT "git"
+#define COPY_LAYERS "layers"
+#define COPY_JOURNAL "journal"
 
 struct listed_copy {
 	const char *name;

@@ -1,0 +1,32 @@
+/* Changes to the project's paths. */
+#pragma once
+
+#include "copy/version.h"
+
+/*
+ * A change is about a directory, or about a file or link. Where one kind replaces the other there
+ * are two, so that each can be made in one step.
+ */
+struct change {
+	const char *path;
+	struct version before;
+	struct version after;
+	/* The user has changed it too, and what it was before is not known. */
+	bool contested;
+};
+
+typedef LIST(struct change) change_list;
+
+bool change_is_directory(const struct change *change);
+
+/* Adds the one or two changes that lead from `before` to `after`, which differ. */
+void changes_add(change_list *changes, const char *path, struct version before,
+		 struct version after);
+
+/* By path_compare(), and at one path the directory last. */
+void changes_sort(change_list *changes);
+/* In a sorted list; NULL if there is none. */
+struct change *changes_find(const change_list *changes, const char *path, bool directory);
+
+/* Such as "2 files changed, 1 added". Empty for none. Allocated. */
+char *changes_describe(const change_list *changes);

@@ -1,0 +1,50 @@
+/*
+ * How a copy was made. The file is a line with the format's version, which stands for the whole
+ * copy, and then fields: a letter, a text and a NUL.
+ *
+ * Paths are relative to the project, but for those in `outside`, which are absolute.
+ */
+#pragma once
+
+#include "base/text.h"
+
+enum {
+	COPY_FORMAT = 1
+};
+
+/* A large ignored directory, which the sandbox sees through an overlay. */
+struct layer {
+	const char *source;
+	/* Where it is in the copy, since the sandbox may rename what it lies in. "" if nowhere. */
+	const char *place;
+};
+
+struct record {
+	const char *name;
+	/* On the clock of file times. */
+	int64_t created_ns;
+	/* The repository of a linked worktree or submodule, or NULL. */
+	const char *outside;
+	/* Hidden and private paths, and others that are mounted over. They pass in neither way. */
+	strings excluded;
+	/* The guard's rules for the sandboxes that worked in it: each a kind, then its text. */
+	strings guarded;
+	/* The git directories that borrow their objects from the real ones. */
+	strings repositories;
+	LIST(struct layer) layers;
+};
+
+/* The file's content. */
+struct buffer record_format(const struct record *record);
+int record_read(int fd, struct record *record, struct error *err);
+
+int record_save(int copy_fd, const struct record *record, struct error *err);
+int record_load(int copy_fd, struct record *record, struct error *err);
+
+/* Whether `path` is `directory` or lies in it. */
+bool record_is_within(const char *path, const char *directory);
+/* Whether `path` is excluded, or lies in something that is. */
+bool record_excludes(const struct record *record, const char *path);
+
+/* Where the sandbox finds the real objects of the repository with this index. Allocated. */
+char *record_objects_inside(size_t index);

@@ -1,0 +1,20 @@
+/* What has changed in a copy. It takes each file's status, and reads only those that differ. */
+#pragma once
+
+#include "copy/change.h"
+#include "copy/copy.h"
+
+struct findings {
+	/* Sorted. */
+	change_list changes;
+	/* Ignored files have changed, and are not among `changes`. */
+	bool ignored;
+	/* Each .git that was made inside. None is ever among `changes`. */
+	strings repositories;
+};
+
+/* Also brings the places of the record's layers up to date. */
+int scan_copy(struct copy *copy, bool with_ignored, struct findings *findings, struct error *err);
+
+/* The source files that the user has added to the project since the copy was made. */
+int scan_additions(struct copy *copy, change_list *added, struct error *err);

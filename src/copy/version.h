@@ -1,0 +1,52 @@
+/*
+ * One state of one path: its mode and its content, wherever that is kept. A link's content is its
+ * target. Functions fail with errno set, and follow no link.
+ */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+enum {
+	/* A larger one is never held in memory, and is stored as a file that can share blocks. */
+	VERSION_SMALL_MAX = 4 << 20
+};
+
+struct version {
+	/* The type and the permissions, without setuid and its kin; 0 when nothing is there. */
+	mode_t mode;
+	int64_t size;
+	/* The content is in `bytes`; or else at `path` below `fd`; or else compressed in `fd`. */
+	const char *bytes;
+	const char *path;
+	int fd;
+	int64_t offset;
+	int64_t stored;
+};
+
+/* A file's time, and the present on the same clock. */
+int64_t version_time_ns(struct timespec time);
+int64_t version_now_ns(void);
+
+struct version version_of(int root_fd, const char *path, const struct stat *status);
+/* What is at `path` now. Nothing is, behind a link or a file. */
+int version_find(int root_fd, const char *path, struct version *version);
+
+/* Whether it is a file or a link. */
+bool version_has_content(const struct version *version);
+
+/* Puts a small version's content in `bytes`. Returns what to free afterwards, or NULL. */
+char *version_load(struct version *version);
+/* Gives an empty regular file the content, by sharing blocks where that is possible. */
+int version_write(const struct version *version, int fd);
+/* A regular file with the content, to read from its start. */
+int version_open(const struct version *version);
+/* Creates a file or link at `name`, where nothing is. `times` may be NULL. */
+int version_create(const struct version *version, int dir_fd, const char *name,
+		   const struct timespec times[2]);
+
+/* 1 if type and content are the same, whatever the permissions; else 0 or -1. */
+int version_same_content(const struct version *a, const struct version *b);
+/* 1 if the permissions are the same too. */
+int version_equal(const struct version *a, const struct version *b);
