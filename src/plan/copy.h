@@ -1,4 +1,7 @@
-/* Working on a copy of the project. */
+/*
+ * Working on a copy of the project. The plan puts the copy's tree in the project's place. The rows
+ * that depend on what is in it are added by run/copy.c, once the copy exists.
+ */
 #pragma once
 
 #include "config/settings.h"
@@ -7,6 +10,15 @@ struct plan;
 
 struct copy_plan {
 	bool enabled;
+	/* NULL until the supervisor has chosen one, unless the user did. */
+	const char *name;
+	/* Large ignored directories get overlays, where those work. */
+	bool overlays;
+	/* The repository of a linked worktree or submodule, which is copied too; or NULL. */
+	const char *outside;
 };
 
 int plan_copy(struct plan *plan, const struct settings *settings, struct error *err);
+
+/* Points the plan's rows at the copy `name`. */
+void plan_copy_name(struct plan *plan, const char *name);

@@ -1,0 +1,137 @@
+/* dev-sandbox diff */
+#include <sys/ioctl.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/shared/invocation.h"
+#include "copy/pager.h"
+#include "copy/progress.h"
+#include "copy/scan.h"
+#include "copy/scratch.h"
+
+enum {
+	FLAG_STAT = 1,
+	FLAG_LIST = 2,
+	FLAG_IGNORED = 4,
+};
+
+/* Selects the changes at or below `word`, which is spelled from the current directory. */
+static int select_changes(const struct copy *copy, const char *word, const change_list *changes,
+			  bool *selected, struct error *err)
+{
+	const struct host *host = copy->host;
+	const char *from =
+		host->cwd && path_below(host->cwd, host->project) ? host->cwd : host->project;
+	auto_free char *whole = path_absolute(from, word);
+	const char *path = path_below(whole, host->project);
+	struct stat status;
+
+	if (!path)
+		return error_set(err, "%s is not in the project", word);
+	if (file_status(copy->tree.root_fd, path, &status) < 0 && !vault_find(&copy->base, path) &&
+	    file_status(copy->real.root_fd, path, &status) < 0)
+		return error_set(err,
+				 "'%s' is neither a copy nor a path; see 'dev-sandbox diff --list'",
+				 word);
+	for (size_t i = 0; i < changes->count; i++)
+		selected[i] |= !*path || record_is_within(changes->items[i].path, path);
+	return 0;
+}
+
+static int narrow(const struct copy *copy, const strings *words, change_list *changes,
+		  struct error *err)
+{
+	auto_free bool *selected = must(calloc(changes->count + 1, sizeof(bool)));
+	size_t kept = 0;
+
+	list_each (word, words)
+		if (select_changes(copy, *word, changes, selected, err) < 0)
+			return -1;
+	for (size_t i = 0; i < changes->count; i++)
+		if (selected[i] || !words->count)
+			changes->items[kept++] = changes->items[i];
+	changes->count = kept;
+	return 0;
+}
+
+static int print_changes(const struct copy *copy, const change_list *changes, int flags,
+			 struct error *err)
+{
+	auto_close int fd = scratch_file(copy, err);
+	struct winsize size = { 0 };
+	bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
+	auto_free char *stat = text_format("--stat=%d --summary", size.ws_col ? size.ws_col : 80);
+	/* Nobody reads a binary patch on a screen. */
+	const char *options = flags & FLAG_STAT ? stat : terminal ? "--patch" : "--patch --binary";
+	int status = 0;
+
+	if (fd < 0 || scratch_diff(copy, changes, options, fd, err) < 0)
+		return -1;
+	progress_end();
+	if (terminal && pager_show(copy->host, fd, err) < 0)
+		return -1;
+	if (!terminal && file_print(fd, STDOUT_FILENO) < 0)
+		return error_errno(err, "cannot write to standard output");
+	list_each (change, changes) {
+		if (!scratch_is_too_large(change))
+			continue;
+		say("%s is over %d MB, too large for a patch; 'apply' takes it all the same",
+		    change->path, SCRATCH_SIZE_MAX >> 20);
+		status = 1;
+	}
+	return status;
+}
+
+static int diff(const struct store *store, const struct host *host, const char *name,
+		const strings *paths, int flags, struct error *err)
+{
+	auto_free char *relative = path_join(COPIES, name);
+	struct copy copy = copy_at(host, name, file_open(store->dir_fd, relative, O_PATH));
+	struct findings findings;
+
+	copy_begin(host);
+	if (copy_load(&copy, err) < 0 ||
+	    scan_copy(&copy, flags & FLAG_IGNORED, &findings, err) < 0 ||
+	    narrow(&copy, paths, &findings.changes, err) < 0)
+		return -1;
+	if (findings.changes.count)
+		return print_changes(&copy, &findings.changes, flags, err);
+	progress_end();
+	if (findings.ignored && !paths->count)
+		say("only ignored files have changed; --ignored shows them");
+	return 0;
+}
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	int flags = invocation_flags(invocation, "--stat --list --ignored", err);
+	const char *name = settings_text(&invocation->options, KEY_COPY_NAME, NULL);
+	strings paths = { 0 };
+	struct store store;
+
+	if (flags < 0 || invocation_project(invocation, err) < 0 ||
+	    store_open(&invocation->host, &store, err) < 0)
+		return -1;
+
+	copy_list copies = copies_list(store.dir_fd);
+
+	if (flags & FLAG_LIST) {
+		list_each (copy, &copies)
+			print_line("%-12s %s", copy->name, copy->summary);
+		return 0;
+	}
+	list_each (word, &invocation->request.arguments) {
+		if (!name && !paths.count && copy_is_listed(&copies, *word))
+			name = *word;
+		else
+			list_add(&paths, *word);
+	}
+	list_each (word, &invocation->request.command)
+		list_add(&paths, *word);
+	name = copy_choose(&copies, name, err);
+
+	int status = name ? diff(&store, &invocation->host, name, &paths, flags, err) : -1;
+
+	progress_end();
+	return status;
+}

@@ -1,0 +1,228 @@
+#include "copy/apply.h"
+
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "copy/commits.h"
+#include "copy/journal.h"
+#include "copy/progress.h"
+#include "copy/renames.h"
+#include "copy/summary.h"
+#include "guard/guard.h"
+
+#define HALF_DONE "half applied; 'apply' finishes that, and 'apply --undo' takes it back"
+
+static int open_copy(const struct applying *applying, const char *name, struct copy *copy,
+		     struct error *err)
+{
+	*copy = copy_at(applying->host, name, copies_take(applying->copies_fd, name, err));
+	return copy->dir_fd < 0 ? -1 : copy_load(copy, err);
+}
+
+static int compare_conflicts(const void *a, const void *b)
+{
+	return path_compare(((const struct conflict *)a)->path, ((const struct conflict *)b)->path);
+}
+
+static int report_conflicts(const struct merge *merge, const char *remedy)
+{
+	progress_end();
+	qsort(merge->conflicts.items, merge->conflicts.count, sizeof(struct conflict),
+	      compare_conflicts);
+	list_each (conflict, &merge->conflicts)
+		if (conflict == merge->conflicts.items || compare_conflicts(conflict - 1, conflict))
+			say("conflict: %s: %s", conflict->path, conflict->reason);
+	say("nothing was changed; %s", remedy);
+	return 1;
+}
+
+/* Merges the journal's steps, in either direction, with what the project holds by now. */
+static int merge_journal(struct merge *merge, bool backwards, struct error *err)
+{
+	change_list steps = { 0 };
+
+	if (journal_read(merge->copy, &steps, err) < 0)
+		return -1;
+	journal_tidy(merge->copy, &steps);
+	list_each (step, &steps)
+		if (backwards)
+			*step = (struct change){ step->path, step->after, step->before };
+	return merge_changes(merge, &steps, err);
+}
+
+static int merge_findings(struct merge *merge, const struct findings *findings, struct error *err)
+{
+	change_list changes = { 0 };
+
+	list_each (change, &findings->changes)
+		list_add(&changes, *change);
+	if (renames_follow(merge, &changes, err) < 0)
+		return -1;
+	return merge_changes(merge, &changes, err);
+}
+
+/* Merging takes time, so the project is looked at once more just before the first write. */
+static int write_steps(const struct merge *merge, struct error *err)
+{
+	const struct copy *copy = merge->copy;
+	bool resuming = journal_exists(copy);
+	struct error ignored;
+
+	if (!resuming && journal_write(copy, &merge->steps, err) < 0)
+		return -1;
+	if (merge_check_fresh(merge, err) < 0) {
+		if (!resuming)
+			journal_remove(copy, &ignored);
+		return -1;
+	}
+	summary_save(copy, HALF_DONE);
+	return journal_perform(copy, &merge->steps, err);
+}
+
+/*
+ * The guard takes out again whatever the host would run and the user has not accepted. It goes by
+ * today's rules, and by those of each profile that worked in the copy.
+ */
+static int write_guarded(const struct applying *applying, const struct merge *merge,
+			 struct error *err)
+{
+	struct guard_plan plan = { .enabled = true };
+	struct guard guard;
+	struct error later;
+
+	if (!applying->guard)
+		return write_steps(merge, err);
+	list_each (rule, &applying->guard->rules)
+		list_add(&plan.rules, *rule);
+	list_each (rule, &merge->copy->record.guarded)
+		list_add(&plan.rules,
+			 (struct guard_rule){ (enum guard_rule_kind)(*rule)[0], *rule + 1 });
+	progress_end();
+	if (guard_begin(&guard, applying->store, applying->host, &plan, err) < 0)
+		return -1;
+
+	int result = write_steps(merge, err);
+
+	progress_end();
+	return guard_end(&guard, result < 0 ? &later : err) < 0 ? -1 : result;
+}
+
+static int stopped(const struct copy *copy, struct error *err)
+{
+	if (journal_exists(copy))
+		error_context(err, "the copy %s is " HALF_DONE, copy->record.name);
+	return -1;
+}
+
+static int retire(const struct applying *applying, const char *name, struct error *err)
+{
+	if (copy_remove(applying->copies_fd, COPIES_APPLIED, err) < 0)
+		return -1;
+	if (renameat(applying->copies_fd, name, applying->copies_fd, COPIES_APPLIED) < 0)
+		return error_errno(err, "cannot put the copy %s away", name);
+	return 0;
+}
+
+static void report_success(const char *name, const struct findings *findings)
+{
+	auto_free char *files = changes_describe(&findings->changes);
+
+	list_each (repository, &findings->repositories)
+		say("%s was made in the copy and stays behind: git's own files are never applied",
+		    *repository);
+	if (findings->ignored)
+		say("changes to ignored files stay behind; 'apply --ignored' would bring them");
+	say("applied the copy %s: %s; 'dev-sandbox apply --undo' takes it back", name,
+	    *files ? files : "no files changed");
+}
+
+int apply_copy(const struct applying *applying, const char *name, struct error *err)
+{
+	struct commits commits = { 0 };
+	struct findings findings;
+	struct copy copy;
+	struct merge merge = { &copy, version_now_ns() };
+
+	if (open_copy(applying, name, &copy, err) < 0 ||
+	    scan_copy(&copy, applying->with_ignored, &findings, err) < 0)
+		return -1;
+	if ((journal_exists(&copy) ? merge_journal(&merge, false, err)
+				   : merge_findings(&merge, &findings, err)) < 0)
+		return -1;
+	if (merge.conflicts.count)
+		return report_conflicts(
+			&merge, text_format("settle those in the project, or in the copy with "
+					    "'dev-sandbox --copy-name %s', and apply again",
+					    name));
+	if (!applying->without_commits &&
+	    (commits_find(&copy, &commits, err) < 0 || commits_pack(&copy, &commits, err) < 0))
+		return error_context(err,
+				     "nothing was changed (--no-commits applies only the files)");
+	if (write_guarded(applying, &merge, err) < 0 || commits_deliver(&copy, &commits, err) < 0)
+		return stopped(&copy, err);
+	if (retire(applying, name, err) < 0)
+		return -1;
+	report_success(name, &findings);
+	return 0;
+}
+
+static const char *last_applied(const struct applying *applying)
+{
+	copy_list copies = copies_list(applying->store->dir_fd);
+
+	list_each (copy, &copies) {
+		auto_free char *journal = path_join(copy->name, COPY_JOURNAL);
+
+		if (faccessat(applying->copies_fd, journal, F_OK, 0) == 0)
+			return copy->name;
+	}
+	return faccessat(applying->copies_fd, COPIES_APPLIED "/" COPY_RECORD, F_OK, 0) == 0
+		       ? COPIES_APPLIED
+		       : NULL;
+}
+
+/* Another copy may have taken its name meanwhile. */
+static int reinstate(const struct applying *applying, struct copy *copy, struct error *err)
+{
+	const char *name = copy->record.name;
+	int fd = applying->copies_fd;
+
+	for (int number = 2; faccessat(fd, name, F_OK, 0) == 0; number++)
+		name = text_format("%s-%d", copy->record.name, number);
+	copy->record.name = name;
+	copy->path = copy_at(copy->host, name, copy->dir_fd).path;
+	if (record_save(copy->dir_fd, &copy->record, err) < 0)
+		return -1;
+	if (renameat(fd, COPIES_APPLIED, fd, name) < 0)
+		return error_errno(err, "cannot bring back the copy %s", name);
+	return 0;
+}
+
+int apply_undo(const struct applying *applying, struct error *err)
+{
+	const char *name = last_applied(applying);
+	struct findings findings;
+	struct commits commits;
+	struct copy copy;
+	struct merge merge = { &copy, version_now_ns() };
+
+	if (!name)
+		return error_set(err, "there is nothing to undo in this project");
+	if (open_copy(applying, name, &copy, err) < 0 || merge_journal(&merge, true, err) < 0)
+		return -1;
+	if (merge.conflicts.count)
+		return report_conflicts(&merge, "take back your later changes to those first");
+	if (text_equal(name, COPIES_APPLIED) && reinstate(applying, &copy, err) < 0)
+		return -1;
+	if (write_guarded(applying, &merge, err) < 0 || commits_withdraw(&copy, err) < 0 ||
+	    journal_remove(&copy, err) < 0)
+		return stopped(&copy, err);
+	if (scan_copy(&copy, false, &findings, err) < 0)
+		return -1;
+	commits_find(&copy, &commits, err);
+	summary_save(&copy, summary_make(&findings, commits.count));
+	progress_end();
+	say("undone; the copy %s is back", copy.record.name);
+	return 0;
+}

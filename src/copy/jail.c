@@ -1,0 +1,136 @@
+#include "copy/jail.h"
+
+#include <poll.h>
+#include <sys/mman.h>
+
+#include "base/file.h"
+#include "base/loop.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "plan/settle.h"
+#include "plan/share.h"
+#include "plan/system.h"
+#include "sandbox/init.h"
+#include "sandbox/protocol.h"
+
+#define ORIGIN "git's own sandbox"
+
+enum {
+	/* Git starts a thread for each core. */
+	PROCESSES_MAX = 4096
+};
+
+static const char *const system_paths[] = { "/usr", "/bin", "/lib", "/lib64", "/nix/store" };
+
+/* No hook, monitor or transport runs, whatever the repository's config says. */
+static const char *const variables[] = {
+	"GIT_CONFIG_COUNT=2",		"GIT_CONFIG_KEY_0=core.hooksPath",
+	"GIT_CONFIG_VALUE_0=/dev/null", "GIT_CONFIG_KEY_1=core.fsmonitor",
+	"GIT_CONFIG_VALUE_1=",		"GIT_ALLOW_PROTOCOL=none",
+	"GIT_NO_REPLACE_OBJECTS=1",	"GIT_WORK_TREE=/tmp",
+};
+
+static int share(struct plan *plan, const char *path, struct error *err)
+{
+	return plan_share(plan, (struct mount){ MOUNT_READ_ONLY, .source = path, .origin = ORIGIN },
+			  false, err);
+}
+
+static int make_plan(const struct jail *jail, const char *git, struct plan *plan, struct error *err)
+{
+	struct settings settings = { .profile = "git" };
+
+	*plan = (struct plan){ jail->host, settings.profile, .net.mode = NET_NONE,
+			       .limits.processes = PROCESSES_MAX };
+	settings_add(&settings, &(struct setting){ KEY_HOME, .value = "ephemeral" });
+	if (plan_system(plan, &settings, err) < 0 || share(plan, git, err) < 0 ||
+	    share(plan, path_absolute(git, "../../lib"), err) < 0)
+		return -1;
+	for (size_t i = 0; i < COUNT(system_paths); i++)
+		if (share(plan, system_paths[i], err) < 0)
+			return -1;
+	list_each (row, &jail->rows) {
+		row->origin = ORIGIN;
+		plan_add(plan, *row);
+	}
+	return plan_settle(plan, err);
+}
+
+static void make_command(const struct jail *jail, const char *git, struct command *command)
+{
+	const char *start[] = { "/bin/sh", "-ec", jail->script, "sh" };
+
+	for (size_t i = 0; i < COUNT(start); i++)
+		list_add(&command->argv, start[i]);
+	list_each (argument, &jail->arguments)
+		list_add(&command->argv, *argument);
+	for (size_t i = 0; i < COUNT(variables); i++)
+		list_add(&command->env, variables[i]);
+	list_add(&command->env, text_format("GIT=%s", git));
+	command->directory = "/tmp";
+}
+
+static int leave_unwired(const struct net_plan *net, struct message *handover, strings *env,
+			 struct error *err)
+{
+	return 0;
+}
+
+/* Returns the script's exit status. */
+static int await_exit(int channel_fd, int timeout_s, struct error *err)
+{
+	int64_t deadline_ms = loop_now_ms() + timeout_s * 1000;
+	struct message message;
+
+	message_notify(channel_fd, SESSION_GO, 0);
+	for (int64_t left_ms; (left_ms = deadline_ms - loop_now_ms()) > 0;) {
+		if (poll(&(struct pollfd){ channel_fd, POLLIN, 0 }, 1, (int)left_ms) <= 0)
+			continue;
+		if (message_receive(channel_fd, &message) <= 0)
+			return error_set(err, ORIGIN " was killed");
+		message_close_fds(&message);
+		if (message.type == SESSION_FAILED)
+			return error_set(err, "%s", message.text);
+		if (message.type == SESSION_EXITED)
+			return process_status(message.value);
+	}
+	return error_set(err, "git did not finish in %d seconds", timeout_s);
+}
+
+int jail_run(const struct jail *jail, struct error *err)
+{
+	auto_free char *found = host_find_program(jail->host, "git");
+	auto_close int messages_fd = memfd_create("messages", MFD_CLOEXEC);
+	struct plan plan;
+	struct sandbox sandbox = { &plan, .listener_fd = -1, .wire = leave_unwired,
+				   .command.streams.fds = { jail->in_fd, jail->out_fd,
+							    messages_fd } };
+	char said[512] = "";
+	int ends[2];
+
+	if (!found)
+		return error_set(err, "git is not on PATH");
+
+	const char *git = share_resolve(found).path;
+
+	make_command(jail, git, &sandbox.command);
+	if (make_plan(jail, git, &plan, err) < 0)
+		return -1;
+	if (messages_fd < 0 || message_pair(ends) < 0)
+		return error_errno(err, "cannot start " ORIGIN);
+	sandbox.channel_fd = ends[1];
+
+	auto_close int channel_fd = ends[0];
+	pid_t pid = init_start(&sandbox, err);
+
+	close(ends[1]);
+
+	int status = pid < 0 ? -1 : await_exit(channel_fd, jail->timeout_s, err);
+
+	process_kill(pid);
+	if (status <= 0)
+		return status;
+	if (pread(messages_fd, said, sizeof said - 1, 0) <= 0)
+		return error_set(err, "git failed with status %d", status);
+	return error_set(err, "git says: %s", text_trim(said));
+}

@@ -1,0 +1,217 @@
+#include "copy/scratch.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/sendfile.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/tree.h"
+#include "copy/progress.h"
+
+#define SCRATCH "scratch-XXXXXX"
+
+enum {
+	STREAM_BUFFER_SIZE = 1 << 20
+};
+
+static const char settings[] = "[core]\nbare = true\ncompression = 1\nfsync = none\n"
+			       "quotePath = false\n[fastimport]\nunpackLimit = 0\n";
+
+int scratch_file(const struct copy *copy, struct error *err)
+{
+	auto_free char *path = path_join(copy->path, SCRATCH);
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		return error_errno(err, "cannot make a temporary file in %s", copy->path);
+	unlink(path);
+	return fd;
+}
+
+bool scratch_is_too_large(const struct change *change)
+{
+	return !change_is_directory(change) &&
+	       (change->before.size > SCRATCH_SIZE_MAX || change->after.size > SCRATCH_SIZE_MAX);
+}
+
+/* Returns git's exit status. `repository` need not exist: it only keeps git from looking for one.
+ */
+static int run_git(const struct copy *copy, const char *repository, const char *words,
+		   const int *fds, size_t fd_count, struct error *err)
+{
+	auto_free char *git = host_find_program(copy->host, "git");
+	auto_free char *variable = text_format("GIT_DIR=%s", repository);
+	const char *env[] = { variable, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", NULL };
+	strings argv = { 0 }, rest = text_split(words, " ");
+
+	if (!git)
+		return error_set(err, "this needs git, which is not on PATH; install it");
+	list_add(&argv, git);
+	list_each (word, &rest)
+		list_add(&argv, *word);
+
+	pid_t pid = process_start(&(struct program){ argv.items, env, NULL, fds, fd_count }, err);
+
+	free(argv.items);
+	return pid < 0 ? -1 : process_wait(pid);
+}
+
+/* What git fast-import reads. */
+struct stream {
+	int fd;
+	struct buffer pending;
+};
+
+static int flush(struct stream *stream)
+{
+	size_t length = stream->pending.length;
+
+	stream->pending.length = 0;
+	return file_write(stream->fd, stream->pending.data, length);
+}
+
+static int add_large_content(struct stream *stream, const struct version *version)
+{
+	auto_close int fd = version_open(version);
+
+	buffer_format(&stream->pending, "data %" PRId64 "\n", version->size);
+	if (fd < 0 || flush(stream) < 0)
+		return -1;
+	for (off_t at = 0; at < version->size;) {
+		errno = EAGAIN;
+		if (sendfile(stream->fd, fd, &at, (size_t)(version->size - at)) <= 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int add_file(struct stream *stream, const char *path, struct version version)
+{
+	struct buffer *pending = &stream->pending;
+
+	buffer_format(pending, "M %s inline \"",
+		      S_ISLNK(version.mode)    ? "120000"
+		      : version.mode & S_IXUSR ? "100755"
+					       : "100644");
+	for (; *path; path++) {
+		if (strchr("\"\\\n", *path))
+			buffer_format(pending, "\\%03o", (unsigned)*path);
+		else
+			buffer_add(pending, path, 1);
+	}
+	buffer_format(pending, "\"\n");
+	progress_step();
+	if (version.size > VERSION_SMALL_MAX)
+		return add_large_content(stream, &version);
+
+	auto_free char *content = version_load(&version);
+
+	if (!content)
+		return -1;
+	buffer_format(pending, "data %" PRId64 "\n", version.size);
+	buffer_add(pending, content, (size_t)version.size);
+	return pending->length > STREAM_BUFFER_SIZE ? flush(stream) : 0;
+}
+
+static int add_commit(struct stream *stream, const change_list *changes, const char *side,
+		      struct error *err)
+{
+	buffer_format(&stream->pending, "\ncommit refs/heads/%s\ncommitter x <x> 0 +0000\ndata 0\n",
+		      side);
+	list_each (change, changes) {
+		struct version version = strcmp(side, "after") ? change->before : change->after;
+
+		if (version_has_content(&version) && !scratch_is_too_large(change) &&
+		    add_file(stream, change->path, version) < 0)
+			return error_errno(err, "cannot read %s", change->path);
+	}
+	return flush(stream) < 0 ? error_errno(err, "cannot write a temporary file") : 0;
+}
+
+static int put(int dir_fd, const char *name, const char *text)
+{
+	return version_create(&(struct version){ S_IFREG | 0600, (int64_t)strlen(text), text },
+			      dir_fd, name, NULL);
+}
+
+static int diff_in(const struct copy *copy, const char *repository, int stream_fd,
+		   const char *options, int out_fd, struct error *err)
+{
+	auto_close int fd = file_open(AT_FDCWD, repository, O_PATH);
+	auto_free char *words = text_format("diff-tree -r -M %s before after", options);
+
+	if (mkdirat(fd, "objects", 0700) < 0 || mkdirat(fd, "refs", 0700) < 0 ||
+	    put(fd, "HEAD", "ref: refs/heads/none\n") < 0 || put(fd, "config", settings) < 0)
+		return error_errno(err, "cannot write in %s", repository);
+
+	int status = run_git(copy, repository, "fast-import --quiet --depth=0", &stream_fd, 1, err);
+
+	if (status == 0)
+		status = run_git(copy, repository, words, (int[]){ -1, out_fd }, 2, err);
+	return status > 0 ? error_set(err, "git failed with status %d in %s; is the disk full?",
+				      status, repository)
+			  : status;
+}
+
+int scratch_diff(const struct copy *copy, const change_list *changes, const char *options,
+		 int out_fd, struct error *err)
+{
+	auto_close int stream_fd = scratch_file(copy, err);
+	auto_free char *repository = path_join(copy->path, SCRATCH);
+	struct stream stream = { stream_fd };
+
+	/* The first line of a stream cannot be empty. */
+	buffer_format(&stream.pending, "checkpoint\n");
+	progress_begin("comparing");
+	if (stream_fd < 0 || add_commit(&stream, changes, "before", err) < 0 ||
+	    add_commit(&stream, changes, "after", err) < 0)
+		return -1;
+	free(stream.pending.data);
+	if (lseek(stream_fd, 0, SEEK_SET) < 0 || !mkdtemp(repository))
+		return error_errno(err, "cannot make a temporary directory in %s", copy->path);
+
+	int result = diff_in(copy, repository, stream_fd, options, out_fd, err);
+
+	tree_remove(copy->dir_fd, path_name(repository));
+	return result;
+}
+
+/* Git has no more rights than the modes give, and opens the file anew. */
+static int open_for_git(const struct copy *copy, const struct version *version, struct error *err)
+{
+	auto_close int fd = scratch_file(copy, err);
+
+	if (fd >= 0 && version_write(version, fd) < 0)
+		return error_errno(err, "cannot read it");
+	return take_fd(&fd);
+}
+
+int scratch_merge(const struct copy *copy, const struct version *base, const struct version *ours,
+		  const struct version *theirs, struct version *merged, struct error *err)
+{
+	if (base->size > SCRATCH_SIZE_MAX || ours->size > SCRATCH_SIZE_MAX ||
+	    theirs->size > SCRATCH_SIZE_MAX)
+		return 0;
+
+	auto_close int out_fd = scratch_file(copy, err), ours_fd = open_for_git(copy, ours, err),
+		       base_fd = open_for_git(copy, base, err),
+		       theirs_fd = open_for_git(copy, theirs, err);
+	struct buffer content = { 0 };
+
+	if (out_fd < 0 || ours_fd < 0 || base_fd < 0 || theirs_fd < 0)
+		return -1;
+
+	int status = run_git(copy, "/dev/null",
+			     "merge-file --stdout /proc/self/fd/3 /proc/self/fd/4 /proc/self/fd/5",
+			     (int[]){ -1, out_fd, -1, ours_fd, base_fd, theirs_fd }, 6, err);
+
+	/* It counts the conflicts, and refuses what is not text. */
+	if (status != 0)
+		return status < 0 ? -1 : 0;
+	if (lseek(out_fd, 0, SEEK_SET) < 0 || file_read(out_fd, SIZE_MAX, &content) < 0)
+		return error_errno(err, "cannot read what git merged");
+	*merged = (struct version){ ours->mode, (int64_t)content.length, content.data };
+	return 1;
+}
