@@ -1,0 +1,226 @@
+/* dev-sandbox apply, and its undo. */
+#include "copy/support.h"
+
+TestSuite(copy_apply, .init = make_project);
+
+static void assert_conflict(const char *command, const char *reason)
+{
+	assert_runs(LIB "listing >~/before");
+	assert_exits(command, 1, reason);
+	assert_runs(LIB "listing | diff ~/before - >&2");
+}
+
+Test(copy_apply, merges_with_what_the_user_changed)
+{
+	in_copy("sed -i s/^2$/two/ src/a.txt; chmod +x src/lib/b.txt; echo same >both; ln -s README l");
+	assert_runs("sed -i s/^19$/nineteen/ src/a.txt; echo mine | tee -a src/lib/b.txt README; "
+		    "echo same >both; dev-sandbox apply");
+	assert_prints("grep '[a-z]' src/a.txt; tail -1 src/lib/b.txt; test -x src/lib/b.txt; cat l",
+		      "two\nnineteen\nmine\nreadme\nmine");
+	assert_fails("dev-sandbox diff", "this project has no copy");
+}
+
+Test(copy_apply, edits_follow_renames_on_either_side)
+{
+	in_copy("git mv src/lib lib; sed -i s/^102$/theirs/ lib/b.txt; sed -i s/^2$/two/ src/a.txt");
+	assert_runs("sed -i s/^119$/ours/ src/lib/b.txt; mv src/a.txt c.txt; dev-sandbox apply");
+	assert_prints("grep -h '[a-z]' lib/b.txt c.txt; ls src", "theirs\nours\ntwo");
+}
+
+Test(copy_apply, conflict_changes_nothing_and_keeps_the_copy)
+{
+	in_copy("echo a >README; rm src/a.txt; echo a >>src/lib/b.txt; echo a >new; touch fine; "
+		"git commit -qam x");
+	assert_runs("echo b | tee README new >>src/a.txt; rm src/lib/b.txt");
+	assert_conflict("dev-sandbox apply", "conflict: README: changed on both sides");
+	assert_prints(
+		"dev-sandbox apply 2>&1 | grep -o 'conflict: [^:]*'",
+		"conflict: README\nconflict: new\nconflict: src/a.txt\nconflict: src/lib/b.txt");
+	assert_prints("git checkout -q .; rm new; dev-sandbox apply; cat README fine", "a");
+}
+
+Test(copy_apply, binaries_and_different_renames_conflict)
+{
+	assert_runs("(printf '\\0'; seq 20) >bin");
+	in_copy("echo a >>bin; mv src/a.txt one");
+	assert_runs("sed -i 2d bin; mv src/a.txt two");
+	assert_conflict("dev-sandbox apply", "bin: changed on both sides");
+	assert_conflict("dev-sandbox apply", "src/a.txt: renamed to two");
+}
+
+Test(copy_apply, directory_with_the_users_files_stays)
+{
+	in_copy("rm -r src/lib; touch src/lib");
+	assert_runs("touch src/lib/mine.log");
+	assert_conflict("dev-sandbox apply", "src/lib: to be a file");
+	assert_prints("dev-sandbox --copy-name copy-1 -- rm src/lib; dev-sandbox apply; ls src/lib",
+		      "mine.log");
+}
+
+Test(copy_apply, follows_no_link_out_of_the_project)
+{
+	put("~/outside/b.txt", "private");
+	in_copy("echo x >src/lib/new");
+	assert_runs("mv src/lib ~/lib; ln -s ~/outside src/lib");
+	assert_conflict("dev-sandbox apply", "src/lib: to be a directory");
+	assert_runs("rm src/lib; mv ~/lib src; dev-sandbox discard");
+	in_copy("rm -r src/lib; ln -s ~/outside src/lib; ln -s ~/outside/b.txt leak");
+	assert_runs("dev-sandbox diff >~/patch; ! grep private ~/patch");
+	assert_prints(
+		"dev-sandbox apply; test -L src/lib; dev-sandbox apply --undo; cat ~/outside/*",
+		"private");
+}
+
+Test(copy_apply, setuid_bits_and_git_directories_stay_behind)
+{
+	in_copy("echo x >tool; chmod 6755 tool; git init -q sub; echo x >sub/f; touch .git/hooks/x");
+	assert_exits("dev-sandbox apply", 0, "sub/.git was made in the copy and stays behind");
+	assert_prints("stat -c %a tool; ls -A sub; test ! -e .git/hooks/x", "755\nf");
+}
+
+Test(copy_apply, ignored_files_come_only_when_asked_for)
+{
+	assert_runs(
+		"mkdir node_modules/{gone,redone}; touch node_modules/{gone,redone}/old old.log");
+	in_copy("echo x >README; echo x >new.log; rm old.log; cd node_modules; echo x >pkg/index.js; "
+		"rm -r gone redone pkg/1.js; mkdir redone; touch redone/new");
+	assert_exits("dev-sandbox apply", 0, "ignored files stay behind");
+	assert_prints("ls *.log; cat node_modules/pkg/index.js", "old.log\nreal");
+	assert_runs("dev-sandbox apply --undo; echo mine >new.log");
+	assert_conflict("dev-sandbox apply --ignored", "new.log: ignored, and changed");
+	assert_prints("rm new.log; dev-sandbox apply --ignored; ls *.log; cd node_modules; "
+		      "cat pkg/index.js; ls . redone; test ! -e pkg/1.js -a -e pkg/2.js",
+		      "new.log\nx\n.:\npkg\nredone\n\nredone:\nnew");
+}
+
+Test(copy_apply, commits_arrive_as_branches)
+{
+	assert_runs("git branch dev-sandbox/copy-1");
+	in_copy("git switch -qc side; git commit -q --allow-empty -m aside; git switch -q main; "
+		"echo x >README; git commit -qam second; touch loose");
+	assert_exits("git commit -q --allow-empty -m mine; dev-sandbox apply", 0,
+		     "on the branch dev-sandbox/copy-1-2");
+	assert_prints("git fsck --strict; git log --format=%s dev-sandbox/copy-1-2; git status -s; "
+		      "git log --format=%s -1; git log --format=%s -1 dev-sandbox/copy-1-side",
+		      "second\nfirst\n M README\n?? loose\nmine\naside");
+	assert_prints(
+		"dev-sandbox apply --undo; git branch; dev-sandbox diff --list",
+		"  dev-sandbox/copy-1\n* main\ncopy-1       1 file changed, 1 added, 2 commits");
+	assert_runs("dev-sandbox apply; git rev-parse dev-sandbox/copy-1-2");
+}
+
+Test(copy_apply, damaged_history_stops_it_until_the_user_lets_that_go)
+{
+	in_copy("echo x >README; git commit -qam x; echo [ >.git/config");
+	assert_fails("dev-sandbox apply", "--no-commits");
+	assert_prints("cat README; dev-sandbox apply --no-commits; cat README", "readme\nx");
+}
+
+Test(copy_apply, commits_in_a_submodule_arrive_there)
+{
+	assert_runs(
+		"git clone -q . ~/origin; git -c protocol.file.allow=always submodule -q add ~/origin "
+		"sub; git commit -qm sub");
+	in_copy("cd sub; echo x >README; git -c user.name=T -c user.email=t@example.com commit -qam in");
+	assert_prints(
+		"dev-sandbox apply; cd sub; cat README; git log -1 --format=%s dev-sandbox/copy-1",
+		"x\nin");
+}
+
+Test(copy_apply, linked_worktree_has_a_copy_of_its_repository)
+{
+	assert_runs("git worktree add -q ~/linked; cd ~/linked; dev-sandbox --copy -c "
+		    "'set -e; echo x >README; git commit -qam second; git branch -qD main 2>&1 || "
+		    "git update-ref -d refs/heads/main'");
+	assert_prints("git log --all --format=%s main", "first");
+	assert_prints("cd ~/linked; dev-sandbox apply; git log --format=%s dev-sandbox/copy-1",
+		      "second\nfirst");
+	assert_runs("mkdir ~/forged; cd ~/forged; echo gitdir: ~/project/.git >.git");
+	assert_fails("cd ~/forged; dev-sandbox --copy -- git log", "not a git repository");
+}
+
+Test(copy_apply, guarded_files_are_held_for_review)
+{
+	in_copy("echo evil >.mcp.json; echo x >README; git add .; git commit -qm x");
+	assert_exits("dev-sandbox apply", 0, "review");
+	assert_prints("cat README; test ! -e .mcp.json", "x");
+	assert_prints("dev-sandbox review --accept .mcp.json >&2; cat .mcp.json", "evil");
+}
+
+Test(copy_apply, rules_of_the_profile_that_ran_count_too)
+{
+	put("~/strict.ini", "[sandbox]\nextends = base\n[guard]\npath = run.sh\n");
+	assert_runs("dev-sandbox --copy --profile ~/strict.ini -c 'echo x | tee run.sh other.sh'");
+	assert_prints("dev-sandbox apply; ls *.sh", "other.sh");
+}
+
+Test(copy_apply, file_saved_while_it_merges_is_not_overwritten)
+{
+	in_copy("sed -i s/^2$/two/ src/a.txt; echo theirs >README");
+	put("~/bin/git",
+	    "#!/bin/sh\n[ $1 != merge-file ] || { sleep 0.02; echo saved >" TEST_PROJECT
+	    "/README; }\n"
+	    "exec /usr/bin/git \"$@\"\n");
+	assert_fails("chmod +x ~/bin/git; sed -i 19d src/a.txt; PATH=~/bin:$PATH dev-sandbox apply",
+		     "README was saved just now");
+	assert_conflict("dev-sandbox apply", "README: changed on both sides");
+}
+
+Test(copy_apply, undo_keeps_later_edits_and_brings_the_copy_back)
+{
+	assert_fails("dev-sandbox apply --undo", "nothing to undo");
+	in_copy("sed -i s/^2$/two/ src/a.txt; echo x >new; rm README");
+	assert_runs("dev-sandbox apply; sed -i s/^19$/later/ src/a.txt; echo y >new");
+	assert_conflict("dev-sandbox apply --undo", "conflict: new");
+	in_copy("touch other");
+	assert_exits("echo x >new; dev-sandbox apply --undo", 0, "the copy copy-1-2 is back");
+	assert_prints("git status -s; grep '[a-z]' src/a.txt", " M src/a.txt\nlater");
+	assert_prints("dev-sandbox --copy-name copy-1-2 -- cat new", "x");
+}
+
+/* Kills it before its first, second, third... call of each kind, until it gets through. */
+Test(copy_apply, can_be_finished_or_undone_after_a_kill_at_any_point)
+{
+	need("strace -o /dev/null true", "strace");
+	assert_runs(LIB "source_listing >~/old");
+	in_copy("rm -r src/lib README; echo x >src/lib; mkdir README; echo y >README/f; echo z >>src/a.txt");
+	assert_runs(LIB "cd $(copies_directory)/*/tree; source_listing >~/new");
+	assert_runs(
+		LIB
+		"kills=0; for call in renameat,renameat2 unlinkat mkdirat; do "
+		"for ((n = 1; ; n++)); do "
+		"  strace -o /dev/null -e inject=$call:signal=KILL:when=$n dev-sandbox apply && break; "
+		"  if ((++kills % 2)); then "
+		"    dev-sandbox apply || true; source_listing | diff ~/new - >&2; "
+		"  fi; "
+		"  dev-sandbox apply --undo || true; source_listing | diff ~/old - >&2; "
+		"done; source_listing | diff ~/new - >&2; dev-sandbox apply --undo; done; "
+		"((kills > 10))");
+}
+
+/* A patch knows no empty directories and few modes, so of it only the contents are checked. */
+static void check_random_changes(int seed)
+{
+	assert_runs(text_format(
+		LIB
+		"mutate=$STAGE/tests/copy/mutate.py; python3 $mutate 1%d 40; source_listing >~/old; "
+		"dev-sandbox --copy -- python3 - %d 60 <$mutate; "
+		"(cd $(copies_directory)/*/tree; source_listing >~/new); "
+		"source_listing | diff ~/old - >&2; dev-sandbox diff >~/patch; "
+		"rm -rf ~/twin; cp -a . ~/twin; find ~/twin -name .git -prune -o -type d -print0 | sort -zr | "
+		"xargs -0 rmdir --ignore-fail-on-non-empty; git -C ~/twin apply --allow-empty ~/patch; "
+		"dev-sandbox apply; source_listing | diff ~/new - >&2; "
+		"contents() { source_listing | grep -E '^[0-9]| l 777 '; }; "
+		"diff <(contents) <(cd ~/twin; contents) >&2; "
+		"dev-sandbox apply --undo; source_listing | diff ~/old - >&2; dev-sandbox discard",
+		seed, seed));
+}
+
+/* COPY_SEEDS=1000 tries more. */
+Test(copy_apply, project_equals_the_copy_after_random_changes)
+{
+	const char *seeds = getenv("COPY_SEEDS");
+
+	for (int seed = 1; seed <= (seeds ? strtol(seeds, NULL, 10) : 8); seed++)
+		check_random_changes(seed);
+}
