@@ -1,9 +1,10 @@
 /* dev-sandbox ls */
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "archive/progress.h"
+#include "archive/walk.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -29,22 +30,12 @@ struct row {
 	const char *web_name;
 };
 
-static int64_t counted_bytes;
-
-static int count_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	counted_bytes += type == FTW_NS ? 0 : status->st_blocks * 512;
-	return 0;
-}
-
 /* The whole state of the sandbox's project. */
 static int64_t measure_disk(const struct running *running)
 {
 	auto_free char *state = path_absolute(running->directory, "../..");
 
-	counted_bytes = 0;
-	nftw(state, count_entry, 32, FTW_PHYS);
-	return counted_bytes;
+	return (int64_t)walk_size(AT_FDCWD, state);
 }
 
 static char *url_of(const struct row *row, uint16_t port)
@@ -92,16 +83,6 @@ static json_t *describe(const struct row *row)
 			 describe_ports(row), "url", json_text(url_of(row, 0)));
 }
 
-static char *format_size(int64_t bytes)
-{
-	const char *unit = "KMGTP";
-	double size = (double)bytes / 1024;
-
-	for (; size >= 1000 && unit[1]; unit++)
-		size /= 1024;
-	return bytes < 0 ? text_copy("-") : text_format("%.*f%c", size < 10, size, *unit);
-}
-
 static char *format_age(long seconds)
 {
 	if (seconds < 3600)
@@ -122,8 +103,8 @@ static void add_cells(strings *cells, const struct row *row, const char *home)
 	list_add(cells, text_printable(running->kind));
 	list_add(cells, format_age(time(NULL) - running->started));
 	list_add(cells, text_format("%zu", row->usage.processes));
-	list_add(cells, format_size((int64_t)row->usage.memory_bytes));
-	list_add(cells, format_size(row->disk_bytes));
+	list_add(cells, progress_size(row->usage.memory_bytes));
+	list_add(cells, row->disk_bytes < 0 ? "-" : progress_size((uint64_t)row->disk_bytes));
 	list_add(cells, format_ports(row));
 }
 
