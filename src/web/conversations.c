@@ -2,7 +2,10 @@
 
 #include <ctype.h>
 #include <jansson.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "agent/slug.h"
 #include "base/file.h"
@@ -14,7 +17,10 @@
 #define UUID "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 
 enum {
-	NAMES_SIZE_MAX = 64 << 20
+	NAMES_SIZE_MAX = 64 << 20,
+	/* Threads that read transcripts beside the calling one. */
+	HELPERS_MAX = 3,
+	FILES_PER_HELPER = 100,
 };
 
 struct agent {
@@ -68,66 +74,93 @@ static const char *find_id(const struct agent *agent, const char *name)
 }
 
 /* Claude files a transcript under its directory, which checks what the transcript claims. */
-static bool is_credible(const struct agent *agent, const char *directory, const char *folder)
+static bool is_credible(const struct agent *agent, const char *directory, const char *file)
 {
 	if (!directory || *directory != '/')
 		return false;
 
 	auto_free char *slug = agent == &claude ? slug_of(directory) : NULL;
+	auto_free char *folder = path_parent(file);
 
 	return !slug || strcmp(slug, path_name(folder)) == 0;
 }
 
-static void add(const struct agent *agent, int dir_fd, const char *folder, const char *name,
-		conversation_list *found)
+struct search {
+	const struct agent *agent;
+	const char *root;
+	int root_fd;
+	/* So far only their `id` and `file`. Those that can be read get their `agent`. */
+	conversation_list files;
+	atomic_size_t next;
+};
+
+static void walk(struct search *search, const char *folder, int depth)
 {
-	const char *id = find_id(agent, name);
-	auto_close int fd = id ? file_open(dir_fd, name, O_RDONLY) : -1;
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
-		return;
-
-	struct transcript transcript = transcript_read(fd, status.st_size, agent->ends);
-
-	if (transcript.delegated || (!transcript.directory && !transcript.title))
-		return;
-	list_add(found, (struct conversation){
-				.agent = agent->name,
-				.id = text_slice(id, strlen(UUID)),
-				.directory = is_credible(agent, transcript.directory, folder)
-						     ? transcript.directory
-						     : NULL,
-				.title = transcript.title,
-				.file = path_join(folder, name),
-				.updated = status.st_mtime,
-			});
-}
-
-static void walk(const struct agent *agent, int opened_fd, const char *path, int depth,
-		 conversation_list *found)
-{
-	auto_close int fd = opened_fd;
+	auto_close int fd =
+		file_open(search->root_fd, path_below(folder, search->root), O_PATH | O_DIRECTORY);
 	strings names = { 0 };
 
 	if (fd >= 0)
 		file_list(fd, &names);
 	list_each (name, &names) {
-		auto_free char *below = depth ? path_join(path, *name) : NULL;
+		const char *id = find_id(search->agent, *name), *path = path_join(folder, *name);
 
-		if (below)
-			walk(agent, file_open(fd, *name, O_PATH | O_DIRECTORY), below, depth - 1,
-			     found);
-		else
-			add(agent, fd, path, *name, found);
+		if (depth)
+			walk(search, path, depth - 1);
+		else if (id)
+			list_add(&search->files,
+				 (struct conversation){ .id = text_slice(id, strlen(UUID)),
+							.file = path });
 	}
+}
+
+static void read_one(const struct search *search, struct conversation *conversation)
+{
+	auto_close int fd =
+		file_open(search->root_fd, path_below(conversation->file, search->root), O_RDONLY);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+		return;
+
+	struct transcript transcript = transcript_read(fd, status.st_size, search->agent->ends);
+
+	if (transcript.delegated || (!transcript.directory && !transcript.title))
+		return;
+	conversation->agent = search->agent->name;
+	conversation->title = transcript.title;
+	conversation->updated = status.st_mtime;
+	if (is_credible(search->agent, transcript.directory, conversation->file))
+		conversation->directory = transcript.directory;
+}
+
+static void *read_many(void *context)
+{
+	struct search *search = context;
+
+	for (size_t i; (i = search->next++) < search->files.count;)
+		read_one(search, &search->files.items[i]);
+	return NULL;
 }
 
 static void find(const struct host *host, const struct agent *agent, conversation_list *found)
 {
-	auto_free char *path = agent_path(host, agent, agent->transcripts);
+	auto_free char *root = agent_path(host, agent, agent->transcripts);
+	auto_close int root_fd = open_transcripts(root);
+	struct search search = { agent, root, root_fd };
+	pthread_t helpers[HELPERS_MAX];
+	size_t started = 0;
 
-	walk(agent, open_transcripts(path), path, agent->depth, found);
+	walk(&search, root, agent->depth);
+	while (started < MIN(search.files.count / FILES_PER_HELPER, HELPERS_MAX) &&
+	       pthread_create(&helpers[started], NULL, read_many, &search) == 0)
+		started++;
+	read_many(&search);
+	while (started)
+		pthread_join(helpers[--started], NULL);
+	list_each (conversation, &search.files)
+		if (conversation->agent)
+			list_add(found, *conversation);
 }
 
 /* Codex keeps the names of conversations in one file, where the last line for an id counts. */

@@ -116,8 +116,10 @@ static char *parse_prompt(const char *value)
 /* A message's content is a string, or a list of parts. */
 static char *find_prompt(const char *line)
 {
+	if (has_value(line, "\"type\"", "\"session_meta\""))
+		return NULL;
 	if (!has_value(line, "\"role\"", "\"user\""))
-		return has_value(line, "\"payload\"", "{") && strstr(line, "\"user_message\"")
+		return strstr(line, "\"user_message\"")
 			       ? parse_prompt(find_value(line, "\"message\""))
 			       : NULL;
 	if (has_value(line, "\"isMeta\"", "true") || strstr(line, "\"tool_result\""))
@@ -137,7 +139,7 @@ static void note_directory(struct transcript *transcript, const char *line)
 	if (!value || *value != '"')
 		return;
 	transcript->directory = parse_string(value, strnlen(value, PATH_MAX));
-	transcript->delegated = has_value(line, "\"subagent\"", "");
+	transcript->delegated = has_value(line, "\"source\"", "{\"subagent\"");
 }
 
 /* A title has a short line to itself, and a later one replaces an earlier one. */
@@ -160,7 +162,7 @@ static void note_title(struct findings *findings, const char *line, size_t lengt
 /* Reads no further than the first prompt. */
 static void read_start(int fd, struct findings *findings)
 {
-	static char bytes[START_SIZE_MAX + 1];
+	static _Thread_local char bytes[START_SIZE_MAX + 1];
 	size_t filled = 0, done = 0;
 
 	for (bool more = true; more;) {
@@ -187,7 +189,7 @@ static void read_start(int fd, struct findings *findings)
 
 static void read_end(int fd, off_t size, struct findings *findings)
 {
-	static char bytes[END_SIZE + 1];
+	char bytes[END_SIZE + 1];
 	ssize_t length = pread(fd, bytes, END_SIZE, MAX(size - END_SIZE, 0));
 
 	bytes[MAX(length, 0)] = '\n';

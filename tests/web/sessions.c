@@ -22,6 +22,19 @@ Test(web_sessions, both_agents_are_listed_by_project_with_the_latest_first)
 		      "cd " TEST_PROJECT " && dev-sandbox claude --resume " ID_1);
 }
 
+Test(web_sessions, each_of_many_is_listed_once)
+{
+	assert_runs(
+		WEB
+		"cd $(dirname $(claude_said 0 $PWD 0)); for n in {1..999}; do "
+		"printf -v id %08d-0000-4000-8000-000000000000 $n;"
+		"echo \"{\\\"role\\\":\\\"user\\\",\\\"content\\\":\\\"$n\\\"}\" >$id.jsonl; done");
+	assert_prints(
+		"dev-sandbox sessions --json | "
+		"jq 'map(select((.id[:8] | tonumber) == (.title | tonumber))) | unique | length'",
+		"1000");
+}
+
 Test(web_sessions, having_none_is_no_error)
 {
 	assert_exits("cd; dev-sandbox sessions", 0, "there is no conversation");
