@@ -1,0 +1,25 @@
+/* dev-sandbox serve [stop] */
+#include "cli/shared/invocation.h"
+#include "web/server.h"
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	const strings *words = &invocation->request.arguments;
+	struct web_server server;
+
+	if (invocation_flags(invocation, "", err) < 0)
+		return -1;
+	if (words->count == 1 && text_equal(*words->items, "stop")) {
+		int stopped = server_stop(&invocation->host, err);
+
+		if (stopped == 0)
+			say("the server is not running");
+		return stopped < 0 ? -1 : 0;
+	}
+	if (words->count)
+		return invocation_misuse(invocation, err);
+	if (server_start(&invocation->host, &server, err) < 0)
+		return -1;
+	print_line("http://localhost:%u/%s/", server.port, server.secret);
+	return 0;
+}

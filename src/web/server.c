@@ -1,0 +1,197 @@
+#include "web/server.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <sys/syscall.h>
+
+#include "base/file.h"
+#include "net/socket.h"
+#include "web/html.h"
+#include "web/page.h"
+#include "web/peer.h"
+#include "web/proxy.h"
+
+enum {
+	FAMILIES = 2,
+	/* Browsers open connections that they may never use. */
+	FIRST_REQUEST_MS = 60000,
+	BUSY_PAUSE_MS = 100,
+};
+
+static void answer(const struct host *host, const struct web_server *server, int fd)
+{
+	static struct http_request request;
+	bool spoke = poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, FIRST_REQUEST_MS) > 0;
+	int result = spoke ? http_read_request(fd, &request) : 0;
+
+	if (result == 0)
+		return;
+	if (result < 0)
+		html_refuse(&request, HTTP_BAD_REQUEST, "Bad request",
+			    "This server takes plain HTTP/1.1 with at most 128 KiB of headers.");
+	else if (strcmp(request.target, HTML_STYLE_PATH) == 0)
+		http_respond(&request, HTTP_OK, "text/css", "", html_style);
+	else if (text_ends_with(request.host, ".localhost"))
+		proxy_serve(host, &request);
+	else
+		page_serve(host, server, &request);
+}
+
+/* Root could read the secret anyway, and under WSL it relays the browser's connections. */
+static bool is_welcome(const struct host *host, int fd)
+{
+	static const char refusal[] = "HTTP/1.1 403 \r\nConnection: close\r\n"
+				      "Content-Type: text/plain\r\nContent-Length: 55\r\n\r\n"
+				      "This server answers only the local user who started it.";
+	uid_t uid;
+
+	if (peer_user(fd, &uid) == 0 && (uid == host->uid || uid == 0))
+		return true;
+	/* Others are not waited for, so that they cannot hold up the server. */
+	send(fd, refusal, sizeof refusal - 1, MSG_DONTWAIT);
+	return false;
+}
+
+static void take_connection(const struct host *host, const struct web_server *server,
+			    int listener_fd)
+{
+	auto_close int fd = accept4(listener_fd, NULL, NULL, SOCK_CLOEXEC);
+
+	if (fd < 0 && errno != EAGAIN)
+		poll(NULL, 0, BUSY_PAUSE_MS);
+	if (fd < 0 || !is_welcome(host, fd) || fork() != 0)
+		return;
+	file_close_others(&fd, 1);
+	signal(SIGCHLD, SIG_DFL);
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == server->pid)
+		answer(host, server, fd);
+	_exit(0);
+}
+
+static void on_broken_pipe(int number)
+{
+}
+
+/* Closes `ready_fd` once the record says that it runs. */
+static _Noreturn void serve(const struct host *host, struct web_server *server,
+			    const int listeners[FAMILIES], int record_fd, int ready_fd)
+{
+	struct pollfd waiting[FAMILIES] = { { listeners[0], POLLIN, 0 },
+					    { listeners[1], POLLIN, 0 } };
+	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	server->pid = setsid();
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		dup2(null_fd, fd);
+	file_close_others((int[]){ listeners[0], listeners[1], record_fd, ready_fd }, 4);
+	signal(SIGCHLD, SIG_IGN);
+	/* Unlike SIG_IGN, a handler is not passed on to the programs that the page starts. */
+	signal(SIGPIPE, on_broken_pipe);
+	if (chdir("/") < 0 || fcntl(record_fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0)
+		_exit(STATUS_FAILED);
+	close(ready_fd);
+	for (;;) {
+		poll(waiting, FAMILIES, -1);
+		for (int i = 0; i < FAMILIES; i++)
+			if (waiting[i].revents)
+				take_connection(host, server, waiting[i].fd);
+	}
+}
+
+/* Each user starts at another port, so that theirs is the same every day. */
+static int take_port(const struct host *host, int listeners[FAMILIES], uint16_t *port,
+		     struct error *err)
+{
+	for (unsigned i = 0; i < WEB_PORT_COUNT; i++) {
+		*port = (uint16_t)(WEB_PORT_FIRST + (host->uid + i) % WEB_PORT_COUNT);
+		if (socket_listen_on_localhost(port, listeners) == 0)
+			return 0;
+	}
+	return error_errno(err, "cannot listen on any of the ports %d to %d of localhost",
+			   WEB_PORT_FIRST, WEB_PORT_FIRST + WEB_PORT_COUNT - 1);
+}
+
+/* Returns the record, open for locking. */
+static int write_record(int state_fd, struct web_server *server)
+{
+	uint64_t random[2];
+
+	if (getrandom(random, sizeof random, 0) != sizeof random)
+		return -1;
+	snprintf(server->secret, sizeof server->secret, "%016" PRIx64 "%016" PRIx64, random[0],
+		 random[1]);
+
+	auto_free char *text =
+		text_format(WEB_RECORD_START "%u\n%s\n", server->port, server->secret);
+
+	if (file_replace(state_fd, WEB_RECORD, text, strlen(text), 0600) < 0)
+		return -1;
+	return file_open(state_fd, WEB_RECORD, O_RDWR);
+}
+
+/* Opens the state directory, locked against others that start or stop the server. */
+static int take_turn(const struct host *host, struct error *err)
+{
+	auto_close int path_fd = file_make_directory(AT_FDCWD, host->state_dir, 0700);
+	auto_close int fd = path_fd < 0 ? -1 : file_open(path_fd, ".", O_RDONLY);
+
+	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+		return error_errno(err, "cannot keep state in %s (XDG_STATE_HOME moves it)",
+				   host->state_dir);
+	return take_fd(&fd);
+}
+
+int server_start(const struct host *host, struct web_server *server, struct error *err)
+{
+	auto_close int state_fd = take_turn(host, err);
+	int running = state_fd < 0 ? -1 : web_server_find(host, server, err);
+	int listeners[FAMILIES], ready[2];
+	char byte;
+
+	if (running)
+		return running < 0 ? -1 : 0;
+	if (take_port(host, listeners, &server->port, err) < 0)
+		return -1;
+
+	auto_close int record_fd = write_record(state_fd, server);
+
+	if (record_fd < 0)
+		return error_errno(err, "cannot write %s/" WEB_RECORD, host->state_dir);
+
+	pid_t pid = pipe2(ready, O_CLOEXEC) < 0 ? -1 : fork();
+
+	if (pid < 0)
+		return error_errno(err, "cannot start the server");
+	if (pid == 0)
+		serve(host, server, listeners, record_fd, ready[1]);
+	close(ready[1]);
+	if (read(ready[0], &byte, 1) < 0 || web_server_find(host, server, err) <= 0)
+		return error_set(err, "the server cannot lock %s/" WEB_RECORD, host->state_dir);
+	return 0;
+}
+
+int server_stop(const struct host *host, struct error *err)
+{
+	auto_close int state_fd = take_turn(host, err);
+	struct web_server server;
+	int running = state_fd < 0 ? -1 : web_server_find(host, &server, err);
+
+	if (running > 0) {
+		auto_close int pid_fd = (int)syscall(SYS_pidfd_open, server.pid, 0);
+
+		/* If the lock is still held, the pid was still the server's. */
+		if (web_server_find(host, &server, err) > 0 &&
+		    (pid_fd < 0 || syscall(SYS_pidfd_send_signal, pid_fd, SIGKILL, NULL, 0) < 0 ||
+		     poll(&(struct pollfd){ pid_fd, POLLIN, 0 }, 1, -1) < 0))
+			return error_errno(err, "cannot stop the server");
+	}
+	if (running >= 0)
+		unlinkat(state_fd, WEB_RECORD, 0);
+	return running;
+}

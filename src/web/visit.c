@@ -1,0 +1,129 @@
+#include "web/visit.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "store/store.h"
+#include "web/paste.h"
+
+enum {
+	OUTPUT_SIZE_MAX = 8 << 20
+};
+
+void visit_find_projects(struct visit *visit)
+{
+	strings states = store_all(visit->host);
+	struct error ignored;
+
+	list_each (state, &states) {
+		auto_close int fd = file_open(AT_FDCWD, *state, O_PATH);
+		char *project = fd < 0 ? NULL : store_project(fd, &ignored);
+
+		if (project)
+			list_add(&visit->projects, project);
+	}
+	strings_sort(&visit->projects);
+}
+
+struct host visit_host(const struct visit *visit, const char *project)
+{
+	struct host host = *visit->host;
+
+	host.project = project;
+	return host;
+}
+
+int visit_open_state(const struct visit *visit, const char *project)
+{
+	struct host host = visit_host(visit, project);
+	auto_free char *state = store_path(&host, "");
+
+	return file_open(AT_FDCWD, state, O_PATH | O_DIRECTORY);
+}
+
+int visit_run(const struct visit *visit, const char *const *arguments, struct buffer *output,
+	      struct error *err)
+{
+	const char *project = visit->chosen.project;
+	/* The sandbox of an enclosing project could have put a link in its place. */
+	auto_close int project_fd = file_open(AT_FDCWD, project, O_PATH | O_DIRECTORY);
+	auto_close int said_fd = memfd_create("said", MFD_CLOEXEC);
+	strings argv = { 0 };
+
+	if (project_fd < 0 || said_fd < 0)
+		return error_errno(err, "cannot open %s", project);
+	list_add(&argv, visit->host->executable);
+	list_add(&argv, "--project");
+	list_add(&argv, project);
+	for (; *arguments; arguments++)
+		list_add(&argv, *arguments);
+
+	struct program program = { argv.items, .fds = (int[]){ -1, -1, said_fd }, .fd_count = 3 };
+	int status = process_capture(&program, OUTPUT_SIZE_MAX, output, err);
+
+	if (status < 0)
+		return -1;
+	*err = (struct error){ "" };
+	if (pread(said_fd, err->text, sizeof err->text - 1, 0) <= 0 && status)
+		error_set(err, "dev-sandbox ended with status %d", status);
+	return status;
+}
+
+char *visit_short_path(const struct visit *visit, const char *path)
+{
+	const char *rest = path_below(path, visit->host->home);
+
+	return rest ? path_join("~", rest) : text_copy(path);
+}
+
+char *visit_age(time_t moment)
+{
+	long minutes = (time(NULL) - moment) / 60;
+	struct tm local = { 0 };
+	char date[32];
+
+	if (minutes < 60)
+		return minutes < 1 ? text_copy("just now") : text_format("%ld min ago", minutes);
+	if (minutes < 24 * 60)
+		return text_format("%ld h ago", minutes / 60);
+	localtime_r(&moment, &local);
+	strftime(date, sizeof date, "%F", &local);
+	return text_copy(date);
+}
+
+void visit_add_heading(struct visit *visit, const char *directory)
+{
+	html_add(&visit->content, "<h3>%s <span class=path>%s</span></h3>\n",
+		 directory ? path_name(directory) : "Directory unknown",
+		 directory ? visit_short_path(visit, directory) : "");
+}
+
+void visit_add_form(struct visit *visit, const char *action, const char *project)
+{
+	/* Escaped once more, so that a path that is not UTF-8 comes back as it is. */
+	html_add(&visit->content,
+		 "<form method=post action=%s><input type=hidden name=project value='%s'>", action,
+		 http_form_escape(project));
+}
+
+void visit_add_copy(struct visit *visit, const char *label, const char *command)
+{
+	if (command)
+		html_add(&visit->content,
+			 "<button type=button data-copy='%s' title='%s'>%s</button>", command,
+			 command, label);
+}
+
+void visit_add_command(struct visit *visit, const char *arguments)
+{
+	const char *command =
+		paste_command(visit->chosen.project, text_format("--project . %s", arguments));
+
+	html_add(&visit->content, "<p class=command><code>%s</code>", command ? command : "");
+	visit_add_copy(visit, "Copy", command);
+	html_add(&visit->content, "</p>\n");
+}

@@ -1,0 +1,55 @@
+/* One request for the page, after it has been let in. */
+#pragma once
+
+#include "plan/web.h"
+#include "web/html.h"
+
+struct visit {
+	const struct host *host;
+	const struct web_server *server;
+	/* The query, or a form's body. */
+	const char *form;
+	/*
+	 * The projects that the user has run a sandbox in, from dev-sandbox's own state. The page
+	 * starts programs for no other directory, whatever a request or a transcript says.
+	 */
+	strings projects;
+	/* The host, with the one of those that the form names. */
+	struct host chosen;
+
+	const char *title;
+	struct buffer content;
+};
+
+/* Each fills in the title and the content, or fails. */
+typedef int visit_handler(struct visit *visit, struct error *err);
+
+visit_handler view_overview, view_conversations, view_held, view_copy;
+visit_handler action_stop, action_allow, action_start;
+
+/* Parts of the overview. */
+void view_add_sandboxes(struct visit *visit);
+void view_add_changes(struct visit *visit);
+void view_add_conversations(struct visit *visit);
+
+void visit_find_projects(struct visit *visit);
+/* The host with `project` as its project, and that project's state (O_PATH). */
+struct host visit_host(const struct visit *visit, const char *project);
+int visit_open_state(const struct visit *visit, const char *project);
+
+/* Runs dev-sandbox for the chosen project. Returns its status; what it said is in `err`. */
+int visit_run(const struct visit *visit, const char *const *arguments, struct buffer *output,
+	      struct error *err);
+
+/* A path with ~ for the home, and a time as "5 min ago". Allocated. */
+char *visit_short_path(const struct visit *visit, const char *path);
+char *visit_age(time_t moment);
+
+/* A heading with a directory's name and path. */
+void visit_add_heading(struct visit *visit, const char *directory);
+/* Opens a form that posts to `action` for `project`. */
+void visit_add_form(struct visit *visit, const char *action, const char *project);
+/* A button that copies `command`; nothing for NULL. */
+void visit_add_copy(struct visit *visit, const char *label, const char *command);
+/* A dev-sandbox command for the chosen project, with such a button. */
+void visit_add_command(struct visit *visit, const char *arguments);
