@@ -3,6 +3,9 @@
 
 #include "config/settings.h"
 
+/* Where the sandbox finds what is derived from the user's git and ssh settings. */
+#define TOOLS_DERIVED_DIR "/run/dev-sandbox/derived"
+
 struct plan;
 
 struct tools_plan {

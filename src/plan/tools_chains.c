@@ -1,0 +1,210 @@
+/*
+ * The list of toolchains is long and a user has few of them. So PATH, which is only text, decides
+ * first, and a toolchain that is not in use costs a launch no system call.
+ */
+#include "plan/tools_chains.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "plan/env.h"
+#include "plan/paths.h"
+#include "plan/share.h"
+
+enum {
+	VERSIONS_SIZE_MAX = 1 << 20
+};
+
+struct choosing {
+	struct plan *plan;
+	const struct settings *settings;
+	/* The entries of PATH, spelled as profiles spell them. */
+	strings on_path;
+	/* What was shared since the last `secrets`. */
+	strings group;
+	struct error *err;
+};
+
+static char *plain_entry(const struct host *host, const char *entry)
+{
+	auto_free char *path = path_absolute(host->project, entry);
+	const char *in_home = path_below(path, host->home_spelled);
+
+	return in_home ? path_join(host->home, in_home) : take_text(&path);
+}
+
+static bool path_leads_into(const struct choosing *choosing, const char *directory)
+{
+	list_each (entry, &choosing->on_path)
+		if (path_below(*entry, directory))
+			return true;
+	return false;
+}
+
+/* A variable such as CONDA_PREFIX may name anything: the project, the home, ~/.local. */
+static bool may_share(const struct choosing *choosing, const char *path)
+{
+	const struct host *host = choosing->plan->host;
+	auto_free char *plain = plain_entry(host, path);
+
+	settings_each (programs, choosing->settings, KEY_PROGRAMS)
+		if (path_below(programs->value, plain))
+			return false;
+	return !path_below(plain, host->project) && !path_below(host->home, plain) &&
+	       !path_below(host->config_dir, plain);
+}
+
+static int share(struct choosing *choosing, const struct setting *setting, const char *source,
+		 const char *target)
+{
+	struct mount row = { setting->key == KEY_EACH_DEVICE ? MOUNT_DEVICE : MOUNT_READ_ONLY,
+			     target, source, .origin = setting->origin };
+
+	if (!target && (!may_share(choosing, source) || strings_have(&choosing->group, source)))
+		return 0;
+
+	int shared = plan_share(choosing->plan, row, false, choosing->err);
+
+	if (shared > 0)
+		list_add(&choosing->group, source);
+	return shared;
+}
+
+static int share_each(struct choosing *choosing, const struct setting *setting)
+{
+	auto_free char *directory = path_parent(setting->value);
+	auto_close int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	strings names = { 0 };
+
+	if (fd >= 0)
+		file_list(fd, &names);
+	list_each (name, &names)
+		if (fnmatch(path_name(setting->value), *name, FNM_PERIOD) == 0 &&
+		    share(choosing, setting, path_join(directory, *name), NULL) < 0)
+			return -1;
+	return 0;
+}
+
+/* What is installed inside goes first, though not before the project's own virtualenv. */
+static void put_on_path(struct plan *plan, const struct setting *setting, const char *twin)
+{
+	auto_free char *old = text_copy(plan_getenv(plan, "PATH") ? plan_getenv(plan, "PATH") : "");
+	const char *added = twin ? text_format("%s:%s", setting->value, twin) : setting->value;
+	struct buffer path = { 0 };
+
+	for (char *rest = *old ? old : NULL, *entry; (entry = strsep(&rest, ":"));) {
+		auto_free char *plain = plain_entry(plan->host, entry);
+		bool same = text_equal(plain, setting->value);
+
+		if (added && (twin ? same : !path_below(plain, plan->host->project))) {
+			buffer_format(&path, ":%s", added);
+			added = NULL;
+		}
+		if (!same)
+			buffer_format(&path, ":%s", entry);
+	}
+	if (added)
+		buffer_format(&path, ":%s", added);
+	plan_setenv(plan, "PATH", buffer_take(&path) + 1, setting->origin);
+}
+
+/* The host's directory goes beside the sandbox's, so that relative links in it still hold. */
+static int add_programs(struct choosing *choosing, const struct setting *setting)
+{
+	const char *twin = text_format("%s-host", setting->value);
+	int shared = strings_have(&choosing->on_path, setting->value)
+			     ? share(choosing, setting, setting->value, twin)
+			     : 0;
+
+	put_on_path(choosing->plan, setting, shared > 0 ? twin : NULL);
+	return shared;
+}
+
+static void hide_secrets(struct choosing *choosing, const struct setting *setting)
+{
+	struct plan *plan = choosing->plan;
+	strings found = { 0 };
+
+	list_each (directory, &choosing->group)
+		list_each (pattern, &setting->words)
+			paths_match(*directory, *pattern, &found);
+	list_each (path, &found)
+		list_add(&plan->covers,
+			 (struct cover){ *path, MOUNT_HIDDEN, setting->origin, plan->rows_added });
+	choosing->group.count = 0;
+}
+
+/* The rest of such a file is where people keep variables and tokens. */
+static void show_versions(struct choosing *choosing, const struct setting *setting)
+{
+	struct resolved resolved = share_resolve(setting->value);
+	/* A link in the project could lead to any file. */
+	bool planted = false, wanted = false;
+	struct buffer table = { 0 };
+
+	list_each (link, &resolved.links)
+		planted |= path_below(link->target, choosing->plan->host->project) != NULL;
+
+	auto_free char *text =
+		planted ? NULL : file_read_text(AT_FDCWD, resolved.path, VERSIONS_SIZE_MAX);
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		line = text_trim(line);
+		if (*line == '[')
+			wanted = text_after(line, "[tools]") || text_after(line, "[tools.");
+		if (wanted && *line != '#')
+			buffer_format(&table, "%s\n", line);
+	}
+	if (table.length)
+		plan_add_file(choosing->plan, setting->second, buffer_take(&table),
+			      setting->origin);
+}
+
+static int choose(struct choosing *choosing, const struct setting *setting)
+{
+	const char *condition = setting->second;
+
+	switch (setting->key) {
+	case KEY_TOOLCHAIN:
+		return path_leads_into(choosing, condition ? condition : setting->value)
+			       ? share(choosing, setting, setting->value, NULL)
+			       : 0;
+	case KEY_EACH:
+	case KEY_EACH_DEVICE:
+		return !condition || path_leads_into(choosing, condition)
+			       ? share_each(choosing, setting)
+			       : 0;
+	case KEY_PROGRAMS:
+		return !condition || path_leads_into(choosing, condition)
+			       ? add_programs(choosing, setting)
+			       : 0;
+	case KEY_SECRETS:
+		hide_secrets(choosing, setting);
+		return 0;
+	case KEY_TOOL_VERSIONS:
+		if (!setting->second)
+			return error_set(choosing->err, "%s: write versions = FILE -> PATH",
+					 setting->origin);
+		if (choosing->group.count)
+			show_versions(choosing, setting);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+int plan_toolchains(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	const char *path = plan_getenv(plan, "PATH");
+	struct choosing choosing = { plan, settings, text_split(path ? path : "", ":"),
+				     .err = err };
+
+	list_each (entry, &choosing.on_path)
+		*entry = plain_entry(plan->host, *entry);
+	list_each (setting, &settings->all)
+		if (choose(&choosing, setting) < 0)
+			return -1;
+	return 0;
+}

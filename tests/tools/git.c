@@ -1,0 +1,113 @@
+/* Git has the user's settings, without their tokens. */
+#include "tools/tools.h"
+
+Test(gitconfig, identity_aliases_and_ignore_file_come_along)
+{
+	put("~/.config/git/ignore", "*.swp");
+	assert_prints(LIB "repository; git config --global alias.who 'log --format=\"%an <%ae>\"'; "
+			  "touch a a.swp; dev-sandbox -c 'git add -A; git commit -qm a; git who; "
+			  "git ls-files'",
+		      "Test Er <tester@example.com>\na");
+}
+
+Test(gitconfig, stored_tokens_stay_outside)
+{
+	put("~/.git-credentials", "https://me:made-up@example.com\n");
+	put("~/.gitconfig", "[user]\nname = Me\n[credential]\nhelper = !echo password=made-up\n"
+			    "[github]\ntoken = made-up\n[sendemail]\nsmtpPass = made-up\n"
+			    "[http \"https://example.com\"]\nextraHeader = Authorization: made-up\n"
+			    "[url \"https://made-up@example.com/\"]\ninsteadOf = ex:\n"
+			    "[alias]\nup = push https://me:made-up@example.com/repo\n"
+			    "[include]\npath = more\n");
+	put("~/more", "[gitlab]\ntoken = made-up\n[user]\nemail = me@example.com\n");
+	assert_prints("dev-sandbox -c 'git config user.name; git config user.email; "
+		      "! git config -l | grep made-up && ! grep -rs made-up /run /home'",
+		      "Me\nme@example.com");
+}
+
+Test(gitconfig, values_arrive_exactly)
+{
+	assert_runs(
+		"value=$(printf ' a\"b\\\\c #;\\t\\n[core]\\npager = x '); "
+		"git config --global alias.odd \"$value\"; git config --global 'diff.a\"b.c.x' y; "
+		"diff <(git config --get-regexp '^(alias|diff|core)') "
+		"<(dev-sandbox -- git config --get-regexp '^(alias|diff|core)')");
+}
+
+Test(gitconfig, conditional_includes_apply_where_they_do_outside)
+{
+	put("~/.gitconfig",
+	    "[user]\nemail = home@example.com\n[includeIf \"gitdir:~/work/\"]\npath = ~/work.inc\n"
+	    "[includeIf \"gitdir:./club/\"]\npath = club.inc\n");
+	put("~/work.inc", "[user]\nemail = work@example.com\n[commit]\ngpgsign\n");
+	put("~/club.inc", "[user]\nemail = club@example.com\n");
+	assert_prints(
+		"for at in project work/a club/b; do git init -q ~/$at; cd ~/$at; "
+		"dev-sandbox -- git config user.email 2>&1 | cut -c-25; done",
+		"home@example.com\ndev-sandbox: commits made\nwork@example.com\nclub@example.com");
+}
+
+Test(gitconfig, later_edits_on_the_host_arrive)
+{
+	put("~/.gitconfig", "[user]\nname = A\n[include]\npath = later\n");
+	assert_prints("name() { dev-sandbox -- git config user.name; }; name; "
+		      "git config -f ~/later user.name B; name; rm ~/later; name",
+		      "A\nB\nA");
+}
+
+Test(gitconfig, global_settings_made_inside_stay_inside)
+{
+	assert_prints(LIB "repository; dev-sandbox -- git config --global user.name Inside; "
+			  "dev-sandbox -c 'git config user.name; git config user.email'; "
+			  "git config user.name",
+		      "Inside\ntester@example.com\nTest Er");
+}
+
+Test(gitconfig, an_unchanged_configuration_starts_no_git)
+{
+	assert_prints(LIB "repository; mkdir /home/spy; PATH=/home/spy:$PATH; "
+			  "printf '#!/bin/sh\\necho >>/home/calls; exec /usr/bin/git \"$@\"' "
+			  ">/home/spy/git; chmod +x /home/spy/git; "
+			  "dev-sandbox -- true; rm /home/calls; dev-sandbox -- true; "
+			  "test -e /home/calls || echo none",
+		      "none");
+}
+
+Test(gitconfig, hidden_and_private_paths_are_not_added)
+{
+	put("~/ignore", "*.o");
+	assert_prints(LIB
+		      "repository; git config --global core.excludesFile '~/ignore'; mkdir sub; "
+		      "touch a a.o .env sub/.env 'odd [1] '; "
+		      "dev-sandbox --hide .env --hide 'odd*' --private build -c "
+		      "'touch build/x; git add -A && git ls-files'",
+		      "a\nsub/.env");
+}
+
+Test(gitconfig, a_configuration_in_the_project_cannot_bring_other_files_in)
+{
+	put("~/secret", "made-up");
+	put("gitconfig", "[user]\nname = Me\n[core]\nexcludesFile = ~/secret\n");
+	assert_prints(
+		"ln -s project/gitconfig ~/.gitconfig; mkdir -p ~/.config/git; "
+		"ln -s ~/project/attributes ~/.config/git/attributes; ln -s ~/secret attributes; "
+		"dev-sandbox -c 'git config user.name; ! grep -rs made-up /run'",
+		"Me");
+}
+
+Test(gitconfig, a_profile_chooses_what_comes_along)
+{
+	put("~/.gitconfig", "[user]\nname = Me\n[lfs]\nbatch = false\n");
+	assert_prints("dev-sandbox --hide ~/.gitconfig -- git config -l", "");
+	put("~/.config/dev-sandbox/config.ini", "[tools]\ngit-settings = lfs.* !user.*\n");
+	assert_prints("dev-sandbox -- git config --get-regexp '^(user|lfs)'", "lfs.batch false");
+}
+
+Test(gitconfig, a_broken_file_is_named_and_the_sandbox_starts)
+{
+	put("~/.gitconfig", "[user\n");
+	assert_exits("dev-sandbox -- true", 0, ".gitconfig is left out of the sandbox");
+	put("~/.gitconfig",
+	    "\xef\xbb\xbf[User]\r\n  Name = Me\r\n[include]\r\npath = .gitconfig\r\n");
+	assert_prints("dev-sandbox -- git config user.name", "Me");
+}

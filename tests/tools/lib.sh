@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Functions for the tests of tools.
+
+# Makes a program that prints its second argument.
+program() {
+	mkdir -p "${1%/*}" && printf '#!/bin/sh\necho %s\n' "$2" >"$1" && chmod +x "$1"
+}
+
+# Gives the user an identity, and the project a repository.
+repository() {
+	git config --global user.name 'Test Er' && git config --global user.email tester@example.com
+	git init -q -b main
+}
+
+# Starts an agent that holds the new key ~/.ssh/id, and exports its socket.
+start_ssh_agent() {
+	mkdir -p ~/.ssh && ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id
+	export SSH_AUTH_SOCK=~/agent.sock
+	ssh-agent -a "$SSH_AUTH_SOCK" >/dev/null && ssh-add -q ~/.ssh/id
+}
+
+# Starts a server on port 2222 that lets ~/.ssh/id in, and makes it a known host.
+start_sshd() {
+	ssh-keygen -q -t ed25519 -N '' -f ~/host-key
+	echo "[127.0.0.1]:2222 $(cat ~/host-key.pub)" >~/.ssh/known_hosts
+	"$(command -v sshd)" -f /dev/null -h ~/host-key -p 2222 -o PidFile=none -o StrictModes=no \
+		-o AuthorizedKeysFile=.ssh/id.pub
+	await ': </dev/tcp/127.0.0.1/2222'
+}
+
+# Listens on a socket, and answers each connection with "pong".
+start_service() {
+	python3 -c '
+import os, socket, sys
+server = socket.socket(socket.AF_UNIX)
+server.bind(sys.argv[1] + ".new")
+server.listen()
+os.rename(sys.argv[1] + ".new", sys.argv[1])
+while True:
+    server.accept()[0].sendall(b"pong")' "$1" >/dev/null 2>&1 &
+	await test -S "$1"
+}
+
+# Usage: ping_service SOCKET OPTION...
+ping_service() {
+	dev-sandbox "${@:2}" -- python3 -c '
+import socket, sys
+client = socket.socket(socket.AF_UNIX)
+client.connect(sys.argv[1])
+print(client.recv(4).decode())' "$1"
+}
