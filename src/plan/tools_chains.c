@@ -22,8 +22,8 @@ struct choosing {
 	const struct settings *settings;
 	/* The entries of PATH, spelled as profiles spell them. */
 	strings on_path;
-	/* What was shared since the last `secrets`. */
-	strings group;
+	/* The first row since the last `secrets`. */
+	size_t group_start;
 	struct error *err;
 };
 
@@ -62,14 +62,9 @@ static int share(struct choosing *choosing, const struct setting *setting, const
 	struct mount row = { setting->key == KEY_EACH_DEVICE ? MOUNT_DEVICE : MOUNT_READ_ONLY,
 			     target, source, .origin = setting->origin };
 
-	if (!target && (!may_share(choosing, source) || strings_have(&choosing->group, source)))
-		return 0;
-
-	int shared = plan_share(choosing->plan, row, false, choosing->err);
-
-	if (shared > 0)
-		list_add(&choosing->group, source);
-	return shared;
+	return target || may_share(choosing, source)
+		       ? plan_share(choosing->plan, row, false, choosing->err)
+		       : 0;
 }
 
 static int share_each(struct choosing *choosing, const struct setting *setting)
@@ -122,18 +117,35 @@ static int add_programs(struct choosing *choosing, const struct setting *setting
 	return shared;
 }
 
-static void hide_secrets(struct choosing *choosing, const struct setting *setting)
+/* They look empty, since a tool that cannot open its own configuration gives up. */
+static void blank(struct plan *plan, const struct mount *share, const struct setting *secrets)
+{
+	strings found = { 0 };
+	struct stat status;
+
+	list_each (pattern, &secrets->words)
+		paths_match(share->source, *pattern, &found);
+	list_each (path, &found) {
+		bool directory = lstat(*path, &status) == 0 && S_ISDIR(status.st_mode);
+
+		plan_add(plan,
+			 (struct mount){ directory ? MOUNT_EMPTY : MOUNT_FILE,
+					 path_join(share->target, path_below(*path, share->source)),
+					 .content = "", .origin = secrets->origin, .kept = true });
+	}
+}
+
+static void blank_group(struct choosing *choosing, const struct setting *secrets)
 {
 	struct plan *plan = choosing->plan;
-	strings found = { 0 };
 
-	list_each (directory, &choosing->group)
-		list_each (pattern, &setting->words)
-			paths_match(*directory, *pattern, &found);
-	list_each (path, &found)
-		list_add(&plan->covers,
-			 (struct cover){ *path, MOUNT_HIDDEN, setting->origin, plan->rows_added });
-	choosing->group.count = 0;
+	for (size_t i = choosing->group_start, end = plan->mounts.count; i < end; i++) {
+		struct mount share = plan->mounts.items[i];
+
+		if (share.kind == MOUNT_READ_ONLY && !share.file)
+			blank(plan, &share, secrets);
+	}
+	choosing->group_start = plan->mounts.count;
 }
 
 /* The rest of such a file is where people keep variables and tokens. */
@@ -181,13 +193,13 @@ static int choose(struct choosing *choosing, const struct setting *setting)
 			       ? add_programs(choosing, setting)
 			       : 0;
 	case KEY_SECRETS:
-		hide_secrets(choosing, setting);
+		blank_group(choosing, setting);
 		return 0;
 	case KEY_TOOL_VERSIONS:
 		if (!setting->second)
 			return error_set(choosing->err, "%s: write versions = FILE -> PATH",
 					 setting->origin);
-		if (choosing->group.count)
+		if (choosing->plan->mounts.count > choosing->group_start)
 			show_versions(choosing, setting);
 		return 0;
 	default:
@@ -199,7 +211,7 @@ int plan_toolchains(struct plan *plan, const struct settings *settings, struct e
 {
 	const char *path = plan_getenv(plan, "PATH");
 	struct choosing choosing = { plan, settings, text_split(path ? path : "", ":"),
-				     .err = err };
+				     plan->mounts.count, err };
 
 	list_each (entry, &choosing.on_path)
 		*entry = plain_entry(plan->host, *entry);

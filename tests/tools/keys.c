@@ -91,6 +91,20 @@ Test(keys, commits_are_signed_with_the_gpg_agent)
 		     "Forbidden");
 }
 
+Test(keys, a_session_that_joins_can_commit_too)
+{
+	assert_runs(LIB "repository; git config --global commit.gpgSign true; dev-sandbox up; "
+			"dev-sandbox exec -- git commit -qm a --allow-empty; dev-sandbox stop");
+}
+
+Test(keys, a_worktree_commits_where_its_repository_signs)
+{
+	assert_runs(
+		LIB
+		"repository; git commit -qm a --allow-empty; git config commit.gpgSign true; "
+		"git worktree add -q ../tree; cd ../tree; dev-sandbox -- git commit -qm b --allow-empty");
+}
+
 Test(keys, without_a_key_commits_succeed_and_the_user_is_told_once)
 {
 	assert_runs(LIB "repository; git config commit.gpgSign true; git config tag.gpgSign true");

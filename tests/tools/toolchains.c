@@ -48,6 +48,15 @@ Test(toolchains, they_are_read_only)
 		     "Read-only file system");
 }
 
+Test(toolchains, a_secret_looks_empty_unless_it_is_asked_for)
+{
+	put("~/miniconda3/.condarc", "channels");
+	assert_prints("PATH=~/miniconda3/bin:$PATH dev-sandbox -- cat ~/miniconda3/.condarc", "");
+	assert_prints("PATH=~/miniconda3/bin:$PATH dev-sandbox --ro ~/miniconda3/.condarc -- "
+		      "cat ~/miniconda3/.condarc",
+		      "channels");
+}
+
 Test(toolchains, a_variable_cannot_share_the_home)
 {
 	put("~/.local/share/private", "private");

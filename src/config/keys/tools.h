@@ -10,7 +10,7 @@ KEY(PROGRAMS, "tools", "programs", .type = VALUE_PATH, .list = true, .separator 
     .argument = "DIR [if DIR]",
     .help = "the sandbox's own directory, on PATH; the host's follows it as DIR-host")
 KEY(SECRETS, "tools", "secrets", .type = VALUE_WORDS, .list = true, .argument = "PATTERN...",
-    .help = "hide these in the toolchains since the previous secrets line")
+    .help = "these look empty in the toolchains since the previous such line")
 KEY(TOOL_VERSIONS, "tools", "versions", .type = VALUE_PATH, .list = true, .separator = "->",
     .argument = "FILE -> PATH", .help = "show only the [tools] table of a toolchain's TOML file")
 KEY(GIT_SETTINGS, "tools", "git-settings", .type = VALUE_WORDS, .list = true,
