@@ -5,6 +5,7 @@
 #include "run/tools_git.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -301,11 +302,32 @@ static void add_default_file(struct copying *copying, const char *name, const ch
 	add_entry(out, name, copy_file(copying, name, path));
 }
 
+/* A submodule's .git names its directory; a worktree's, one in the repository's "worktrees". */
+static void scan_repository(struct copying *copying)
+{
+	const char *project = copying->derived->plan->host->project;
+	auto_free char *own = path_join(project, ".git");
+	auto_free char *link = file_read_text(AT_FDCWD, own, PATH_MAX);
+	const char *named = link ? text_after(link, "gitdir: ") : NULL;
+
+	if (named)
+		link[strcspn(link, "\r\n")] = '\0';
+
+	auto_free char *git_dir = path_absolute(project, named ? named : own);
+	auto_free char *parent = path_parent(git_dir);
+	auto_free char *config = path_absolute(
+		git_dir, named && text_ends_with(parent, "/worktrees") ? "../../config" : "config");
+	struct original original = derived_read(copying->derived, config);
+
+	free(original.text);
+	if (original.writable)
+		scan(copying, original.writable);
+}
+
 const char *tools_derive_git(struct derived *derived, const char *ignored)
 {
 	const struct plan *plan = derived->plan;
 	struct copying copying = { derived, ignored, .format = "openpgp" };
-	auto_free char *own = path_join(plan->host->project, ".git/config");
 	strings files = users_files(plan->host);
 	struct buffer out = { 0 };
 
@@ -316,7 +338,6 @@ const char *tools_derive_git(struct derived *derived, const char *ignored)
 	list_each (addition, &plan->tools.git_additions)
 		add_entry(&out, addition->words.items[0], addition->words.items[1]);
 	derived_write(derived, "gitconfig", buffer_take(&out));
-	derived_stamp(derived, own);
-	scan(&copying, own);
+	scan_repository(&copying);
 	return memchr(copying.signs, true, sizeof copying.signs) ? copying.format : "";
 }
