@@ -57,6 +57,16 @@ Test(toolchains, a_secret_looks_empty_unless_it_is_asked_for)
 		      "channels");
 }
 
+Test(toolchains, a_secret_that_the_host_replaces_looks_empty_again)
+{
+	put("~/miniconda3/.condarc", "old");
+	assert_prints(
+		"mkfifo go; PATH=~/miniconda3/bin:$PATH dev-sandbox -c 'touch up; read <go; "
+		"timeout 20 sh -c \"while [ -s ~/miniconda3/.condarc ]; do sleep 0.02; done\" && echo empty' & "
+		"await test -e up; echo new >~/new; mv ~/new ~/miniconda3/.condarc; echo >go; wait $!",
+		"empty");
+}
+
 Test(toolchains, a_variable_cannot_share_the_home)
 {
 	put("~/.local/share/private", "private");
