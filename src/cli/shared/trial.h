@@ -1,0 +1,20 @@
+/* Real launches in an empty project, for doctor. Nothing of them remains afterwards. */
+#pragma once
+
+#include "base/host.h"
+
+/* Makes `trial` the same host, with a new project. */
+int trial_begin(const struct host *host, struct host *trial, struct error *err);
+void trial_end(const struct host *trial);
+
+/* Runs dev-sandbox with these arguments, which end with NULL. On failure `err` has what it said. */
+int trial_launch(const struct host *trial, const char *const *arguments, struct error *err);
+
+/* Connects from a sandbox, through the gateway, to a port of this process. */
+int trial_gateway(const struct host *trial, struct error *err);
+/* What that runs inside, as `doctor TRIAL_CONNECT PORT`. */
+#define TRIAL_CONNECT "--connect-to-doctor"
+int trial_connect(const char *port, struct error *err);
+
+/* Mounts an overlay that writes to the state's file system. Returns 0 or an errno. */
+int trial_overlay(const struct host *trial);
