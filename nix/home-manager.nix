@@ -1,0 +1,7 @@
+import ./module.nix (
+  { packages, files }:
+  {
+    home.packages = packages;
+    xdg.configFile = files;
+  }
+)

@@ -1,0 +1,7 @@
+import ./module.nix (
+  { packages, files }:
+  {
+    environment.systemPackages = packages;
+    environment.etc = files;
+  }
+)
