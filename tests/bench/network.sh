@@ -7,7 +7,7 @@ ulimit -n "$(ulimit -Hn)"
 cp "$STAGE/tests/net/probe.py" .
 truncate -s 2G big
 cat >nginx.conf <<EOF
-daemon off; master_process off; pid nginx.pid; user $(id -un) $(id -gn);
+daemon off; master_process off; pid nginx.pid; $( ((UID)) || echo "user root root;")
 events { worker_connections 8000; }
 http {
 	access_log off; sendfile on; keepalive_requests 1000000000;
