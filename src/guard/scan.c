@@ -1,6 +1,5 @@
 #include "guard/scan.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <string.h>
 
@@ -86,7 +85,7 @@ static bool is_notable(const char *name, const void *context)
 static bool has(const char *names, const char *name)
 {
 	for (const char *item = names; *item; item = listing_next(item))
-		if (!strcasecmp(item + 1, name))
+		if (*item != LISTED_PLAIN && !strcasecmp(item + 1, name))
 			return true;
 	return false;
 }
@@ -114,19 +113,22 @@ static enum role git_role(const char *name)
 	return ROLE_OTHER;
 }
 
-static struct place enter(const struct walk *walk, const struct place *parent, const char *name)
+static struct place enter(const struct walk *walk, const struct place *parent, const char *item)
 {
-	bool dot_git = !strcasecmp(name, ".git");
+	const char *name = item + 1;
 	struct place place = {
-		.role = parent->role == ROLE_HOOK ? ROLE_HOOK
-			: parent->role		  ? ROLE_OTHER
-						  : 0,
-		.git_dir = dot_git,
-		.metadata = parent->metadata || dot_git,
-		.refs = parent->refs || (parent->git_dir && !strcmp(name, "refs")),
+		.role = parent->role && parent->role != ROLE_HOOK ? ROLE_OTHER : parent->role,
+		.metadata = parent->metadata,
+		.packages = parent->packages,
+		.refs = parent->refs,
 	};
 
-	place.packages = parent->packages || step(&walk->packages, name, &(strings){ 0 });
+	if (*item == LISTED_PLAIN)
+		return place;
+	place.git_dir = !strcasecmp(name, ".git");
+	place.metadata |= place.git_dir;
+	place.refs |= parent->git_dir && !strcmp(name, "refs");
+	place.packages |= step(&walk->packages, name, &(strings){ 0 });
 
 	bool in_git = step(&parent->git_paths, name, &place.git_paths);
 	bool in_tree = step(&parent->paths, name, &place.paths);
@@ -208,13 +210,13 @@ static void follow_hooks_path(struct walk *walk, const char *base, const char *g
 	}
 }
 
-static void visit_file(struct walk *walk, const char *path, unsigned char type,
+static void visit_file(struct walk *walk, const char *path, enum listed kind,
 		       const struct place *place)
 {
 	enum role role = place->role ? place->role : place->git_dir ? ROLE_GITFILE : 0;
 	bool on_the_way = place->paths.count || place->git_paths.count;
 
-	if (type == DT_LNK && (role || on_the_way || place->metadata)) {
+	if (kind == LISTED_LINK && (role || on_the_way || place->metadata)) {
 		auto_free char *link = site_path(walk->site, path);
 
 		follow(walk, link, *place);
@@ -264,13 +266,13 @@ static void visit_names(struct walk *walk, const char *path, const char *names, 
 		/* No tool can open a path that long. */
 		if (strlen(child) >= PATH_MAX)
 			continue;
-		if (*item != DT_DIR) {
-			struct place inner = enter(walk, &place, name);
+		if (*item == LISTED_FILE || *item == LISTED_LINK) {
+			struct place inner = enter(walk, &place, item);
 
 			if (inner.role != ROLE_HOOK || !text_ends_with(name, ".sample"))
-				visit_file(walk, child, (unsigned char)*item, &inner);
+				visit_file(walk, child, (enum listed)item[0], &inner);
 		} else if (!store && !strings_have(&walk->skipped, child)) {
-			visit_directory(walk, child, enter(walk, &place, name));
+			visit_directory(walk, child, enter(walk, &place, item));
 		}
 	}
 }
@@ -295,7 +297,7 @@ static void visit_closed(struct walk *walk, const char *path, struct place place
 
 static void visit_directory(struct walk *walk, const char *path, struct place place)
 {
-	uint64_t stamp;
+	uint64_t stamp = 0;
 	const char *names = listings_get(&walk->listings, path, place.role, &stamp);
 	size_t git_dirs = walk->scan->git_dirs.count;
 
@@ -325,7 +327,7 @@ static void visit_leads(struct walk *walk)
 		if (S_ISDIR(status.st_mode))
 			visit_directory(walk, lead.path, lead.place);
 		else
-			visit_file(walk, lead.path, DT_REG, &lead.place);
+			visit_file(walk, lead.path, LISTED_FILE, &lead.place);
 	}
 }
 
@@ -345,7 +347,7 @@ static void read_rules(struct walk *walk)
 
 		if (list)
 			list_add(list, rule->path);
-		if (rule->tag != RULE_PATH && rule->tag != RULE_GIT)
+		if (!list || rule->tag == RULE_SKIP)
 			continue;
 		walk->listings.version = walk->listings.version * 31 + text_hash(rule->path);
 		for (const char *part = rule->path; *part; part += *part == '/') {
@@ -368,7 +370,7 @@ int scan_project(const struct site *site, const struct snapshot *baseline, enum 
 
 	*scan = (struct scan){ 0 };
 	read_rules(&walk);
-	listings_load(&walk.listings, site->guard_fd);
+	listings_open(&walk.listings, site->guard_fd);
 	visit_directory(&walk, "", (struct place){ 0 });
 	list_each (rule, &baseline->rules)
 		if (rule->tag == RULE_OUTSIDE)
@@ -381,7 +383,7 @@ int scan_project(const struct site *site, const struct snapshot *baseline, enum 
 			follow(&walk, lesson->content, (struct place){ .role = ROLE_HOOK });
 	}
 	visit_leads(&walk);
-	listings_save(&walk.listings, site->guard_fd);
+	listings_close(&walk.listings, site->guard_fd);
 	entries_sort(&scan->files);
 	return walk.failed ? -1 : 0;
 }

@@ -35,7 +35,7 @@ Test(guard_holds, at_any_other_command_after_a_kill)
 {
 	assert_runs(
 		G(KILLED
-		  "dev-sandbox review >/dev/null; git status; test ! -e ~/ran -a ! -e .mcp.json"));
+		  "dev-sandbox explain >/dev/null; git status; test ! -e ~/ran -a ! -e .mcp.json"));
 }
 
 Test(guard_holds, a_later_sandbox_does_not_approve_an_earlier_ones_change)
