@@ -210,13 +210,33 @@ static bool is_settled(const struct listings *listings, struct timespec ctime)
 	return ns_of(ctime) + tick_ns < ns_of(listings->began);
 }
 
-const char *listings_get(struct listings *listings, const char *path, bool whole, uint64_t *stamp)
+static const struct listing *recall(struct listings *listings, const char *path, bool whole)
 {
 	uint32_t position = *slot_of(listings, path);
 	struct listing *known = position ? &listings->known.items[position - 1] : NULL;
 
-	if (known && known->current && known->head.whole >= whole) {
-		known->used = true;
+	if (!known || !known->current || known->head.whole < whole)
+		return NULL;
+	known->used = true;
+	return known;
+}
+
+/* Takes over `text`, a path and its listing. */
+static void remember(struct listings *listings, const struct stat *status, struct buffer text,
+		     bool whole)
+{
+	uint64_t ctime_ns = is_settled(listings, status->st_ctim) ? ns_of(status->st_ctim) : 0;
+	struct head head = { status->st_ino, ctime_ns, (uint32_t)text.length, whole };
+
+	listings->changed |= ctime_ns != 0;
+	list_add(&listings->known, (struct listing){ head, text.data, true, true, true });
+}
+
+const char *listings_get(struct listings *listings, const char *path, bool whole, uint64_t *stamp)
+{
+	const struct listing *known = recall(listings, path, whole);
+
+	if (known) {
 		*stamp = known->head.ctime_ns;
 		return listing_next(known->path);
 	}
@@ -234,11 +254,26 @@ const char *listings_get(struct listings *listings, const char *path, bool whole
 		free(text.data);
 		return NULL;
 	}
-
-	struct head head = { status.st_ino, is_settled(listings, status.st_ctim) ? *stamp : 0,
-			     (uint32_t)text.length, whole };
-
-	listings->changed |= head.ctime_ns != 0;
-	list_add(&listings->known, (struct listing){ head, text.data, true, true, true });
+	remember(listings, &status, text, whole);
 	return listing_next(text.data);
+}
+
+bool listings_passes(struct listings *listings, const char *path, bool (*test)(int fd))
+{
+	if (recall(listings, path, false))
+		return true;
+
+	auto_close int fd = file_open(listings->project_fd, path, O_RDONLY);
+	struct buffer text = { 0 };
+	struct stat status;
+
+	/* What cannot be opened, the user's git cannot read either. */
+	if (fd < 0)
+		return true;
+	if (fstat(fd, &status) < 0 || !test(fd))
+		return false;
+	buffer_add(&text, path, strlen(path) + 1);
+	buffer_add(&text, "", 1);
+	remember(listings, &status, text, false);
+	return true;
 }

@@ -51,3 +51,6 @@ void listings_close(struct listings *listings, int guard_fd);
  * changes when the names do. NULL with errno set if it cannot be read or searched.
  */
 const char *listings_get(struct listings *listings, const char *path, bool whole, uint64_t *stamp);
+
+/* Whether a file passes `test`. That it did is remembered in the same way. */
+bool listings_passes(struct listings *listings, const char *path, bool (*test)(int fd));

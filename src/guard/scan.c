@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "guard/index.h"
 #include "guard/listing.h"
 #include "guard/pattern.h"
 #include "plan/guard.h"
@@ -64,7 +65,8 @@ static const struct {
 	{ "apply-opt", ROLE_OPTION },
 };
 
-static const char *const git_names[] = { ".git", "HEAD", "commondir", "objects", "refs" };
+static const char *const git_names[] = { ".git", "HEAD",  "commondir",	  "objects",
+					 "refs", "index", "sharedindex.*" };
 
 bool scan_reaches(const struct site *site, const struct snapshot *baseline, const char *path)
 {
@@ -248,6 +250,13 @@ static void note_git_dir(struct walk *walk, const char *path)
 	follow_hooks_path(walk, strcasecmp(path_name(git_dir), ".git") ? git_dir : parent, git_dir);
 }
 
+/* An index is guarded only when it is not what git would have written. */
+static bool is_forged_index(struct walk *walk, const char *path, const char *item)
+{
+	return (!strcasecmp(item + 1, "index") || pattern_step("sharedindex.*", item + 1)) &&
+	       (*item == LISTED_LINK || !listings_passes(&walk->listings, path, index_is_sound));
+}
+
 static void visit_directory(struct walk *walk, const char *path, struct place place);
 
 static void visit_names(struct walk *walk, const char *path, const char *names, struct place place)
@@ -269,6 +278,8 @@ static void visit_names(struct walk *walk, const char *path, const char *names, 
 		if (*item == LISTED_FILE || *item == LISTED_LINK) {
 			struct place inner = enter(walk, &place, item);
 
+			if (place.git_dir && is_forged_index(walk, child, item))
+				inner.role = ROLE_OTHER;
 			if (inner.role != ROLE_HOOK || !text_ends_with(name, ".sample"))
 				visit_file(walk, child, (enum listed)item[0], &inner);
 		} else if (!store && !strings_have(&walk->skipped, child)) {

@@ -203,3 +203,21 @@ Test(guard_planted, links_fifos_and_huge_files)
 		".codex/big\n.codex/closed\n.codex/fifo\n.codex/huge\n.mcp.json\n.vscode\n"
 		"mine\nold\ns\n.vscode\nsrc");
 }
+
+Test(guard_planted, index_with_a_path_that_git_would_refuse)
+{
+	assert_stopped(
+		"repo",
+		"repo xgit/objects/x; commit; git -C xgit/objects/x config " MONITOR "; "
+		"mv xgit/objects/x .git/objects; sed -i s,xgit/objects/x,.git/objects/x, .git/index",
+		"git status", ".git/index");
+}
+
+Test(guard_planted, change_in_a_directory_whose_listing_is_remembered)
+{
+	assert_prints(
+		G("repo; mkdir -p d/{1..40}/{1..30}; inside true; inside true; "
+		  "inside 'touch -r d/7/7 ~/time; write d/7/7/.mcp.json x; touch -r ~/time d/7/7'; "
+		  "held"),
+		"d/7/7/.mcp.json");
+}

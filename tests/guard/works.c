@@ -176,3 +176,13 @@ Test(guard_works, metadata_that_does_not_point_back_is_not_shared)
 		     "echo ~/secret/.git >fake/commondir; dev-sandbox -- ls ~/secret/.git",
 		     "No such file");
 }
+
+Test(guard_works, every_form_of_index_passes)
+{
+	assert_runs(G(
+		"for i in a/b/long-name a/b/c .github/x a..b/.gitx c/d; do write $i 1; done; repo; "
+		"for form in 'sparse-checkout set --sparse-index a' 'sparse-checkout disable' "
+		"'add -N new' 'update-index --index-version 4' 'update-index --split-index'; do "
+		"quietly \"touch new; git $form\"; done; "
+		"quietly 'GIT_DEFAULT_HASH=sha256 repo other'"));
+}

@@ -1,0 +1,90 @@
+/* The format is in gitformat-index(5). */
+#include "guard/index.h"
+
+#include <string.h>
+
+#include "base/file.h"
+
+enum {
+	INDEX_SIZE_MAX = 1 << 30,
+	HEADER_SIZE = 12,
+	STAT_SIZE = 40,
+	FLAG_EXTENDED = 0x4000,
+	LENGTH_MASK = 0xfff
+};
+
+static size_t number_at(const char *at, size_t size)
+{
+	size_t number = 0;
+
+	while (size--)
+		number = number << 8 | (unsigned char)*at++;
+	return number;
+}
+
+static bool stays_within(const char *path)
+{
+	for (const char *at = path; (at = strchr(at, '.')); at++)
+		if ((at == path || at[-1] == '/') &&
+		    (text_after(at, "../") || !strcmp(at, "..") || !strncasecmp(at, ".git/", 5) ||
+		     !strcasecmp(at, ".git")))
+			return false;
+	return *path != '/';
+}
+
+/* In version 4 a path starts with how much to drop from the end of the one before. */
+static size_t read_dropped(const char **at)
+{
+	size_t dropped = **at & 0x7f;
+
+	while (*(*at)++ & 0x80)
+		dropped = (dropped + 1) << 7 | (**at & 0x7f);
+	return dropped;
+}
+
+static bool entries_are_sound(const struct buffer *file, size_t id_size, struct buffer *path)
+{
+	const char *at = file->data + HEADER_SIZE, *end = file->data + file->length;
+	bool compressed = number_at(file->data + 4, 4) == 4;
+
+	path->length = 0;
+	for (size_t left = number_at(file->data + 8, 4); left; left--) {
+		const char *start = at;
+
+		if (end - at < (ssize_t)(STAT_SIZE + id_size + 4))
+			return false;
+
+		size_t flags = number_at(at + STAT_SIZE + id_size, 2);
+
+		at += STAT_SIZE + id_size + (flags & FLAG_EXTENDED ? 4 : 2);
+
+		size_t dropped = compressed ? read_dropped(&at) : path->length;
+
+		if (at >= end || dropped > path->length)
+			return false;
+		path->length -= dropped;
+		buffer_add(path, at, strlen(at));
+		at += strlen(at) + 1;
+		if ((flags & LENGTH_MASK) !=
+			    (path->length < LENGTH_MASK ? path->length : LENGTH_MASK) ||
+		    !stays_within(path->data))
+			return false;
+		if (!compressed)
+			at += (start - at) & 7;
+	}
+	return true;
+}
+
+bool index_is_sound(int fd)
+{
+	struct buffer file = { 0 }, path = { 0 };
+	bool sound = file_read(fd, INDEX_SIZE_MAX, &file) == 0;
+
+	/* What is no index of a known version, git refuses. Names are SHA-1 or SHA-256. */
+	if (sound && file.length >= HEADER_SIZE && text_after(file.data, "DIRC") &&
+	    number_at(file.data + 4, 4) <= 4)
+		sound = entries_are_sound(&file, 20, &path) || entries_are_sound(&file, 32, &path);
+	free(file.data);
+	free(path.data);
+	return sound;
+}
