@@ -33,7 +33,8 @@ static char *flatten(const char *path, uint32_t *hash)
 			code = 0xdc00 + (code & 0x3ff);
 		}
 		*hash = *hash * 31 + code;
-		buffer_format(&flat, "%c", code < 0x80 && isalnum((int)code) ? (int)code : '-');
+		buffer_add(&flat, code < 0x80 && isalnum((int)code) ? &(char){ (char)code } : "-",
+			   1);
 	}
 	return buffer_take(&flat);
 }
