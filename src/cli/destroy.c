@@ -115,18 +115,23 @@ static int stop_sandboxes(const struct host *host, struct error *err)
 
 /*
  * A sandbox that has just been stopped, or was killed, may have changed what the host runs. Without
- * the state nothing would ever notice, and what is held now the user has not heard of.
+ * the state nothing would ever notice, and the user may not have heard of what is held.
  */
 static int wind_up(const struct host *host, int flags, struct error *err)
 {
-	size_t known = find_held(host).count;
+	auto_free char *brackets = store_path(host, "guard/open");
+	auto_close int fd = file_open(AT_FDCWD, brackets, O_PATH);
+	strings unfinished = { 0 };
 
+	/* Claiming the state will fail, and say why. */
+	if (!(flags & FLAG_FORCE) && running_find(host, false).count)
+		return 0;
+	file_list(fd, &unfinished);
 	if ((flags & FLAG_FORCE && stop_sandboxes(host, err) < 0) || guard_recover(host, err) < 0)
 		return -1;
-	if (find_held(host).count > known)
-		return error_set(err,
-				 "the last sandbox left changes that are now held, so nothing was "
-				 "removed; see 'dev-sandbox review', or run this again");
+	if (unfinished.count && find_held(host).count)
+		return error_set(err, "the last sandbox left changes that are held, so nothing was "
+				      "removed; see 'dev-sandbox review', or run this again");
 	return 0;
 }
 
@@ -177,7 +182,8 @@ static int choose(struct invocation *invocation, int flags, strings *projects, s
 		list_add(projects, given);
 		return 0;
 	}
-	if (invocation_project(invocation, err) < 0 || wind_up(host, flags, err) < 0)
+	/* Not invocation_project(), which would recover before wind_up() has looked. */
+	if (host_find_project(&invocation->host, given, err) < 0 || wind_up(host, flags, err) < 0)
 		return -1;
 	if (access(store_path(host, ""), F_OK) == 0)
 		list_add(projects, host->project);

@@ -174,3 +174,21 @@ Test(restore, takes_one_project_from_a_backup_of_all)
 		      "old\nnew");
 	assert_exits("dev-sandbox restore --project ~/third ~/b", 125, "has nothing of");
 }
+
+Test(restore, brings_back_an_unapplied_copy_of_which_destroy_warns)
+{
+	assert_prints(
+		"git init -q; echo old >file; echo gone >other\n"
+		"dev-sandbox --copy -c 'echo new >file; rm other'; dev-sandbox backup ~/b >&2\n"
+		"dev-sandbox destroy --force | grep -c 'never applied'; dev-sandbox restore ~/b\n"
+		"dev-sandbox apply >&2; ls; cat file",
+		"1\nfile\nnew");
+}
+
+Test(restore, lets_a_copy_be_applied_in_a_project_that_moved)
+{
+	assert_prints("mkdir ~/a; cd ~/a; git init -q; echo old >file\n"
+		      "dev-sandbox --copy -c 'echo new >file'; mv ~/a ~/b; cd ~/b\n"
+		      "dev-sandbox restore --moved ~/a; dev-sandbox apply >&2; cat file",
+		      "new");
+}
