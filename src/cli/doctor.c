@@ -84,7 +84,7 @@ static void check_diversion(void)
 	if (code)
 		report(LACKS, "traffic diversion",
 		       "%s, so only programs that honour HTTPS_PROXY are online; run "
-		       "'sudo modprobe -a nf_tables nft_tproxy veth', or reboot after a kernel update",
+		       "'sudo modprobe -a nf_tables nft_tproxy veth tcp_diag', or reboot after a kernel update",
 		       strerror(code));
 	else
 		report(WORKS, "traffic diversion", "%s", "");
@@ -190,7 +190,7 @@ int command_run(struct invocation *invocation, struct error *err)
 		return trial_connect(arguments->items[0], err);
 
 	/* There need be none; if there is, no program is taken from it. */
-	invocation_project(invocation, err);
+	host_find_project(host, settings_text(&invocation->options, KEY_PROJECT, NULL), err);
 	uname(&system);
 	print_line("dev-sandbox " VERSION " in %s, on Linux %s %s", host->prefix, system.release,
 		   system.machine);
