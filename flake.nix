@@ -30,7 +30,8 @@
       packages = eachSystem (
         pkgs: packages:
         let
-          variant = profile: pkgs.callPackage ./nix/variant.nix { inherit profile; };
+          # callPackage would fill `symlinks` and `runCommand` with nixpkgs' own.
+          variant = profile: lib.makeOverridable (import ./nix/variant.nix pkgs) { inherit profile; };
         in
         {
           default = packages.dev-sandbox;

@@ -1,9 +1,7 @@
 # A package of the flake. It cannot write to /etc as a module can, so it has a copy of the built
 # installation, in which its options follow the shipped profile.
+pkgs:
 {
-  lib,
-  pkgs,
-
   profile,
   name ? if profile == "shell" then "dev-sandbox" else "dev-sandbox-${profile}",
   # null takes the agent from PATH.
@@ -19,29 +17,39 @@
 }:
 
 let
+  inherit (pkgs) lib;
+
   program = pkgs.callPackage ./package.nix { };
 
-  text = import ./profile.nix {
+  render = import ./profile.nix;
+
+  # Of the installation's own files, only the fragment "site" may allow a private address.
+  site = render {
+    inherit extraArgs;
+    settings.network = settings.network or { };
+  };
+
+  own = render {
     inherit
       binds
       roBinds
       symlinks
       envs
-      extraArgs
-      settings
+      runCommand
       ;
+    settings = removeAttrs settings [ "network" ];
     extraRuntimeInputs = lib.optional (agentPackage != null) agentPackage ++ extraRuntimeInputs;
-    # Unless it is overridden, callPackage passes nixpkgs' function of this name.
-    runCommand = if lib.isFunction runCommand then null else runCommand;
   };
 
   prefix = pkgs.runCommand "dev-sandbox-${profile}-${program.version}" { inherit (program) meta; } ''
     cp -r ${program} $out
     chmod -R u+w $out
-    cat ${pkgs.writeText "${profile}.ini" text} >>$out/share/dev-sandbox/profiles/${profile}.ini
+    cd $out/share/dev-sandbox/profiles
+    cp ${pkgs.writeText "site.ini" site} with/site.ini
+    cat ${pkgs.writeText "${profile}.ini" "${own}[sandbox]\nwith = site\n"} >>${profile}.ini
   '';
 in
 pkgs.callPackage ./command.nix { } {
   inherit profile name;
-  prefix = if text == import ./profile.nix { } then program else prefix;
+  prefix = if own == render { } && site == render { } then program else prefix;
 }

@@ -25,7 +25,7 @@ Test(nixos, system_works_inside)
 
 Test(nixos, user_profiles_work_inside)
 {
-	assert_prints(inside("from-system"), "per-user");
+	assert_prints(inside("from-system; from-profile"), "per-user\nown");
 }
 
 Test(nixos, store_is_read_only_and_the_daemon_is_absent)
