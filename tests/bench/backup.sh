@@ -24,7 +24,7 @@ for number in range(50000):
     open("%s/%d.js" % (directory, number), "w").write("module.exports = %d;\n" % number * 20)
 END
 measure "50,000 small files"
-cp -R /usr/include /usr/lib/gcc "$home"
-measure "headers and a compiler"
+cp -R /usr/include "$home"
+measure "/usr/include"
 head -c 200M /dev/urandom >"$home/random"
 measure "200 MB of random bytes"

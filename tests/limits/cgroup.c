@@ -70,7 +70,8 @@ Test(cgroup, what_a_killed_launcher_left_is_swept)
 	assert_root_prints(
 		IN_SHELL
 		"enter; dev-sandbox --pids 50 -c 'touch up; sleep 999' &\n"
-		"await test -e up; dev-sandbox --pids 50 -- true; ls -d $tree/dev-sandbox-* | wc -l\n"
+		"until [ -e up ]; do sleep 1; done\n"
+		"dev-sandbox --pids 50 -- true; ls -d $tree/dev-sandbox-* | wc -l\n"
 		"kill -9 $!; await 'grep \"populated 0\" $tree/dev-sandbox-*/cgroup.events'\n"
 		"dev-sandbox --pids 50 -- true; " LEFT,
 		"1\n./shell");
