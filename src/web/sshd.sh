@@ -19,11 +19,17 @@ printf '%s\n' "$SSHD_HOST_KEY" | put key
 printf '%s\n' "$1" | put authorized
 unset SSHD_HOST_KEY
 
+# Editors start login shells, in which Debian's /etc/profile would drop the user's tools from PATH.
+export DEV_SANDBOX_PATH="$PATH"
+# shellcheck disable=SC2016 # The login shell expands it.
+[ -e ~/.profile ] || echo 'PATH=${DEV_SANDBOX_PATH:-$PATH}' >~/.profile || true
+
 put config <<END
 HostKey $directory/key
 AuthorizedKeysFile $directory/authorized
 AuthenticationMethods publickey
 StrictModes no
+PrintMotd no
 AcceptEnv LANG LC_* COLORTERM
 Subsystem sftp internal-sftp
 $(awk 'BEGIN {

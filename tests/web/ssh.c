@@ -40,6 +40,7 @@ Test(web_ssh, running_sandbox_is_joined_with_its_variables)
 		    "-c 'echo $PATH >path; exec sleep 600' &>/dev/null & await test -s path");
 	assert_runs("test \"$(" SSH "printenv ODD)\" = \"$(cat value)\"; " SSH
 		    "printenv PATH | cmp path");
+	assert_runs("echo printenv PATH | " SSH "-T | tail -1 | cmp path");
 	assert_prints("dev-sandbox ls --json | jq -r '.[].kind'; " SSH
 		      "'echo ${SSHD_HOST_KEY-unset}'",
 		      "foreground\nunset");
@@ -49,10 +50,12 @@ Test(web_ssh, terminal_has_a_size_and_job_control)
 {
 	configure();
 	assert_runs(
-		"term_start; term_type 'exec ssh -F ~/config project.sandbox'; term_await '@sandbox';"
+		"term_start; term_type 'stty -g >modes; ssh -F ~/config project.sandbox'; term_await '@sandbox';"
 		"term_type 'stty size; echo $TERM'; term_await '^40 100'; term_await '^(tmux|screen)';"
 		"term_type 'sh -c \"echo sleeping; exec sleep 600\"'; term_await '^sleeping';"
 		"term_keys C-z; term_await Stopped");
+	assert_runs("term_type 'exec true'; term_await 'closed';"
+		    "term_type 'stty -g | cmp modes && echo as-$?-before'; term_await as-0-before");
 }
 
 Test(web_ssh, files_pass_by_sftp_scp_and_rsync)
