@@ -5,10 +5,16 @@
 int command_run(struct invocation *invocation, struct error *err)
 {
 	const strings *words = &invocation->request.arguments;
+	const setting_list *options = &invocation->options.all;
 	struct web_server server;
 
 	if (invocation_flags(invocation, "", err) < 0)
 		return -1;
+	if (options->count > invocation->standing_options)
+		return error_set(
+			err,
+			"%s has no effect on the server; put it in a profile to have it in the sandboxes that the page starts",
+			options->items[invocation->standing_options].origin);
 	if (words->count == 1 && text_equal(*words->items, "stop")) {
 		int stopped = server_stop(&invocation->host, err);
 

@@ -130,7 +130,7 @@ static void serve_path(struct visit *visit, const struct http_request *request, 
 	const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
 	const struct path *path = find_path(name);
 
-	visit_find_projects(visit);
+	visit_begin(visit);
 	if (strcmp(name, "page.js") == 0)
 		http_respond(request, HTTP_OK, "text/javascript", "", html_script);
 	else if (!path)

@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "base/file.h"
 #include "net/socket.h"
@@ -22,7 +23,11 @@ enum {
 	/* Browsers open connections that they may never use. */
 	FIRST_REQUEST_MS = 60000,
 	BUSY_PAUSE_MS = 100,
+	CONNECTIONS_MAX = 1000,
+	REAP_INTERVAL_MS = 2000,
 };
+
+static int connections;
 
 static void answer(const struct host *host, const struct web_server *server, int fd)
 {
@@ -65,10 +70,15 @@ static void take_connection(const struct host *host, const struct web_server *se
 
 	if (fd < 0 && errno != EAGAIN)
 		poll(NULL, 0, BUSY_PAUSE_MS);
-	if (fd < 0 || !is_welcome(host, fd) || fork() != 0)
+	if (fd < 0 || connections >= CONNECTIONS_MAX || !is_welcome(host, fd))
+		return;
+
+	pid_t pid = fork();
+
+	connections += pid > 0;
+	if (pid != 0)
 		return;
 	file_close_others(&fd, 1);
-	signal(SIGCHLD, SIG_DFL);
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == server->pid)
 		answer(host, server, fd);
 	_exit(0);
@@ -90,14 +100,15 @@ static _Noreturn void serve(const struct host *host, struct web_server *server,
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(null_fd, fd);
 	file_close_others((int[]){ listeners[0], listeners[1], record_fd, ready_fd }, 4);
-	signal(SIGCHLD, SIG_IGN);
 	/* Unlike SIG_IGN, a handler is not passed on to the programs that the page starts. */
 	signal(SIGPIPE, on_broken_pipe);
 	if (chdir("/") < 0 || fcntl(record_fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0)
 		_exit(STATUS_FAILED);
 	close(ready_fd);
 	for (;;) {
-		poll(waiting, FAMILIES, -1);
+		poll(waiting, FAMILIES, connections ? REAP_INTERVAL_MS : -1);
+		while (waitpid(-1, NULL, WNOHANG) > 0)
+			connections--;
 		for (int i = 0; i < FAMILIES; i++)
 			if (waiting[i].revents)
 				take_connection(host, server, waiting[i].fd);

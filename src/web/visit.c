@@ -14,7 +14,33 @@ enum {
 	OUTPUT_SIZE_MAX = 8 << 20
 };
 
-void visit_find_projects(struct visit *visit)
+static bool lies_in_a_project(const struct visit *visit, const char *directory)
+{
+	auto_free char *spelled = path_absolute("/", directory), *real = realpath(directory, NULL);
+
+	list_each (project, &visit->projects)
+		if (path_below(spelled, *project) || (real && path_below(real, *project)))
+			return true;
+	return false;
+}
+
+/*
+ * A command passes over programs in its own project only. But the server may have been started with
+ * one project's virtualenv on PATH, and acts for all the others.
+ */
+static void clean_path(const struct visit *visit)
+{
+	const char *path = getenv("PATH");
+	strings directories = text_split(path ? path : "", ":");
+	struct buffer kept = { 0 };
+
+	list_each (directory, &directories)
+		if (**directory == '/' && !lies_in_a_project(visit, *directory))
+			buffer_format(&kept, "%s%s", kept.length ? ":" : "", *directory);
+	setenv("PATH", kept.length ? kept.data : "/usr/bin:/bin", true);
+}
+
+void visit_begin(struct visit *visit)
 {
 	strings states = store_all(visit->host);
 	struct error ignored;
@@ -27,6 +53,7 @@ void visit_find_projects(struct visit *visit)
 			list_add(&visit->projects, project);
 	}
 	strings_sort(&visit->projects);
+	clean_path(visit);
 }
 
 struct host visit_host(const struct visit *visit, const char *project)

@@ -32,7 +32,8 @@ void view_add_sandboxes(struct visit *visit);
 void view_add_changes(struct visit *visit);
 void view_add_conversations(struct visit *visit);
 
-void visit_find_projects(struct visit *visit);
+/* Finds the projects, and takes their directories off PATH. */
+void visit_begin(struct visit *visit);
 /* The host with `project` as its project, and that project's state (O_PATH). */
 struct host visit_host(const struct visit *visit, const char *project);
 int visit_open_state(const struct visit *visit, const char *project);

@@ -76,6 +76,25 @@ Test(web_page, shows_held_changes_with_their_diffs)
 		      "0");
 }
 
+Test(web_page, shows_copies_with_their_diffs)
+{
+	assert_runs(
+		WEB
+		"echo old >file; dev-sandbox --copy-name trial -c 'printf \"<i>\\t\\33\\n\" >file';"
+		"get $(page) | grep 'Copy trial'");
+	assert_prints(WEB FOLLOW("copy") " | grep -oE 'class=(added|removed)>.*'",
+		      "class=removed>-old\nclass=added>+&#60;i&#62;\t\\x1b");
+	assert_prints(WEB "status \"$(page)copy?project=$PWD&name=--help\"", "409");
+}
+
+Test(web_page, runs_no_program_from_the_project_that_it_was_started_in)
+{
+	put("~/venv/bin/git", "#!/bin/sh\ntouch ~/ran\n");
+	assert_runs(WEB "chmod +x ~/venv/bin/git; dev-sandbox --project ~/venv -- true;"
+			"dev-sandbox -c 'echo new >.mcp.json'; PATH=~/venv/bin:$PATH page");
+	assert_runs(WEB FOLLOW("held") " | grep -F +new; test ! -e ~/ran");
+}
+
 Test(web_page, lists_a_few_conversations_and_links_to_the_rest)
 {
 	assert_runs(WEB "for n in {1..7}; do claude_said $n '/a b&c' title-$n; done");

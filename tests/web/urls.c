@@ -10,6 +10,7 @@ Test(web_urls, one_server_runs_until_it_is_stopped)
 	assert_prints("dev-sandbox serve stop; ss -Hltn; pgrep -x serve || true", "");
 	assert_exits("dev-sandbox serve stop", 0, "not running");
 	assert_exits("dev-sandbox serve now", 125, "usage: dev-sandbox serve");
+	assert_exits("dev-sandbox --net none serve", 125, "--net has no effect");
 	/* The port stays, and the old secret opens nothing. */
 	assert_prints(WEB "status $(page); status $(cat url-1)", "200\n403");
 }
