@@ -51,29 +51,34 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= tail && !strcmp(text + length - tail, suffix);
 }
 
-#define NO_BREAK_SPACE "\xc2\xa0"
+static bool is_no_break_space(const char *at)
+{
+	return at[0] == '\xc2' && at[1] == '\xa0';
+}
 
 const char *text_skip_blanks(const char *text)
 {
-	for (;; text += strlen(NO_BREAK_SPACE)) {
-		text += strspn(text, " \t");
-		if (!text_after(text, NO_BREAK_SPACE))
-			return text;
-	}
+	while (*text == ' ' || *text == '\t' || is_no_break_space(text))
+		text += is_no_break_space(text) ? 2 : 1;
+	return text;
 }
 
 char *text_trim(char *text)
 {
-	char *start = NULL, *end = text;
+	char *end = text + strlen(text);
 
-	for (char *at = text; *(at = (char *)text_skip_blanks(at)); at++) {
-		if (isspace((unsigned char)*at))
-			continue;
-		start = start ? start : at;
-		end = at + 1;
+	while (isspace((unsigned char)*text) || is_no_break_space(text))
+		text += is_no_break_space(text) ? 2 : 1;
+	while (end > text) {
+		if (isspace((unsigned char)end[-1]))
+			end--;
+		else if (end - text >= 2 && is_no_break_space(end - 2))
+			end -= 2;
+		else
+			break;
 	}
 	*end = '\0';
-	return start ? start : text;
+	return text;
 }
 
 /* The length of the character at `at`; 0 for one that a terminal might act on. */

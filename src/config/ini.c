@@ -45,14 +45,12 @@ static char *next_line(char *out, int size, void *context)
 	return NULL;
 }
 
-/* Letter case does not matter, nor "_" for "-". */
-static char *plain_name(const char *name)
+/* Letter case does not matter, nor "_" for "-". It works in place. */
+static const char *plain_name(char *name)
 {
-	auto_free char *copy = text_copy(name);
-
-	for (char *at = copy; *at; at++)
+	for (char *at = name; *at; at++)
 		*at = (char)(*at == '_' ? '-' : *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
-	return text_copy(text_trim(copy));
+	return text_trim(name);
 }
 
 static int refuse_key(const char *section, const char *name, struct error *err)
@@ -88,12 +86,14 @@ static int refuse_key(const char *section, const char *name, struct error *err)
 	return error_set(err, "unknown key '%s' in [%s]; see man 5 dev-sandbox", name, section);
 }
 
+/* next_line() has kept both names short. */
 static int add_setting(struct reading *reading, const char *section_as_written,
 		       const char *key_as_written)
 {
-	auto_free char *copy = text_copy(key_as_written);
-	const char *written = text_trim(copy);
-	auto_free char *section = plain_name(section_as_written), *name = plain_name(written);
+	char *section_copy = strdupa(section_as_written), *name_copy = strdupa(key_as_written);
+	const char *section = plain_name(section_copy), *name = plain_name(name_copy);
+	char *written_copy = strdupa(key_as_written);
+	const char *written = text_trim(written_copy);
 	struct setting setting = { .origin = text_format("%s:%d", reading->path, reading->line) };
 	const struct key *key = keys;
 

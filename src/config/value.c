@@ -234,7 +234,9 @@ static bool comment_follows(const char *text)
 
 static const char *field_end(const char *text, const char *separator)
 {
-	while (*text && !comment_follows(text) && !after_separator(text, separator))
+	/* A comment or a separator starts with one of these. */
+	while (*(text += strcspn(text, " \t-")) && !comment_follows(text) &&
+	       !after_separator(text, separator))
 		text++;
 	return text;
 }

@@ -17,6 +17,9 @@ static void walk(struct resolved *resolved, const char *path)
 
 	resolved->path = text_copy("/");
 	for (const char *name; (name = strsep(&rest, "/"));) {
+		if (!*name)
+			continue;
+
 		auto_free char *before = resolved->path;
 		struct stat status;
 
@@ -41,6 +44,7 @@ static void walk(struct resolved *resolved, const char *path)
 		list_add(&resolved->links,
 			 (struct mount){ MOUNT_LINK, resolved->path, .content = content,
 					 .shows = resolved->path });
+		resolved->file = false;
 		resolved->path = text_copy(*content == '/' ? "/" : before);
 		rest = path_join(content, rest ? rest : "");
 		free(pending);

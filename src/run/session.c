@@ -105,6 +105,9 @@ static void on_message(struct watch *watch, short ready)
 	} else if (message.type == SESSION_EXITED) {
 		session->ended = true;
 		session->status = message.value;
+	} else if (message.type == SESSION_EMPTY) {
+		session->closed = session->emptied = true;
+		watch->events = 0;
 	}
 	message_close_fds(&message);
 }

@@ -20,6 +20,8 @@ struct session {
 	int status;
 	/* The leader has gone. */
 	bool closed;
+	/* It went with SESSION_EMPTY. */
+	bool emptied;
 	/* What the leader or the relay reported, if `failed`. */
 	bool failed;
 	struct error failure;

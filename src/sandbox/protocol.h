@@ -29,6 +29,8 @@ enum session_message {
 	SESSION_PROBED,
 	/* The value is a wait status. */
 	SESSION_EXITED,
+	/* From init: nothing else runs in the sandbox any more. */
+	SESSION_EMPTY,
 
 	/* The value is a signal for the command, or for all that is in the foreground with it. */
 	SESSION_SIGNAL,
