@@ -182,8 +182,28 @@ static int mount_source(const struct root *root, const struct mount *mount, int 
 	return bind_at(source_fd, "", spot_fd, attributes_of(mount));
 }
 
+static int create_tmpfs(const struct plan *plan, const char *mode)
+{
+	uint64_t bytes = plan->limits.scratch_bytes;
+	auto_free char *size = bytes ? text_format("%" PRIu64, bytes) : text_copy("50%");
+
+	return bind_create("tmpfs", (const char *[]){ "mode", mode, "size", size, NULL },
+			   BIND_WRITABLE);
+}
+
+/* Codex's own sandbox masks each path by which mountinfo says /tmp could be reached. */
+static int mount_own_tmp(const struct root *root, int target_fd)
+{
+	auto_close int fd = create_tmpfs(root->plan, "1777");
+
+	return bind_attach(fd, target_fd);
+}
+
 static int mount_staged(const struct root *root, const struct mount *mount, int target_fd)
 {
+	if (mount->kind == MOUNT_EMPTY && root->plan->nested && text_equal(mount->target, "/tmp"))
+		return mount_own_tmp(root, target_fd);
+
 	auto_free char *name = stage_name(mount);
 
 	if (is_written(mount)
@@ -250,15 +270,12 @@ static int mount_row(const struct root *root, struct cursor *cursor, const struc
 
 static int create_root(struct root *root)
 {
-	uint64_t bytes = root->plan->limits.scratch_bytes;
-	auto_free char *size = bytes ? text_format("%" PRIu64, bytes) : text_copy("50%");
 	auto_close int host_fd = open("/", O_PATH | O_CLOEXEC);
 
 	/* A mount that the host makes later would arrive without our restrictions. */
 	if (syscall(SYS_mount, NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
 		return -1;
-	root->fd = bind_create("tmpfs", (const char *[]){ "mode", "0755", "size", size, NULL },
-			       BIND_WRITABLE);
+	root->fd = create_tmpfs(root->plan, "0755");
 	/* Paths start beneath what is on top of "/", so they still lead to the host's files. */
 	if (bind_attach(root->fd, host_fd) < 0)
 		return -1;
