@@ -153,6 +153,10 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(200, {"accounts": [{
                 "id": "account", "workspace_backend_origin": "https://chatgpt.com",
                 "account_routing_override": "NO_CONSTRAINT"}]})
+        if self.path.endswith("/oauth/profile"):
+            return self.reply(200, {"account": {"uuid": "account", "email": "tester@example.com"},
+                                    "organization": {"uuid": "organization",
+                                                     "organization_type": "claude_max"}})
         # 426 makes Codex give up on WebSocket at once.
         return self.reply(426 if self.headers["Upgrade"] else 404, {})
 
@@ -162,6 +166,8 @@ class Handler(BaseHTTPRequestHandler):
         path = self.path.split("?")[0]
         if path.endswith("/token"):
             return self.grant(body)
+        if path.startswith("/api/eval/"):  # The account may use Remote Control.
+            return self.reply(200, {"features": {"tengu_ccr_bridge": {"defaultValue": True}}})
         if path.endswith("/tokeninfo"):
             return self.reply(200, {"scope": "", "expires_in": 3600})
         if not path.endswith(("/messages", "/responses", ":streamGenerateContent")):
