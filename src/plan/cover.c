@@ -100,12 +100,23 @@ static bool absorb(struct plan *plan, const struct cover *cover, const char *pat
 	return true;
 }
 
+int cover_refuse_closed(const struct cover *cover, const char *directory, struct error *err)
+{
+	return error_set(
+		err, "%s: cannot look for %s, as %s is closed to you; open it with 'chmod u+rx'",
+		cover->origin, cover->path, directory);
+}
+
 int plan_place_covers(struct plan *plan, struct error *err)
 {
 	list_each (cover, &plan->covers) {
 		struct resolved resolved = share_resolve(cover->path);
 		struct mount row = { cover->kind, .file = resolved.file && !resolved.failure };
+		const char *closed =
+			resolved.failure == EACCES ? share_closed_directory(cover->path) : NULL;
 
+		if (closed)
+			return cover_refuse_closed(cover, closed, err);
 		if (path_below(plan->host->project, resolved.path))
 			return error_set(
 				err, "%s: the project lies in %s, which is %s; work elsewhere",

@@ -11,3 +11,9 @@ void plan_protect_own_files(struct plan *plan, const struct settings *settings);
 
 /* Turns the covers into rows. For plan_settle(). */
 int plan_place_covers(struct plan *plan, struct error *err);
+
+/*
+ * Fails, since the cover's path cannot be looked for in `directory`. A sandbox may have closed
+ * that, and the next one could open it again and find nothing covered.
+ */
+int cover_refuse_closed(const struct cover *cover, const char *directory, struct error *err);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "plan/cover.h"
 #include "plan/share.h"
 #include "store/store.h"
 
@@ -33,16 +34,17 @@ static void refuse_if_tracked(struct plan *plan, const struct setting *setting, 
 	list_add(&plan->steps, step);
 }
 
-void paths_match(const char *directory, const char *pattern, strings *paths)
+const char *paths_match(const char *directory, const char *pattern, strings *paths)
 {
-	const char *slash = strchrnul(pattern, '/');
+	const char *slash = strchrnul(pattern, '/'), *closed = NULL;
 	auto_free char *first = text_slice(pattern, (size_t)(slash - pattern));
 	strings names = { 0 };
 
 	if (strpbrk(first, "*?[")) {
 		auto_close int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-		file_list(fd, &names);
+		if ((fd < 0 || file_list(fd, &names) < 0) && errno == EACCES)
+			closed = share_closed_directory(directory);
 	}
 	if (!strings_have(&names, first))
 		list_add(&names, first);
@@ -51,25 +53,33 @@ void paths_match(const char *directory, const char *pattern, strings *paths)
 			continue;
 
 		char *path = path_join(directory, *name);
+		const char *closed_below = NULL;
 		struct stat status;
 
 		if (*slash)
-			paths_match(path, slash + 1, paths);
+			closed_below = paths_match(path, slash + 1, paths);
 		else if (lstat(path, &status) == 0)
 			list_add(paths, path);
+		else if (errno == EACCES)
+			closed_below = share_closed_directory(directory);
+		closed = closed ? closed : closed_below;
 	}
 	free(names.items);
+	return closed;
 }
 
 static int add_hidden(struct plan *plan, const struct setting *setting, struct error *err)
 {
 	struct cover cover = { setting->value, MOUNT_HIDDEN, setting->origin, plan->rows_added };
+	const char *closed = NULL;
 	strings paths = { 0 };
 
 	if (strpbrk(setting->value, "*?["))
-		paths_match("/", setting->value + 1, &paths);
+		closed = paths_match("/", setting->value + 1, &paths);
 	else if (faccessat(AT_FDCWD, setting->value, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
 		list_add(&paths, setting->value);
+	if (closed)
+		return cover_refuse_closed(&cover, closed, err);
 	if (!paths.count && setting->required)
 		return error_set(err, "%s: cannot hide %s: there is no such file", setting->origin,
 				 setting->value);

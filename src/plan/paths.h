@@ -5,5 +5,8 @@
 
 int plan_paths(struct plan *plan, const struct settings *settings, struct error *err);
 
-/* Adds the paths below `directory` that match `pattern`, in which "*" also matches a first dot. */
-void paths_match(const char *directory, const char *pattern, strings *paths);
+/*
+ * Adds the paths below `directory` that match `pattern`, in which "*" also matches a first dot.
+ * Returns a directory of the user's own that could not be searched, or NULL.
+ */
+const char *paths_match(const char *directory, const char *pattern, strings *paths);

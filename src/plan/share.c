@@ -70,6 +70,17 @@ struct resolved share_resolve(const char *path)
 	return resolved;
 }
 
+const char *share_closed_directory(const char *path)
+{
+	const mode_t open_to_owner = S_IRUSR | S_IXUSR;
+	struct stat status;
+
+	for (path = share_resolve(path).path; lstat(path, &status) < 0; path = path_parent(path))
+		if (errno != EACCES)
+			return NULL;
+	return status.st_uid == geteuid() && ~status.st_mode & open_to_owner ? path : NULL;
+}
+
 int plan_share(struct plan *plan, struct mount mount, bool required, struct error *err)
 {
 	const char *spelled = mount.source, *project = plan->host->project;

@@ -15,6 +15,9 @@ struct resolved {
 
 struct resolved share_resolve(const char *path);
 
+/* After EACCES at `path`: the directory that denied it, if that is the user's own. Else NULL. */
+const char *share_closed_directory(const char *path);
+
 /*
  * Shares `mount.source`, which may be spelled through links. Without a `mount.target` it appears
  * at the same path, by way of the same links. Returns 1 if it was shared. One that cannot be

@@ -26,6 +26,19 @@ Test(hide, pattern_matches_and_a_missing_path_is_an_error_only_as_an_option)
 	assert_prints("dev-sandbox -- ls; ls", "a\na");
 }
 
+Test(hide, closing_a_directory_uncovers_nothing_at_the_next_start)
+{
+	put("keys/a.pem", "secret");
+	put("real", "secret");
+	put("~/.config/dev-sandbox/config.ini", "[mounts]\nhide = keys/*.pem\nhide = links/key\n");
+	assert_runs("mkdir links; ln -s ../real links/key");
+	assert_exits("dev-sandbox -- chmod 300 keys; dev-sandbox -- cat keys/a.pem", 125,
+		     "/keys is closed to you");
+	assert_exits("chmod 700 keys; dev-sandbox -- chmod 0 links; dev-sandbox -- cat real", 125,
+		     "/links is closed to you");
+	assert_prints("chmod 700 links; dev-sandbox -- find keys real -readable", "keys");
+}
+
 Test(hide, holds_under_another_name_and_through_a_link)
 {
 	put("~/data/key", "secret");
