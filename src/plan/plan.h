@@ -56,6 +56,7 @@ struct followed_link {
 	const char *path;
 	const char *destination;
 	const char *origin;
+	bool writable;
 };
 
 struct plan {

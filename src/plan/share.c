@@ -101,7 +101,8 @@ int plan_share(struct plan *plan, struct mount mount, bool required, struct erro
 			mount.origin);
 	list_each (link, &resolved.links) {
 		list_add(&plan->links,
-			 (struct followed_link){ link->target, resolved.path, mount.origin });
+			 (struct followed_link){ link->target, resolved.path, mount.origin,
+						 mount.kind != MOUNT_READ_ONLY });
 		link->origin = mount.origin;
 		if (same_path)
 			plan_add(plan, *link);
@@ -127,8 +128,11 @@ int plan_check_links(const struct plan *plan, struct error *err)
 	const struct host *host = plan->host;
 
 	list_each (link, &plan->links) {
-		bool planted =
-			leaves(link, host->project) || path_below(link->path, host->state_dir);
+		/* Even within the project, it could lead to what a cover keeps from being written.
+		 */
+		bool planted = leaves(link, host->project) ||
+			       path_below(link->path, host->state_dir) ||
+			       (link->writable && path_below(link->path, host->project));
 
 		list_each (mount, &plan->mounts)
 			planted |= mount->shows && mount_is_writable(mount) &&
@@ -136,7 +140,7 @@ int plan_check_links(const struct plan *plan, struct error *err)
 		if (planted)
 			return error_set(
 				err,
-				"%s: %s is a link that a sandbox could have made, and leads out to %s; "
+				"%s: %s is a link that a sandbox could have made, and leads to %s; "
 				"if you mean to share that, give its own path",
 				link->origin, link->path, link->destination);
 	}

@@ -96,6 +96,15 @@ Test(files, link_planted_in_the_project_shares_nothing)
 	assert_exits("dev-sandbox --ro data -- true", 125, "a link that a sandbox could have made");
 }
 
+Test(files, link_planted_in_the_project_does_not_make_git_writable)
+{
+	put("~/.config/dev-sandbox/config.ini", "[mounts]\nrw = cache -> /cache\n");
+	assert_runs("git init -q; mkdir cache; dev-sandbox -- touch /cache/file; rm -r cache");
+	assert_exits(
+		"dev-sandbox -- ln -s .git cache; dev-sandbox -- touch /cache/hooks/pre-commit",
+		125, "a link that a sandbox could have made");
+}
+
 Test(files, link_planted_in_the_home_is_not_followed_at_the_next_start)
 {
 	put("~/.cache/tool/file", "host's");
