@@ -1,5 +1,6 @@
 #include "plan/system.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 
@@ -109,19 +110,35 @@ int plan_system(struct plan *plan, const struct settings *settings, struct error
 			  true, err);
 }
 
+/* The system's directories, and those in which the host's programs keep their sockets. */
+static bool belongs_to_system(const char *directory)
+{
+	static const char *const patterns[] = {
+		"/bin",		  "/boot",	"/dev",	      "/dev/*",
+		"/etc",		  "/home",	"/lib",	      "/lib32",
+		"/lib64",	  "/libx32",	"/nix",	      "/nix/*",
+		"/opt",		  "/run",	"/run/user",  "/run/user/*",
+		"/sbin",	  "/tmp",	"/usr",	      "/usr/*bin",
+		"/usr/include",	  "/usr/lib*",	"/usr/local", "/usr/local/*bin",
+		"/usr/local/lib", "/usr/share", "/var",	      "/var/lib",
+		"/var/tmp",
+	};
+
+	for (size_t i = 0; i < COUNT(patterns); i++)
+		if (fnmatch(patterns[i], directory, FNM_PATHNAME) == 0)
+			return true;
+	return path_below(directory, "/proc") || path_below(directory, "/sys");
+}
+
 int plan_project(struct plan *plan, const struct settings *settings, struct error *err)
 {
-	static const char *const system[] = { "/bin",	  "/boot",    "/dev", "/etc", "/lib",
-					      "/nix",	  "/proc",    "/run", "/sys", "/usr",
-					      "/usr/bin", "/usr/lib", "/var" };
 	const char *project = plan->host->project, *cwd = plan->host->cwd;
 
-	for (size_t i = 0; i < COUNT(system); i++)
-		if (strcmp(project, system[i]) == 0)
-			return error_set(
-				err,
-				"%s cannot be the project: it belongs to the system; cd to a project or pass --project DIR",
-				project);
+	if (belongs_to_system(project))
+		return error_set(
+			err,
+			"%s cannot be the project: it belongs to the system; cd to a project or pass --project DIR",
+			project);
 	plan->directory =
 		settings_text(settings, KEY_CHDIR, cwd && path_below(cwd, project) ? cwd : project);
 	plan_add(plan, (struct mount){ MOUNT_WRITABLE, project, project, .origin = "the project" });

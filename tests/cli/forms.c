@@ -38,6 +38,21 @@ Test(forms, home_and_what_holds_it_are_never_the_project)
 	assert_fails("git init -q ~; touch ~/file; dev-sandbox -- cat ~/file", "No such file");
 }
 
+Test(forms, system_and_shared_directories_are_never_the_project)
+{
+	assert_runs(
+		"for path in /tmp /var/tmp /dev/shm /usr/local /sbin /etc /proc/sys; do\n"
+		"dev-sandbox --project $path explain 2>&1 | grep 'belongs to the system'; done");
+}
+
+Test(forms, project_in_tmp_shows_nothing_else_of_it)
+{
+	assert_prints(
+		"top=$(mktemp -dp /tmp); trap 'rm -r $top' EXIT; mkdir $top/{project,other}\n"
+		"cd $top/project; dev-sandbox -c 'touch made ../lost; ls ..'; ls . .. | xargs",
+		"lost\nproject\n.: made ..: other project");
+}
+
 Test(forms, odd_names_work)
 {
 	assert_prints(
