@@ -2,12 +2,15 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/param.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/loop.h"
 #include "cli/shared/choose.h"
 #include "run/join.h"
 #include "sandbox/protocol.h"
+#include "store/usage.h"
 
 enum {
 	/* From SIGTERM to SIGKILL. */
@@ -41,6 +44,24 @@ static bool ends_by(const struct stopping *stopping, int64_t deadline_ms)
 	return polled.fd < 0 || poll(&polled, 1, (int)MAX(deadline_ms - loop_now_ms(), 0)) > 0;
 }
 
+/*
+ * Init may not be listening: what runs inside can take its descriptors away with prlimit. Its pid
+ * is trusted only while its socket is open and the supervisor who made that is its parent.
+ */
+static void kill_init(const struct stopping *stopping)
+{
+	pid_t pid = stopping->running->init_pid;
+	auto_close int pid_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	struct ucred supervisor;
+	socklen_t size = sizeof supervisor;
+
+	if (getsockopt(stopping->init_fd, SOL_SOCKET, SO_PEERCRED, &supervisor, &size) == 0 &&
+	    supervisor.pid > 0 && usage_parent(pid) == supervisor.pid && !ends_by(stopping, 0))
+		syscall(SYS_pidfd_send_signal, pid_fd, SIGKILL, NULL, 0);
+	else
+		close(signal_all(stopping->running, SIGKILL));
+}
+
 static int await_end(const struct stopping *stopping, int64_t gentle_until_ms, struct error *err)
 {
 	const struct running *running = stopping->running;
@@ -48,7 +69,7 @@ static int await_end(const struct stopping *stopping, int64_t gentle_until_ms, s
 	bool background = !text_equal(running->kind, RUNNING_FOREGROUND);
 
 	if (!ends_by(stopping, gentle_until_ms))
-		close(signal_all(running, SIGKILL));
+		kill_init(stopping);
 
 	int64_t deadline_ms = loop_now_ms() + (background ? FINISH_MS : PATIENCE_MS / 10);
 

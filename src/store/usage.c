@@ -58,6 +58,17 @@ static struct usage add_up(const struct kinship *all, size_t count, long init_pi
 	return usage;
 }
 
+long usage_parent(long pid)
+{
+	auto_free char *status = read_process_file(pid, "stat");
+	/* A process chooses its name, which comes before this and may hold anything. */
+	const char *after_name = status ? strrchr(status, ')') : NULL;
+
+	if (!after_name || strlen(after_name) <= strlen(") S "))
+		return -1;
+	return strtol(after_name + strlen(") S "), NULL, 10);
+}
+
 struct usage *usage_measure(const running_list *sandboxes)
 {
 	struct usage *usages = must(calloc(sandboxes->count + 1, sizeof *usages));
@@ -69,13 +80,9 @@ struct usage *usage_measure(const running_list *sandboxes)
 		file_list(proc_fd, &names);
 	list_each (name, &names) {
 		long pid = strtol(*name, NULL, 10);
-		auto_free char *status = pid ? read_process_file(pid, "stat") : NULL;
-		/* A process chooses its name, which comes before this and may hold anything. */
-		const char *after_name = status ? strrchr(status, ')') : NULL;
 
-		if (after_name && strlen(after_name) > strlen(") S "))
-			list_add(&all, (struct kinship){ pid, strtol(after_name + strlen(") S "),
-								     NULL, 10) });
+		if (pid)
+			list_add(&all, (struct kinship){ pid, usage_parent(pid) });
 		free((void *)*name);
 	}
 	if (all.count)

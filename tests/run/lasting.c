@@ -71,6 +71,14 @@ Test(lasting, stop_is_gentle_first_and_then_firm)
 	assert_runs("dev-sandbox stop; test -e saved; ! sleeping");
 }
 
+Test(lasting, stop_does_not_depend_on_init)
+{
+	assert_runs(
+		"dev-sandbox up; dev-sandbox exec -c 'sleep 1001 & prlimit --pid 1 --nofile=0'\n"
+		"await sleeping; dev-sandbox stop; await ! sleeping");
+	assert_prints("dev-sandbox ls --json", "[]");
+}
+
 Test(lasting, stop_ends_a_shell_at_its_prompt_at_once)
 {
 	assert_runs(
