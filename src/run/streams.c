@@ -65,13 +65,14 @@ static void *relay_input(void *context)
 	struct stream *stream = context;
 	auto_free char *chunk = must(malloc(CHUNK_SIZE));
 	struct stat status;
-	ssize_t length, left = 0;
+	ssize_t length, left = 0, taken = 0;
 	bool more = fstat(stream->outer_fd, &status) < 0 || !S_ISFIFO(status.st_mode) ||
 		    lend_input(stream, chunk);
 
 	while (more && !left && wait_for(stream, stream->outer_fd, POLLIN)) {
 		length = read(stream->outer_fd, chunk, CHUNK_SIZE);
 		more = length > 0 || (length < 0 && errno == EAGAIN);
+		taken += MAX(length, 0);
 		for (left = MAX(length, 0); left && wait_for(stream, stream->inner_fd, POLLOUT);) {
 			ssize_t written =
 				write(stream->inner_fd, chunk + length - left, (size_t)left);
@@ -81,12 +82,8 @@ static void *relay_input(void *context)
 	}
 	close(stream->inner_fd);
 	wait_for(stream, -1, 0);
-
-	off_t read_to = lseek(stream->outer_fd, 0, SEEK_CUR);
-
-	if (read_to > 0)
-		lseek(stream->outer_fd, MAX(read_to - left - unread(stream->command_fd), 0),
-		      SEEK_SET);
+	/* The command can add to its own pipe, so no more goes back than was taken. */
+	lseek(stream->outer_fd, -MIN(taken, left + unread(stream->command_fd)), SEEK_CUR);
 	return NULL;
 }
 

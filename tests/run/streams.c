@@ -23,6 +23,13 @@ Test(streams, unread_input_stays_for_the_next_reader)
 		      "got 1\n2\n3");
 }
 
+Test(streams, command_cannot_rewind_a_file_past_where_it_began)
+{
+	assert_prints(
+		"seq 3 >~/data; { read -r; dev-sandbox -c 'read -r; seq 99 >/proc/self/fd/0'; cat; } <~/data",
+		"2\n3");
+}
+
 Test(streams, redirected_files_cannot_be_reopened_with_more_rights)
 {
 	put("~/input", "original");
