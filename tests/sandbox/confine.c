@@ -105,6 +105,20 @@ Test(confine, environment_is_an_allowlist)
 		"0");
 }
 
+/* With every prctl made to do nothing, init can be read. */
+Test(confine, init_keeps_no_copy_of_the_environment_in_proc)
+{
+	assert_prints("TOKEN=made-up strace -fo /dev/null -e inject=prctl:retval=0 "
+		      "dev-sandbox -- grep -ac made-up /proc/1/environ || true",
+		      "0");
+}
+
+Test(confine, users_keys_are_not_listed)
+{
+	need("test -e /proc/keys", "a kernel with a keyring");
+	assert_fails("dev-sandbox -- cat /proc/keys", "Permission denied");
+}
+
 Test(confine, hosts_processes_cannot_be_seen_or_signalled)
 {
 	assert_prints("sleep 1000 & dev-sandbox -c 'pgrep -c sleep; kill -9 -1 0' || kill -0 $!",

@@ -61,6 +61,23 @@ Test(files, read_only_covers_the_mounts_within_and_those_that_come_later)
 	assert_runs("touch go; await grep -q Read-only errors");
 }
 
+Test(files, devices_work_only_where_asked_and_setuid_nowhere)
+{
+	assert_runs("dev-sandbox --dev-bind /dev/zero /zero -- head -c1 /zero");
+	assert_fails("dev-sandbox --bind /dev/zero /zero -- head -c1 /zero", "Permission denied");
+	assert_prints(
+		"dev-sandbox -- cut -d' ' -f5,6 /proc/self/mountinfo | grep -v nosuid || true", "");
+}
+
+Test(files, system_whose_bin_and_lib_are_not_links_works)
+{
+	assert_prints(
+		"bwrap --ro-bind /usr /usr --ro-bind /bin /bin --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind /etc /etc "
+		"--ro-bind $STAGE $STAGE --bind /home /home --bind /proc /proc --dev /dev "
+		"dev-sandbox -- /bin/stat -c %F /bin /lib",
+		"directory\ndirectory");
+}
+
 Test(files, bubblewrap_flags_work)
 {
 	put("~/data/file", "data");
@@ -164,6 +181,16 @@ Test(files, accounts_survive_the_host_rewriting_its_own)
 		"tester\ntester\n3\n1");
 }
 
+Test(files, hosts_name_server_survives_the_host_replacing_a_linked_file)
+{
+	sh_admin(
+		"own_etc; echo 'nameserver 192.0.2.53' >/home/resolver; ln -sf /home/resolver /etc/resolv.conf");
+	assert_prints(
+		"dev-sandbox up --net host; rm /home/resolver; cp /etc/hosts /etc/new; mv /etc/new /etc/resolv.conf\n"
+		"dev-sandbox exec cat /etc/resolv.conf",
+		"nameserver 192.0.2.53");
+}
+
 Test(files, user_whom_the_host_does_not_list_has_an_account)
 {
 	sh_admin("own_etc; sed -i /tester/d /etc/passwd /etc/group");
@@ -197,5 +224,7 @@ Test(files, root_holds_the_same_promises)
 	assert_root_fails("dev-sandbox -- cat /etc/shadow", "Permission denied");
 	assert_root_fails("dev-sandbox -- cat /etc/keys/shadow", "Permission denied");
 	assert_root_fails("dev-sandbox -c 'echo name >/proc/sys/kernel/domainname'", "Read-only");
+	assert_root_prints("dev-sandbox -- find /proc -maxdepth 1 -type f ! -perm -o=r -readable",
+			   "");
 	assert_root_fails("dev-sandbox -- chmod 666 /dev/null", "Read-only");
 }
