@@ -54,9 +54,9 @@ int net_allow(int run_fd, const char *destination, struct error *err)
 	return 0;
 }
 
-static int connect_inside(int run_fd, int32_t request, uint16_t port, struct error *err)
+int net_connect_published(int run_fd, uint16_t port, struct error *err)
 {
-	struct message message = { .type = request, .value = port };
+	struct message message = { .type = CONTROL_CONNECT, .value = port };
 
 	if (ask_gateway(run_fd, &message, err) < 0)
 		return -1;
@@ -70,16 +70,6 @@ static int connect_inside(int run_fd, int32_t request, uint16_t port, struct err
 	if (errno)
 		return error_errno(err, "cannot connect to port %u in the sandbox", port);
 	return take_fd(&fd);
-}
-
-int net_connect(int run_fd, uint16_t port, struct error *err)
-{
-	return connect_inside(run_fd, CONTROL_CONNECT, port, err);
-}
-
-int net_connect_published(int run_fd, uint16_t port, struct error *err)
-{
-	return connect_inside(run_fd, CONTROL_CONNECT_PUBLISHED, port, err);
 }
 
 published_ports net_published_ports(int run_fd)

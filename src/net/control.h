@@ -19,8 +19,6 @@ enum {
 	CONTROL_ALLOW = 1,
 	/* value: a port. The answer brings a socket that is connecting to it. */
 	CONTROL_CONNECT,
-	/* The same, for a port that the plan lets appear on the host. */
-	CONTROL_CONNECT_PUBLISHED,
 	CONTROL_DONE,
 	/* text: why */
 	CONTROL_FAILED,
@@ -36,9 +34,7 @@ typedef LIST(struct published_port) published_ports;
 bool net_has_gateway(int run_fd);
 /* Allows a destination from now until the sandbox ends. */
 int net_allow(int run_fd, const char *destination, struct error *err);
-/* A non-blocking socket connected to a port inside, whether that is published or not. */
-int net_connect(int run_fd, uint16_t port, struct error *err);
-/* The same, but only if the plan lets the port appear on the host. */
+/* A non-blocking socket connected to a port inside, if the plan lets it appear on the host. */
 int net_connect_published(int run_fd, uint16_t port, struct error *err);
 /* The ports that appear on the host's loopback now. The caller frees the items. */
 published_ports net_published_ports(int run_fd);

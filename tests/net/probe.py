@@ -159,12 +159,12 @@ def listen(*targets):
     os._exit(0)
 
 
-def through_gateway(directory, port, request=2):
-    """CONTROL_CONNECT or the next request, as src/net/control.h has it."""
+def through_gateway(directory, port):
+    """CONTROL_CONNECT, as src/net/control.h has it."""
     os.chdir(directory)
     control = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     control.connect("gateway")
-    control.send(struct.pack("ii", int(request), int(port)))
+    control.send(struct.pack("ii", 2, int(port)))
     answer, fds, _, _ = socket.recv_fds(control, 1000, 1)
     if not fds:
         return answer[8:].decode()

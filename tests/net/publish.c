@@ -44,13 +44,15 @@ Test(net_publish, a_login_callback_works_under_an_allowlist)
 		   "");
 }
 
-Test(net_publish, host_commands_reach_a_port_that_is_not_published)
+Test(net_publish, dev_urls_reach_only_what_listens_inside_and_may_be_published)
 {
-	net_prints(
-		"enter --publish none; tell 'listen [::1]:3000'; "
-		"probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3000; "
-		"probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3001; "
-		"probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ 3000 3; leave",
-		"inside 3000\ncannot connect to port 3001 in the sandbox: Connection refused\n"
-		"the sandbox does not publish port 3000");
+	/* The host has servers on 5432 and 8000. */
+	net_prints("enter --publish 3000-5432 --host-port 5432; "
+		   "tell 'listen [::1]:3000 [::1]:2999'; for port in 3000 2999 3001 5432 8000; do "
+		   "probe through_gateway ~/.local/state/dev-sandbox/projects/*/run/*/ $port; "
+		   "done; leave",
+		   "inside 3000\nthe sandbox does not publish port 2999\n"
+		   "cannot connect to port 3001 in the sandbox: Connection refused\n"
+		   "cannot connect to port 5432 in the sandbox: Connection refused\n"
+		   "the sandbox does not publish port 8000");
 }

@@ -14,10 +14,6 @@ enum {
 	PATIENCE_S = 10
 };
 
-/* A command puts the descriptors of its answer in `answer`. */
-typedef int command(struct gateway *gateway, const struct message *request, struct message *answer,
-		    struct error *err);
-
 static int open_host_port(struct gateway *gateway, uint16_t port, struct error *err)
 {
 	auto_close int fd =
@@ -31,13 +27,12 @@ static int open_host_port(struct gateway *gateway, uint16_t port, struct error *
 	return 0;
 }
 
-static int allow(struct gateway *gateway, const struct message *request, struct message *answer,
-		 struct error *err)
+static int allow(struct gateway *gateway, const char *destination, struct error *err)
 {
 	size_t host_ports = gateway->net.host_ports.count;
 	struct net_rule rule = { 0 };
 
-	if (net_rule_parse(request->text, &rule, err) < 0 ||
+	if (net_rule_parse(destination, &rule, err) < 0 ||
 	    net_add_rule(&gateway->net, &rule, err) < 0)
 		return -1;
 	journal_forgive(gateway, &rule.to);
@@ -46,43 +41,36 @@ static int allow(struct gateway *gateway, const struct message *request, struct 
 	return 0;
 }
 
-static int connect_port(struct gateway *gateway, const struct message *request,
-			struct message *answer, struct error *err)
+/* Puts the descriptor of the answer, if it has one, in `answer`. */
+static int obey(struct gateway *gateway, const struct message *request, struct message *answer,
+		struct error *err)
 {
-	if (request->value < 1 || request->value > UINT16_MAX)
-		return error_set(err, "%d is not a port", request->value);
-	if (request->type == CONTROL_CONNECT_PUBLISHED &&
-	    !listeners_may_publish(&gateway->net, (uint16_t)request->value))
+	uint16_t port = (uint16_t)request->value;
+
+	if (request->type == CONTROL_ALLOW)
+		return allow(gateway, request->text, err);
+	if (request->type != CONTROL_CONNECT)
+		return error_set(err, "the gateway does not know this request");
+	if (port != request->value || !listeners_may_publish(&gateway->net, port))
 		return error_set(err, "the sandbox does not publish port %d", request->value);
-	answer->fds[0] = publish_connect(gateway, (uint16_t)request->value);
+	answer->fds[0] = publish_connect(gateway, port);
 	if (answer->fds[0] < 0)
-		return error_errno(err, "cannot connect to port %d in the sandbox", request->value);
+		return error_errno(err, "cannot connect to port %u in the sandbox", port);
 	answer->fd_count = 1;
 	return 0;
 }
 
-static command *const commands[] = {
-	[CONTROL_ALLOW] = allow,
-	[CONTROL_CONNECT] = connect_port,
-	[CONTROL_CONNECT_PUBLISHED] = connect_port,
-};
-
-static void on_request(int fd, short what, void *context)
+static void on_request(int fd, short what, void *gateway)
 {
-	struct gateway *gateway = context;
 	struct message request, answer = { .type = CONTROL_DONE };
-	struct error err = { "the gateway does not know this request" };
+	struct error err;
 
 	if (message_receive(fd, &request) > 0) {
-		size_t type = (size_t)request.type;
-
 		message_close_fds(&request);
-		if (type >= COUNT(commands) || !commands[type] ||
-		    commands[type](gateway, &request, &answer, &err) < 0) {
+		if (obey(gateway, &request, &answer, &err) < 0)
 			message_fail(fd, CONTROL_FAILED, &err);
-		} else {
+		else
 			message_send(fd, &answer);
-		}
 		message_close_fds(&answer);
 	}
 	close(fd);
