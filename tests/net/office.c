@@ -37,6 +37,32 @@ Test(net_office, the_policy_is_the_same_behind_a_proxy)
 		   "unknown\nrefused\nCONNECT site.test:80");
 }
 
+Test(net_office, a_name_that_also_leads_to_the_lan_goes_to_the_proxy_as_its_public_address)
+{
+	usual_internet();
+	net_prints(PROXY
+		   "inside 'probe connect mixed.test:443' >/dev/null; cat /home/net/proxy.log",
+		   "CONNECT 203.0.113.10:443");
+}
+
+Test(net_office, busy_look_ups_do_not_let_a_private_name_through_to_the_proxy)
+{
+	usual_internet();
+	net_prints("export HTTPS_PROXY=me:p%40ss@10.1.0.8:3128 RES_OPTIONS=timeout:30; "
+		   "for count in 100 300; do "
+		   "inside \"probe ask_slow_names $count; probe connect git.corp.test:443\"; done; "
+		   "cat /home/net/proxy.log",
+		   "asked\nECONNREFUSED\nasked\nunknown");
+}
+
+Test(net_office, the_proxy_is_not_asked_for_local_names_or_port_0)
+{
+	internet("--proxy-only");
+	net_prints(PROXY "inside 'probe connect localhost.localdomain:443 db.internal:443 nas:443 "
+			 "site.test:0 site.test:443'; cat /home/net/proxy.log",
+		   "unknown unknown unknown ECONNREFUSED open\nCONNECT site.test:443");
+}
+
 Test(net_office, a_request_cannot_aim_the_proxy_elsewhere)
 {
 	internet("--proxy-only");

@@ -174,6 +174,18 @@ def through_gateway(directory, port):
     return read_all(client).decode().strip().split("\n")[-1]
 
 
+def ask_slow_names(count):
+    """Starts look-ups that never end, and returns when the gateway has read them all."""
+    client = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    client.connect(("192.0.0.1", 53))
+    for number in range(int(count)):
+        for name in (b"\4n%03d\6silent\4test" % number, b"\11localhost"):
+            client.send(struct.pack("!6H", 0, 0x100, 1, 0, 0, 0) + name + b"\0\0\1\0\1")
+        while b"localhost" not in client.recv(512):
+            pass
+    return "asked"
+
+
 def bind(target):
     return socket.create_server(split(target)).close() or "bound"
 

@@ -21,6 +21,7 @@ NAMES = {
     "inner.wild.test": ["10.1.0.5"],
     "metadata.test": ["169.254.169.254"],
     "mapped.test": ["::ffff:10.1.0.5"],
+    "mixed.test": ["10.1.0.5", "203.0.113.10"],
     "loop.test": ["127.0.0.1"],
 }
 A, TXT, AAAA = 1, 16, 28
@@ -69,7 +70,8 @@ def serve_datagrams(address, port, answer):
     def receive():
         while True:
             data, peer = server.recvfrom(65536)
-            server.sendto(answer(data), peer)
+            if (reply := answer(data)) is not None:
+                server.sendto(reply, peer)
 
     spawn(receive)
 
@@ -81,6 +83,8 @@ def dns(query):
         at += query[at] + 1
     name, kind = ".".join(labels), int.from_bytes(query[at + 1:at + 3], "big")
     note("dns.log", name)
+    if name.endswith(".silent.test"):
+        return None
     known = name in NAMES and (knows_outside_names or name.endswith(".corp.test"))
     records = [b"\x05hello"] if known and kind == TXT else []
     for address in NAMES[name] if known else []:

@@ -1,24 +1,22 @@
 #include "net/gateway/lookup.h"
 
 #include <netdb.h>
-#include <poll.h>
 #include <pthread.h>
 #include <resolv.h>
 #include <stdatomic.h>
-#include <sys/param.h>
 
 #include "base/memory.h"
 #include "net/gateway/child.h"
 #include "net/gateway/confine.h"
 
 enum {
-	THREADS_MAX = 64,
-	STACK_SIZE = 512 * 1024,
+	STACK_SIZE = 512 * 1024
 };
 
 struct pool {
 	int fd;
-	atomic_int threads, idle;
+	pthread_attr_t attributes;
+	atomic_int idle;
 };
 
 /* These two return the size of what they found. */
@@ -52,7 +50,17 @@ static size_t find_records(const struct lookup_request *request, struct lookup_r
 	return size > 0 && size <= LOOKUP_MESSAGE_SIZE_MAX ? (size_t)size : 0;
 }
 
-static int add_thread(struct pool *pool);
+static void *work(void *context);
+
+/* One thread is always idle, to take the next request or see that the gateway has ended. */
+static void add_thread(struct pool *pool)
+{
+	pthread_t thread;
+
+	pool->idle++;
+	if (pthread_create(&thread, &pool->attributes, work, pool) != 0)
+		_exit(STATUS_FAILED);
+}
 
 static void *work(void *context)
 {
@@ -61,7 +69,7 @@ static void *work(void *context)
 	struct lookup_reply reply;
 
 	while (recv(pool->fd, &request, sizeof request, 0) == sizeof request) {
-		if (--pool->idle == 0 && pool->threads < THREADS_MAX)
+		if (--pool->idle == 0)
 			add_thread(pool);
 		request.name[sizeof request.name - 1] = '\0';
 		reply.id = request.id;
@@ -77,26 +85,6 @@ static void *work(void *context)
 	_exit(0);
 }
 
-static int add_thread(struct pool *pool)
-{
-	pthread_attr_t attributes;
-	pthread_t thread;
-
-	pool->threads++;
-	pool->idle++;
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-
-	int failure = pthread_create(&thread, &attributes, work, pool);
-
-	pthread_attr_destroy(&attributes);
-	if (failure) {
-		pool->threads--;
-		pool->idle--;
-	}
-	return failure ? -1 : 0;
-}
-
 static int prepare(int kept_fd, struct error *err)
 {
 	return confine_resolver(err);
@@ -107,10 +95,10 @@ static void serve(int fd)
 	static struct pool pool;
 
 	pool.fd = fd;
-	/* Every thread may be in a long look-up when the gateway ends, so this one watches for
-	 * that. */
-	if (add_thread(&pool) == 0)
-		TEMP_FAILURE_RETRY(poll(&(struct pollfd){ .fd = fd, .events = POLLRDHUP }, 1, -1));
+	pthread_attr_init(&pool.attributes);
+	pthread_attr_setstacksize(&pool.attributes, STACK_SIZE);
+	pool.idle = 1;
+	work(&pool);
 }
 
 int lookup_start(const struct gateway *gateway, struct error *err)

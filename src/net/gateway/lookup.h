@@ -11,6 +11,8 @@
 enum {
 	/* In place of a DNS type: the addresses of both families, from getaddrinfo(). */
 	LOOKUP_ADDRESSES = 0,
+	/* At a time. Each gets a thread at once, so that none is late for having waited. */
+	LOOKUPS_MAX = 256,
 	LOOKUP_ADDRESSES_MAX = 32,
 	LOOKUP_MESSAGE_SIZE_MAX = 16384,
 };

@@ -123,12 +123,28 @@ static struct in6_addr stand_in_for(struct names *names, const char *name,
 	return given;
 }
 
+/* Names that are never the internet's. A proxy nearby might know where they lead. */
+static bool is_local_name(const char *name)
+{
+	static const char *const domains[] = { "home.arpa", "internal", "local", "localdomain" };
+
+	for (size_t i = 0; i < COUNT(domains); i++)
+		if (name_is_below(name, domains[i]))
+			return true;
+	return !strchr(name, '.');
+}
+
+static bool is_for_proxy(const struct gateway *gateway, const struct target *target)
+{
+	return !is_local_name(target->name) && upstream_for(&gateway->upstream, target);
+}
+
 static bool needs_stand_in(struct gateway *gateway, struct target target,
 			   const struct answer *answer)
 {
-	/* A proxy does not know the names of this machine's neighbours either. */
+	/* Else a flood of look-ups would get any private name past the host's resolver. */
 	if (!answer->count)
-		return strchr(target.name, '.') && upstream_for(&gateway->upstream, &target);
+		return !answer->unasked && is_for_proxy(gateway, &target);
 	target.unresolved = false;
 	for (size_t i = 0; i < answer->count; i++) {
 		target.to.address = answer->addresses[i];
@@ -162,7 +178,7 @@ static void find_addresses(struct question *question)
 {
 	struct gateway *gateway = question->gateway;
 	const char *name = question->target.name;
-	bool proxied = strchr(name, '.') && upstream_for(&gateway->upstream, &question->target);
+	bool proxied = is_for_proxy(gateway, &question->target);
 	const struct entry *known = proxied ? stand_in_of(gateway->names, name) : NULL;
 
 	if (known && known->late)
@@ -221,6 +237,7 @@ struct verdict names_judge(struct gateway *gateway, enum net_protocol protocol, 
 		name = entry->name;
 		target->to.address = entry->real;
 		target->unresolved = !entry->resolved;
+		target->whole_name = true;
 	}
 	if (!target->unresolved)
 		target->place = place_of(gateway->route_fd, &target->to.address);

@@ -71,7 +71,7 @@ char *target_authority(const struct target *target)
 {
 	struct address_text address = address_format(&target->to.address);
 
-	return destination_join(target->name[0] ? target->name : address.text, target->to.port);
+	return destination_join(target->whole_name ? target->name : address.text, target->to.port);
 }
 
 struct net_event target_event(const struct target *target, enum net_outcome outcome)

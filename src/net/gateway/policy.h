@@ -17,6 +17,8 @@ struct target {
 	struct endpoint to;
 	/* Only the host's proxy can look the name up, so `to` has just a port. */
 	bool unresolved;
+	/* Every address that the host knows for the name was judged, so a proxy may be told it. */
+	bool whole_name;
 	enum place place;
 };
 
@@ -35,7 +37,7 @@ struct verdict policy_judge(const struct net_plan *net, const struct target *tar
 /* Whether the name may be sent to the host's resolver, which would itself be a way out. */
 bool policy_may_look_up(const struct net_plan *net, const char *name);
 
-/* NAME:PORT, or failing a name ADDRESS:PORT. Allocated. */
+/* What a proxy is asked for: NAME:PORT or ADDRESS:PORT. Allocated. */
 char *target_authority(const struct target *target);
 /* Without a count or a time. */
 struct net_event target_event(const struct target *target, enum net_outcome outcome);

@@ -7,7 +7,6 @@
 #include "net/socket.h"
 
 enum {
-	LOOKUPS_MAX = 256,
 	WAITERS_MAX = 8192,
 };
 
@@ -32,7 +31,7 @@ struct resolver {
 	struct pending *pending[LOOKUPS_MAX];
 };
 
-static const struct answer failed = { .code = ns_r_servfail };
+static const struct answer unasked = { .code = ns_r_servfail, .unasked = true };
 static const struct answer late = { .code = ns_r_servfail, .late = true };
 
 static void tell_waiters(struct pending *pending, const struct answer *answer)
@@ -117,7 +116,7 @@ void resolver_ask(struct gateway *gateway, const char *name, uint16_t type, int 
 	struct pending *pending = find_or_send(gateway, name, type, patience_ms);
 
 	if (!pending || gateway->resolver->waiters == WAITERS_MAX) {
-		handle(&failed, context);
+		handle(&unasked, context);
 	} else if (pending->late) {
 		handle(&late, context);
 	} else {

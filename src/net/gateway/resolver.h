@@ -7,8 +7,8 @@
 /* It lasts only for the call that it is given to. */
 struct answer {
 	ns_rcode code;
-	/* The patience ran out. */
-	bool late;
+	/* The patience ran out; or there were too many look-ups to start this one. */
+	bool late, unasked;
 	/* For LOOKUP_ADDRESSES. */
 	const struct in6_addr *addresses;
 	size_t count;

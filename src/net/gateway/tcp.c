@@ -139,6 +139,9 @@ static void take_syn(struct gateway *gateway, const struct syn *syn)
 		known->syn = *syn;
 		if (known->admitted)
 			repeat(gateway, syn);
+	} else if (!to.port) {
+		/* To the policy that would mean any port, and to a proxy its default. */
+		refuse(gateway, syn, ECONNREFUSED);
 	} else if (!layout_is_inside(&to.address)) {
 		begin(gateway, syn, &to);
 	} else if (net_has_host_port(&gateway->net, to.port)) {
