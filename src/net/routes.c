@@ -110,6 +110,27 @@ static void add_family(struct netlink *batch, const struct layout *layout)
 	netlink_put_text(batch, FRA_IIFNAME, "lo");
 }
 
+static void note_global(const struct nlmsghdr *reply, void *found)
+{
+	const struct ifaddrmsg *address = (const void *)(reply + 1);
+
+	/* A kernel without IPv6 answers for the other families. */
+	*(bool *)found |=
+		address->ifa_family == AF_INET6 && address->ifa_scope == RT_SCOPE_UNIVERSE;
+}
+
+bool routes_have_ipv6(void)
+{
+	auto_close int fd = netlink_open(NETLINK_ROUTE);
+	struct ifaddrmsg request = { .ifa_family = AF_INET6 };
+	struct netlink batch = { 0 };
+	bool found = false;
+
+	netlink_begin(&batch, RTM_GETADDR, NLM_F_DUMP, &request, sizeof request);
+	netlink_call(fd, &batch, note_global, &found);
+	return found;
+}
+
 int routes_loopback(int netlink_fd)
 {
 	struct netlink batch = { 0 };

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* Whether this process's own namespace has an IPv6 address of global scope. */
+bool routes_have_ipv6(void);
+
 /* Brings up loopback. */
 int routes_loopback(int netlink_fd);
 

@@ -20,22 +20,6 @@ static const char *const modes[] = {
 	[NET_NONE] = "none",
 };
 
-static bool host_has_ipv6(void)
-{
-	auto_free char *addresses = file_read_trusted("/proc/net/if_inet6", HOSTS_SIZE_MAX);
-
-	for (char *rest = addresses; rest;) {
-		char *field = strsep(&rest, "\n");
-
-		/* The fourth is the scope, and 0 is global. */
-		for (int i = 0; i < 3 && field; i++)
-			strsep(&field, " ");
-		if (field && text_after(field, "00 "))
-			return true;
-	}
-	return false;
-}
-
 /* The host's own names go through the gateway, which has to see a name to apply its rules. */
 static void add_files(struct plan *plan)
 {
@@ -144,7 +128,6 @@ int plan_net(struct plan *plan, const struct settings *settings, struct error *e
 	for (size_t i = 0; i < COUNT(modes); i++)
 		if (text_equal(mode, modes[i]))
 			net->mode = i;
-	net->ipv6 = net_is_private(net) && host_has_ipv6();
 	add_files(plan);
 	if (add_rules(plan, settings, err) < 0 || add_published(net, settings, err) < 0 ||
 	    (net_is_private(net) && add_endpoints(plan, settings, err) < 0))

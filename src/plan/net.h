@@ -31,7 +31,7 @@ struct net_rule {
 
 struct net_plan {
 	enum net_mode mode;
-	/* The sandbox has IPv6 only if the host has, because programs go by their own addresses. */
+	/* Only if the host has it, since programs go by their own addresses. Set at launch. */
 	bool ipv6;
 	LIST(struct net_rule) rules;
 	/* The host's TCP services that appear on the sandbox's loopback. */

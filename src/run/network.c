@@ -153,6 +153,12 @@ static void add_trigger(struct run *run, struct watch watch)
 	list_add(&gateway.triggers, loop_add(&run->loop, watch));
 }
 
+static int prepare(struct run *run, struct error *err)
+{
+	run->plan->net.ipv6 = net_is_private(&run->plan->net) && routes_have_ipv6();
+	return 0;
+}
+
 static int started(struct run *run, struct error *err)
 {
 	if (!net_is_private(&run->plan->net))
@@ -206,4 +212,6 @@ static int finish(struct run *run, struct error *err)
 	return 0;
 }
 
-const struct feature run_network = { .started = started, .ready = ready, .finish = finish };
+const struct feature run_network = {
+	.prepare = prepare, .started = started, .ready = ready, .finish = finish
+};

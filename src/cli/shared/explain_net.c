@@ -57,9 +57,9 @@ json_t *explain_net_json(const struct plan *plan)
 		json_array_append_new(host_ports, json_integer(*port));
 	list_each (range, &net->publish)
 		json_array_append_new(publish, json_string(range_text(range)));
-	return json_pack("{s:s, s:b, s:o, s:o, s:o, s:s?}", "mode", net_mode_name(net->mode),
-			 "ipv6", net->ipv6, "allow", rules, "host_ports", host_ports, "publish",
-			 publish, "proxy", proxy_text(net));
+	return json_pack("{s:s, s:o, s:o, s:o, s:s?}", "mode", net_mode_name(net->mode), "allow",
+			 rules, "host_ports", host_ports, "publish", publish, "proxy",
+			 proxy_text(net));
 }
 
 static void print_as_json(const char *destination, const net_findings *findings)
