@@ -107,11 +107,11 @@ static void on_connection(int listener_fd, short what, void *context)
 
 	request->fd = fd;
 	request->dial = (struct dial){ .gateway = gateway, .done = on_dialled, .context = request };
-	relay_tune(fd);
 	head_read(gateway, fd, on_head, request);
 }
 
 void front_open(struct gateway *gateway, int listener_fd)
 {
+	relay_tune(listener_fd);
 	gateway_watch(gateway, listener_fd, on_connection, gateway);
 }

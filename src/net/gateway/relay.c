@@ -327,6 +327,14 @@ static void on_ready(int fd, short what, void *context)
 	}
 }
 
+static void tune(int fd)
+{
+	/* The sender has already chosen where its packets end. */
+	socket_set(fd, SOL_TCP, TCP_NODELAY, 1);
+	socket_set(fd, SOL_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
+	socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+}
+
 void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
 		 struct inspector *inspector, const char *preface)
 {
@@ -338,18 +346,17 @@ void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
 	relay->inspector = inspector;
 	if (preface)
 		buffer_add(&relay->up.held, preface, strlen(preface));
-	relay_tune(outside_fd);
+	tune(outside_fd);
 	gateway->relays->sending++;
 	wait_for(&relay->up, preface ? EV_WRITE : EV_READ);
 	wait_for(&relay->down, EV_READ);
 }
 
-void relay_tune(int fd)
+void relay_tune(int inside_fd)
 {
-	/* The sender has already chosen where its packets end. */
-	socket_set(fd, SOL_TCP, TCP_NODELAY, 1);
-	socket_set(fd, SOL_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
-	socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+	tune(inside_fd);
+	/* Loopback has no congestion, and the pacing of a host that uses BBR only slows it. */
+	setsockopt(inside_fd, SOL_TCP, TCP_CONGESTION, "reno", strlen("reno"));
 }
 
 size_t relay_sending(const struct gateway *gateway)

@@ -7,7 +7,7 @@
 void relay_open(struct gateway *gateway);
 
 /* Prepares an inside socket, or the listener that it will come from. */
-void relay_tune(int fd);
+void relay_tune(int inside_fd);
 
 /*
  * Takes over both sockets, one of gateway->connections and the inspector, which what the sandbox
