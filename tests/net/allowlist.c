@@ -86,3 +86,11 @@ Test(net_allowlist, shipped_fragments_list_their_hosts)
 		"'(registry.npmjs.org|pypi.org|index.crates.io|proxy.golang.org|cache.nixos.org):443'",
 		"hello from github.com\n5");
 }
+
+Test(net_allowlist, a_name_leads_to_loopback_or_metadata_only_with_its_port)
+{
+	net_prints("for rules in loop.test,metadata.test loop.test:5432,metadata.test:80; do "
+		   "inside --net allowlist --allow ${rules%,*} --allow ${rules#*,} "
+		   "'probe connect loop.test:5432 metadata.test:80'; done",
+		   "ECONNREFUSED ECONNREFUSED\nopen open");
+}

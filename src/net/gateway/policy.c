@@ -13,15 +13,19 @@ static const enum net_outcome refusals[] = {
 /*
  * Whoever runs a name's DNS decides where it leads, so the less the user had to do with a rule,
  * the less it opens. Ad blockers point shipped names at loopback, and anybody can get a name below
- * some wildcards. Where the internet is open, a wildcard can only be meant for the LAN.
+ * some wildcards. Where the internet is open, a rule can only be meant for something nearby.
  */
 static enum place widest_place(const struct net_plan *net, const struct net_rule *rule)
 {
+	bool meant_nearby = net->mode == NET_INTERNET;
+
 	if (rule->shipped)
 		return PLACE_INTERNET;
+	if (rule->to.kind == DESTINATION_PREFIX)
+		return PLACE_LINK_LOCAL;
 	if (rule->to.kind == DESTINATION_WILDCARD)
-		return net->mode == NET_ALLOWLIST ? PLACE_INTERNET : PLACE_THIS_MACHINE;
-	return rule->to.kind == DESTINATION_NAME ? PLACE_LOOPBACK : PLACE_LINK_LOCAL;
+		return meant_nearby ? PLACE_THIS_MACHINE : PLACE_INTERNET;
+	return meant_nearby || rule->to.port ? PLACE_LOOPBACK : PLACE_THIS_MACHINE;
 }
 
 /* A datagram does not show which site it is for, so a name opens UDP only on a port it spells out.
