@@ -27,14 +27,6 @@ static const char *or_null(const char *text)
 	return *text ? text : NULL;
 }
 
-static json_t *time_as_json(time_t moment)
-{
-	char text[32];
-
-	strftime(text, sizeof text, "%FT%TZ", gmtime(&moment));
-	return json_string(text);
-}
-
 static void print_as_json(const net_events *events)
 {
 	json_t *all = must(json_array());
@@ -50,9 +42,8 @@ static void print_as_json(const net_events *events)
 				"protocol", net_protocol_word(event->protocol), "name",
 				or_null(event->name), "address", or_null(event->address.text),
 				"port", event->port ? json_integer(event->port) : json_null(),
-				"count", (json_int_t)event->count, "first",
-				time_as_json(event->first), "last", time_as_json(event->last),
-				"allow", remedy)));
+				"count", (json_int_t)event->count, "first", json_time(event->first),
+				"last", json_time(event->last), "allow", remedy)));
 	}
 	json_print(all);
 }

@@ -14,8 +14,7 @@ enum {
 	WIRE_UDP,
 	/* For listeners_list(). */
 	WIRE_DIAG,
-	/* A raw TCP socket for each family that the kernel has, then a listener for each host port.
-	 */
+	/* A raw TCP socket for each of the kernel's families, then each host port's listener. */
 	WIRE_OTHERS,
 };
 

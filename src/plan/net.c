@@ -46,8 +46,7 @@ static int add_rule(struct plan *plan, const char *text, const char *origin, boo
 	return 0;
 }
 
-/* The fragment `site` is never shipped: a package that is built with the user's settings adds it.
- */
+/* The fragment `site` is not shipped: a package built with the user's settings adds it. */
 static bool is_shipped(const struct host *host, const char *origin)
 {
 	auto_free char *directory = host_share(host, "profiles/");

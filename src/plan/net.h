@@ -44,8 +44,7 @@ struct net_plan {
 
 int plan_net(struct plan *plan, const struct settings *settings, struct error *err);
 
-/* Makes the host and port of a URL that the user configured reachable, even a local or private one.
- */
+/* Allows the host and port of a URL that the user configured, even a local or private one. */
 int plan_net_endpoint(struct plan *plan, const char *url, const char *origin, struct error *err);
 
 const char *net_mode_name(enum net_mode mode);

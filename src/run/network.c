@@ -119,9 +119,8 @@ static int start(struct run *run, struct error *err)
 	return 0;
 }
 
-static void on_traffic(struct watch *watch, short ready)
+static void wake(struct run *run)
 {
-	struct run *run = watch->context;
 	struct error err;
 
 	list_each (trigger, &gateway.triggers)
@@ -130,6 +129,11 @@ static void on_traffic(struct watch *watch, short ready)
 		go_offline(err.text);
 	message_close_fds(&run->network);
 	close(take_fd(&gateway.control_fd));
+}
+
+static void on_traffic(struct watch *watch, short ready)
+{
+	wake(watch->context);
 }
 
 static void on_look_due(struct watch *watch, short ready)
@@ -144,7 +148,7 @@ static void on_look_due(struct watch *watch, short ready)
 	free(listeners.items);
 	watch->deadline_ms = loop_now_ms() + LISTENERS_INTERVAL_MS;
 	if (wanted)
-		on_traffic(watch, 0);
+		wake(run);
 }
 
 static void add_trigger(struct run *run, struct watch watch)
@@ -198,7 +202,7 @@ static int finish(struct run *run, struct error *err)
 	/* A command can send a datagram and end before the loop has come round. */
 	if (gateway.routes_fd >= 0 && run->network.fd_count &&
 	    is_readable(run->network.fds[WIRE_UDP], 0))
-		on_traffic(&(struct watch){ .context = run }, 0);
+		wake(run);
 	if (gateway.pid <= 0)
 		return 0;
 

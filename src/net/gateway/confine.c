@@ -69,26 +69,19 @@ static const char *const resolver_directories[] = {
 	"/run/NetworkManager",
 };
 
-static int add_calls(scmp_filter_ctx filter, const char *names)
-{
-	auto_free char *copy = text_copy(names);
-	int result = 0;
-
-	for (char *rest = copy; rest && result == 0;) {
-		int call = seccomp_syscall_resolve_name(strsep(&rest, " "));
-
-		if (call >= 0)
-			result = seccomp_rule_add(filter, SCMP_ACT_ALLOW, call, 0);
-	}
-	return result;
-}
-
 static int restrict_calls(const char *names, const struct condition *conditions, size_t count,
 			  struct error *err)
 {
 	scmp_filter_ctx filter = must(seccomp_init(SCMP_ACT_ERRNO(ENOSYS)));
-	int result = add_calls(filter, names);
+	strings calls = text_split(names, " ");
+	int result = 0;
 
+	list_each (name, &calls) {
+		int call = seccomp_syscall_resolve_name(*name);
+
+		if (call >= 0 && result == 0)
+			result = seccomp_rule_add(filter, SCMP_ACT_ALLOW, call, 0);
+	}
 	for (const struct condition *c = conditions; result == 0 && c < conditions + count; c++)
 		result = seccomp_rule_add(
 			filter, SCMP_ACT_ALLOW, c->call, 1,

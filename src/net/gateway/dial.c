@@ -50,8 +50,7 @@ static void on_proxy_answer(const char *head, void *context)
 	if (status / 100 == 2) {
 		finish(dial, NET_REACHED, 0);
 	} else if (dial->target.to.port == 80 && (status / 100 == 4 || status == 501)) {
-		/* Proxies tunnel to few ports. Plain HTTP they want to see, and judge, themselves.
-		 */
+		/* Proxies tunnel to few ports. Plain HTTP they want to see for themselves. */
 		close(take_fd(&dial->fd));
 		dial->forwarding = true;
 		connect_to_proxy(dial);
@@ -120,11 +119,10 @@ void dial_start(struct dial *dial, const char *name, const struct endpoint *dial
 	dial->forwarding = false;
 	dial->address_count = 0;
 	dial->verdict = names_judge(gateway, NET_TCP, name, dialled, &dial->target);
-	if (dial->verdict.outcome != NET_REACHED ||
-	    gateway->connections > gateway->connections_max) {
-		finish(dial,
-		       dial->verdict.outcome != NET_REACHED ? dial->verdict.outcome : NET_TOO_MANY,
-		       ECONNREFUSED);
+	if (dial->verdict.outcome == NET_REACHED && gateway->connections > gateway->connections_max)
+		dial->verdict.outcome = NET_TOO_MANY;
+	if (dial->verdict.outcome != NET_REACHED) {
+		finish(dial, dial->verdict.outcome, ECONNREFUSED);
 		return;
 	}
 	dial->proxy = upstream_for(&gateway->upstream, target);

@@ -86,15 +86,10 @@ static void on_addresses(const struct answer *answer, void *context)
 static int ask_gateway(struct inquiry *inquiry, struct error *err)
 {
 	struct gateway *gateway = &inquiry->gateway;
-	const struct destination *to = &inquiry->to;
 
 	if (gateway_open(gateway, -1, err) < 0)
 		return -1;
-	if (to->kind == DESTINATION_NAME)
-		names_resolve(gateway, to->name, LOOKUP_ADDRESSES, on_addresses, inquiry);
-	else
-		on_addresses(&(struct answer){ .addresses = &to->prefix.address, .count = 1 },
-			     inquiry);
+	names_locate(gateway, &inquiry->to, on_addresses, inquiry);
 	while (!inquiry->done && event_base_loop(gateway->events, EVLOOP_ONCE) == 0)
 		continue;
 	gateway_close(gateway);

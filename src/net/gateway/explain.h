@@ -1,5 +1,4 @@
-/* What the gateway would do with a destination. It looks a name up if it may, but never connects.
- */
+/* What the gateway would do with a destination. It may look a name up, but never connects. */
 #pragma once
 
 #include "net/event.h"

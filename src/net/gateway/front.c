@@ -86,13 +86,8 @@ static void on_head(const char *head, void *context)
 		request->head = text_copy(head);
 	if (kind == HTTP_MALFORMED)
 		fail(request, "400 Bad Request", "this is an HTTP proxy");
-	else if (request->to.kind == DESTINATION_NAME)
-		names_resolve(request->dial.gateway, request->to.name, LOOKUP_ADDRESSES,
-			      on_addresses, request);
 	else
-		on_addresses(
-			&(struct answer){ .addresses = &request->to.prefix.address, .count = 1 },
-			request);
+		names_locate(request->dial.gateway, &request->to, on_addresses, request);
 }
 
 static void on_connection(int listener_fd, short what, void *context)

@@ -174,18 +174,19 @@ static void on_addresses(const struct answer *answer, void *context)
 	question->handle(answer, question->context);
 }
 
-static void find_addresses(struct question *question)
+static void find_addresses(struct question asked)
 {
-	struct gateway *gateway = question->gateway;
-	const char *name = question->target.name;
-	bool proxied = is_for_proxy(gateway, &question->target);
-	const struct entry *known = proxied ? stand_in_of(gateway->names, name) : NULL;
+	struct question *question = allocate(struct question);
+	const char *name = asked.target.name;
+	bool proxied = is_for_proxy(asked.gateway, &asked.target);
+	const struct entry *known = proxied ? stand_in_of(asked.gateway->names, name) : NULL;
 
+	*question = asked;
 	if (known && known->late)
 		on_addresses(&(struct answer){ .late = true }, question);
 	else
-		resolver_ask(gateway, name, LOOKUP_ADDRESSES, proxied ? PROXIED_PATIENCE_MS : 0,
-			     on_addresses, question);
+		resolver_ask(asked.gateway, name, LOOKUP_ADDRESSES,
+			     proxied ? PROXIED_PATIENCE_MS : 0, on_addresses, question);
 }
 
 void names_resolve(struct gateway *gateway, const char *name, uint16_t type, answer_handler *handle,
@@ -206,18 +207,23 @@ void names_resolve(struct gateway *gateway, const char *name, uint16_t type, ans
 			journal_record(gateway, &question.target, NET_UNLISTED);
 		handle(&(struct answer){ .code = ns_r_nxdomain }, context);
 	} else if (type == LOOKUP_ADDRESSES) {
-		struct question *kept = allocate(struct question);
-
-		*kept = question;
-		find_addresses(kept);
+		find_addresses(question);
 	} else if (type == TYPE_HTTPS &&
 		   (gateway->net.mode == NET_ALLOWLIST || gateway->upstream.plain.at.port)) {
-		/* These records bring addresses of their own, and keys that hide the server name.
-		 */
+		/* These records bring their own addresses, and keys that hide the site. */
 		handle(&(struct answer){ 0 }, context);
 	} else {
 		resolver_ask(gateway, name, type, 0, handle, context);
 	}
+}
+
+void names_locate(struct gateway *gateway, const struct destination *host, answer_handler *handle,
+		  void *context)
+{
+	if (host->kind == DESTINATION_NAME)
+		names_resolve(gateway, host->name, LOOKUP_ADDRESSES, handle, context);
+	else
+		handle(&(struct answer){ .addresses = &host->prefix.address, .count = 1 }, context);
 }
 
 static struct verdict judge_as(const struct gateway *gateway, const char *name,

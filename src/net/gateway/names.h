@@ -15,6 +15,10 @@ void names_open(struct gateway *gateway);
 void names_resolve(struct gateway *gateway, const char *name, uint16_t type, answer_handler *handle,
 		   void *context);
 
+/* The same for the addresses of one host, which may be given as an address already. */
+void names_locate(struct gateway *gateway, const struct destination *host, answer_handler *handle,
+		  void *context);
+
 /*
  * Works out what the sandbox means by `dialled`, and whether it may. `name` is NULL when only the
  * address is known; if several names led there, an allowed one counts.

@@ -28,8 +28,7 @@ static enum place widest_place(const struct net_plan *net, const struct net_rule
 	return meant_nearby || rule->to.port ? PLACE_LOOPBACK : PLACE_THIS_MACHINE;
 }
 
-/* A datagram does not show which site it is for, so a name opens UDP only on a port it spells out.
- */
+/* A datagram names no site, so a name opens UDP only on a port that the rule spells out. */
 static bool fits_protocol(const struct net_rule *rule, const struct target *target)
 {
 	return target->protocol != NET_UDP ||

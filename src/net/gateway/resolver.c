@@ -26,7 +26,6 @@ struct pending {
 };
 
 struct resolver {
-	int fd;
 	size_t waiters;
 	struct pending *pending[LOOKUPS_MAX];
 };
@@ -97,7 +96,7 @@ static struct pending *find_or_send(struct gateway *gateway, const char *name, u
 	}
 	snprintf(request.name, sizeof request.name, "%s", name);
 	if (request.id == LOOKUPS_MAX ||
-	    send(resolver->fd, &request, sizeof request, MSG_DONTWAIT) < 0)
+	    send(gateway->lookup_fd, &request, sizeof request, MSG_DONTWAIT) < 0)
 		return NULL;
 
 	struct pending *pending = resolver->pending[request.id] = allocate(struct pending);
@@ -127,11 +126,8 @@ void resolver_ask(struct gateway *gateway, const char *name, uint16_t type, int 
 
 void resolver_open(struct gateway *gateway)
 {
-	int fd = gateway->lookup_fd;
-
 	gateway->resolver = allocate(struct resolver);
-	gateway->resolver->fd = fd;
 	/* The kernel counts about a kilobyte for each request. */
-	socket_set(fd, SOL_SOCKET, SO_SNDBUF, LOOKUPS_MAX * 1024);
-	gateway_watch(gateway, fd, on_reply, gateway->resolver);
+	socket_set(gateway->lookup_fd, SOL_SOCKET, SO_SNDBUF, LOOKUPS_MAX * 1024);
+	gateway_watch(gateway, gateway->lookup_fd, on_reply, gateway->resolver);
 }

@@ -31,15 +31,12 @@ static void add_exception(struct upstream *upstream, const char *entry)
 
 int upstream_configure(struct upstream *upstream, const struct net_plan *net, struct error *err)
 {
-	auto_free char *exceptions = text_copy(net->no_proxy ? net->no_proxy : "");
+	strings exceptions = text_split(net->no_proxy ? net->no_proxy : "", ", \t");
 
-	for (char *rest = exceptions; rest;) {
-		const char *entry = strsep(&rest, ", \t");
-
-		if (text_equal(entry, "*"))
-			return 0;
-		add_exception(upstream, entry);
-	}
+	if (strings_have(&exceptions, "*"))
+		return 0;
+	list_each (entry, &exceptions)
+		add_exception(upstream, *entry);
 	if (read_proxy(&upstream->secure, net->https_proxy, err) < 0)
 		return -1;
 	return read_proxy(&upstream->plain, net->http_proxy ? net->http_proxy : net->https_proxy,
