@@ -55,12 +55,16 @@ Test(net_office, busy_look_ups_do_not_let_a_private_name_through_to_the_proxy)
 		   "asked\nECONNREFUSED\nasked\nunknown");
 }
 
-Test(net_office, the_proxy_is_not_asked_for_local_names_or_port_0)
+Test(net_office, the_proxy_is_asked_for_a_local_name_only_if_allowed_and_never_for_port_0)
 {
 	internet("--proxy-only");
 	net_prints(PROXY "inside 'probe connect localhost.localdomain:443 db.internal:443 nas:443 "
 			 "site.test:0 site.test:443'; cat /home/net/proxy.log",
 		   "unknown unknown unknown ECONNREFUSED open\nCONNECT site.test:443");
+	net_prints(
+		PROXY
+		"inside --allow db.internal 'probe connect db.internal:443' >/dev/null; tail -1 /home/net/proxy.log",
+		"CONNECT db.internal:443");
 }
 
 Test(net_office, a_request_cannot_aim_the_proxy_elsewhere)

@@ -16,7 +16,7 @@ enum {
 struct pool {
 	int fd;
 	pthread_attr_t attributes;
-	atomic_int idle;
+	atomic_int threads, busy;
 };
 
 /* These two return the size of what they found. */
@@ -50,36 +50,31 @@ static size_t find_records(const struct lookup_request *request, struct lookup_r
 	return size > 0 && size <= LOOKUP_MESSAGE_SIZE_MAX ? (size_t)size : 0;
 }
 
-static void *work(void *context);
-
 /* One thread is always idle, to take the next request or see that the gateway has ended. */
-static void add_thread(struct pool *pool)
-{
-	pthread_t thread;
-
-	pool->idle++;
-	if (pthread_create(&thread, &pool->attributes, work, pool) != 0)
-		_exit(STATUS_FAILED);
-}
-
 static void *work(void *context)
 {
 	struct pool *pool = context;
 	struct lookup_request request;
 	struct lookup_reply reply;
+	pthread_t thread;
 
 	while (recv(pool->fd, &request, sizeof request, 0) == sizeof request) {
-		if (--pool->idle == 0)
-			add_thread(pool);
+		size_t size = 0;
+
 		request.name[sizeof request.name - 1] = '\0';
 		reply.id = request.id;
 		reply.code = ns_r_noerror;
-
-		size_t size = request.type == LOOKUP_ADDRESSES
-				      ? find_addresses(request.name, &reply)
-				      : find_records(&request, &reply);
-
-		pool->idle++;
+		if (++pool->busy >= pool->threads) {
+			if (pthread_create(&thread, &pool->attributes, work, pool) == 0)
+				pool->threads++;
+			else
+				reply.code = ns_r_refused;
+		}
+		if (reply.code == ns_r_noerror)
+			size = request.type == LOOKUP_ADDRESSES
+				       ? find_addresses(request.name, &reply)
+				       : find_records(&request, &reply);
+		pool->busy--;
 		send(pool->fd, &reply, offsetof(struct lookup_reply, message) + size, MSG_NOSIGNAL);
 	}
 	_exit(0);
@@ -97,7 +92,7 @@ static void serve(int fd)
 	pool.fd = fd;
 	pthread_attr_init(&pool.attributes);
 	pthread_attr_setstacksize(&pool.attributes, STACK_SIZE);
-	pool.idle = 1;
+	pool.threads = 1;
 	work(&pool);
 }
 

@@ -136,7 +136,12 @@ static bool is_local_name(const char *name)
 
 static bool is_for_proxy(const struct gateway *gateway, const struct target *target)
 {
-	return !is_local_name(target->name) && upstream_for(&gateway->upstream, target);
+	struct target nearby = *target;
+
+	nearby.place = PLACE_PRIVATE;
+	return upstream_for(&gateway->upstream, target) &&
+	       (!is_local_name(target->name) ||
+		policy_judge(&gateway->net, &nearby).outcome == NET_REACHED);
 }
 
 static bool needs_stand_in(struct gateway *gateway, struct target target,
@@ -144,7 +149,7 @@ static bool needs_stand_in(struct gateway *gateway, struct target target,
 {
 	/* Else a flood of look-ups would get any private name past the host's resolver. */
 	if (!answer->count)
-		return !answer->unasked && is_for_proxy(gateway, &target);
+		return answer->code != ns_r_refused && is_for_proxy(gateway, &target);
 	target.unresolved = false;
 	for (size_t i = 0; i < answer->count; i++) {
 		target.to.address = answer->addresses[i];

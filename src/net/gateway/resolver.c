@@ -30,7 +30,7 @@ struct resolver {
 	struct pending *pending[LOOKUPS_MAX];
 };
 
-static const struct answer unasked = { .code = ns_r_servfail, .unasked = true };
+static const struct answer too_many = { .code = ns_r_refused };
 static const struct answer late = { .code = ns_r_servfail, .late = true };
 
 static void tell_waiters(struct pending *pending, const struct answer *answer)
@@ -115,7 +115,7 @@ void resolver_ask(struct gateway *gateway, const char *name, uint16_t type, int 
 	struct pending *pending = find_or_send(gateway, name, type, patience_ms);
 
 	if (!pending || gateway->resolver->waiters == WAITERS_MAX) {
-		handle(&unasked, context);
+		handle(&too_many, context);
 	} else if (pending->late) {
 		handle(&late, context);
 	} else {

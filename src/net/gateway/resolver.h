@@ -6,9 +6,10 @@
 
 /* It lasts only for the call that it is given to. */
 struct answer {
+	/* ns_r_refused: there were too many look-ups to start this one. */
 	ns_rcode code;
-	/* The patience ran out; or there were too many look-ups to start this one. */
-	bool late, unasked;
+	/* The patience ran out. */
+	bool late;
 	/* For LOOKUP_ADDRESSES. */
 	const struct in6_addr *addresses;
 	size_t count;
