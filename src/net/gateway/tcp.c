@@ -139,14 +139,12 @@ static void take_syn(struct gateway *gateway, const struct syn *syn)
 		known->syn = *syn;
 		if (known->admitted)
 			repeat(gateway, syn);
-	} else if (!to.port) {
-		/* To the policy that would mean any port, and to a proxy its default. */
-		refuse(gateway, syn, ECONNREFUSED);
-	} else if (!layout_is_inside(&to.address)) {
+	} else if (to.port && !layout_is_inside(&to.address)) {
 		begin(gateway, syn, &to);
 	} else if (net_has_host_port(&gateway->net, to.port)) {
 		begin(gateway, syn, &(struct endpoint){ address_loopback(AF_INET), to.port });
-	} else if (to.port == NET_GATEWAY_PORT && !gateway->is_proxy) {
+	} else if (!to.port || (to.port == NET_GATEWAY_PORT && !gateway->is_proxy)) {
+		/* To the policy port 0 would mean any port, and to a proxy its default. */
 		refuse(gateway, syn, ECONNREFUSED);
 	}
 }
