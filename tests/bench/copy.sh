@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Starting on a copy, and its diff and apply: 2,000 source files with 50,000 ignored ones, and ten
-# times that. COPY_SCALES=1 leaves out the second.
+# Starting on a copy, and its diff and apply: 2,000 source files with 50,000 ignored ones,
+# times $scale.
 # shellcheck source=tests/bench/lib.sh
 . "$STAGE/tests/bench/lib.sh"
 
@@ -24,29 +24,26 @@ PYTHON
 
 kilobytes() { du -sk "$1" 2>/dev/null | cut -f1 || true; }
 
-for scale in ${COPY_SCALES:-1 10}; do
-	mkdir ~/"scale-$scale" && cd ~/"scale-$scale" || exit
-	populate "$scale"
-	export ROUNDS=1 WARMUP=0 RUNS=3
-	size="$((scale * 2)),000 files"
+scale=${scale:-1}
+populate "$scale"
+export ROUNDS=1 WARMUP=0 RUNS=3
+size="$((scale * 2)),000 files"
 
-	# With a change, so that the time has the scan at exit but no removal.
-	ours=$(median_ms --prepare "dev-sandbox discard --all" "dev-sandbox --copy -- touch new")
-	report "$size: --copy, cp -a" ms "$ours" \
-		"$(RUNS=1 median_ms --prepare "rm -rf /home/twin" "cp -a . /home/twin")" 5
-	rm -rf /home/twin
-	report "$size: a copy's size, the source's" kB \
-		"$(kilobytes ~/.local/state/dev-sandbox/projects/"scale-$scale"-*/copies)" "$(kilobytes src)" 0.7
+# With a change, so that the time has the scan at exit but no removal.
+ours=$(median_ms --prepare "dev-sandbox discard --all" "dev-sandbox --copy -- touch new")
+report "$size: --copy, cp -a" ms "$ours" \
+	"$(RUNS=1 median_ms --prepare "rm -rf /home/twin" "cp -a . /home/twin")" 5
+rm -rf /home/twin
+report "$size: a copy's size, the source's" kB \
+	"$(kilobytes ~/.local/state/dev-sandbox/projects/project-*/copies)" "$(kilobytes src)" 0.7
 
-	as_user dev-sandbox --copy-name copy-1 -c 'echo | tee -a src/0/*' >/dev/null 2>/dev/null
-	for file in src/0/*; do sed -i '1i /* mine */' "$file"; done
-	RUNS=10 WARMUP=1 compare "$size: diff of 25, git diff" 0.5 "dev-sandbox diff" "git diff"
-	git checkout -q src
-	as_user dev-sandbox diff >/home/patch
-	as_user dev-sandbox apply 2>/dev/null
-	ours=$(RUNS=10 median_ms --prepare "dev-sandbox apply --undo" "dev-sandbox apply")
-	report "$size: apply of 25, git status and git apply" ms "$ours" \
-		"$(RUNS=10 median_ms --prepare "git apply -R /home/patch" "sh -c 'git status; git apply /home/patch'")" 0.3
-	as_user dev-sandbox discard --all
-	cd && rm -rf "scale-$scale"
-done
+as_user dev-sandbox --copy-name copy-1 -c 'echo | tee -a src/0/*' >/dev/null 2>/dev/null
+for file in src/0/*; do sed -i '1i /* mine */' "$file"; done
+RUNS=10 WARMUP=1 compare "$size: diff of 25, git diff" 0.5 "dev-sandbox diff" "git diff"
+git checkout -q src
+as_user dev-sandbox diff >/home/patch
+as_user dev-sandbox apply 2>/dev/null
+ours=$(RUNS=10 median_ms --prepare "dev-sandbox apply --undo" "dev-sandbox apply")
+report "$size: apply of 25, git status and git apply" ms "$ours" \
+	"$(RUNS=10 median_ms --prepare "git apply -R /home/patch" "sh -c 'git status; git apply /home/patch'")" 0.3
+as_user dev-sandbox discard --all
