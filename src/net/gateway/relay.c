@@ -146,17 +146,15 @@ static enum step send_or_hold(struct stream *stream, const char *bytes, size_t l
 {
 	ssize_t result = send(stream->to_fd, bytes, length, 0);
 	size_t sent = result < 0 ? 0 : (size_t)result;
+	struct buffer rest = { 0 };
 
 	if (result < 0 && errno != EAGAIN)
 		return STEP_RECEIVER_GONE;
-
-	auto_free char *before = stream->held.data;
-
-	stream->held = (struct buffer){ 0 };
-	if (sent == length)
-		return STEP_AWAIT_DATA;
-	buffer_add(&stream->held, bytes + sent, length - sent);
-	return STEP_AWAIT_ROOM;
+	if (sent < length)
+		buffer_add(&rest, bytes + sent, length - sent);
+	free(stream->held.data);
+	stream->held = rest;
+	return rest.length ? STEP_AWAIT_ROOM : STEP_AWAIT_DATA;
 }
 
 static enum step copy_few(struct stream *stream)
