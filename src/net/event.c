@@ -64,7 +64,7 @@ bool net_event_parse(const char *line, struct net_event *event)
 	auto_free char *copy = text_copy(line);
 	char *rest = copy, *words[8];
 	unsigned long long first, last, port;
-	size_t outcome = 0, protocol = 0;
+	unsigned outcome = 0, protocol = 0;
 	struct in6_addr address;
 
 	for (size_t i = 0; i < COUNT(words); i++)

@@ -124,7 +124,7 @@ int plan_net(struct plan *plan, const struct settings *settings, struct error *e
 	const char *mode = settings_text(settings, KEY_NET, modes[NET_INTERNET]);
 	struct net_plan *net = &plan->net;
 
-	for (size_t i = 0; i < COUNT(modes); i++)
+	for (unsigned i = 0; i < COUNT(modes); i++)
 		if (text_equal(mode, modes[i]))
 			net->mode = i;
 	add_files(plan);
