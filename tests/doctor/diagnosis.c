@@ -50,7 +50,7 @@ Test(diagnosis, no_network_namespace_never_means_the_hosts_network)
 	sh_admin("echo 0 >/proc/sys/user/max_net_namespaces");
 	assert_diagnosis("", "user.max_net_namespaces=");
 	assert_runs("dev-sandbox --net host -- true");
-	assert_runs("DEV_SANDBOX_ARGS='--net host' dev-sandbox doctor");
+	assert_runs("DEV_SANDBOX_ARGS='--net host --env ASAN_OPTIONS' dev-sandbox doctor");
 }
 
 Test(diagnosis, kernel_without_seccomp_or_the_mount_calls)
@@ -109,9 +109,10 @@ Test(diagnosis, container_covers_parts_of_proc)
 
 Test(diagnosis, sandbox_in_a_sandbox)
 {
-	assert_exits("dev-sandbox --ro $STAGE -- $STAGE/bin/dev-sandbox -- true", 125,
-		     "start the outer one with --with nested");
-	assert_runs("dev-sandbox --with nested --ro $STAGE -- $STAGE/bin/dev-sandbox -- true");
+	assert_exits("dev-sandbox --env ASAN_OPTIONS --ro $STAGE -- $STAGE/bin/dev-sandbox -- true",
+		     125, "start the outer one with --with nested");
+	assert_runs(
+		"dev-sandbox --with nested --env ASAN_OPTIONS --ro $STAGE -- $STAGE/bin/dev-sandbox -- true");
 }
 
 Test(diagnosis, missing_profiles)

@@ -3,6 +3,14 @@
 
 #define VERDICT(subject) " | awk '/^[a-zA-Z]+ +" subject "/ { print $1 }'"
 
+/* doctor runs itself inside, where a sanitized build needs its options too. */
+static void pass_sanitizer_options(void)
+{
+	put("~/.config/dev-sandbox/config.ini", "[pass-env]\nname = ASAN_OPTIONS\n");
+}
+
+TestSuite(doctor, .init = pass_sanitizer_options);
+
 Test(doctor, passes_and_leaves_nothing_behind)
 {
 	assert_prints("cd; dev-sandbox doctor >/home/report; tail -n1 /home/report",
