@@ -16,8 +16,8 @@ end
 
 # Prints the names under a title of --help, which include the user's own.
 function __dev_sandbox_names -a title
-    command dev-sandbox --help 2>/dev/null | string collect |
-        string match -rg "(?m)^$title"'[^:]*:(.*(?:\n .*)*)' | string split -n ' '
+    set -l help (command dev-sandbox --help 2>/dev/null | string collect)
+    string match -rg -- "(?m)^$title"'[^:]*:(.*(?:\n .*)*)' "$help" | string match -ra '\S+'
 end
 
 function __dev_sandbox_offer -a prefix
