@@ -130,16 +130,18 @@ bool running_is_alive(int dir_fd)
 	return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) < 0;
 }
 
-static void add_if_alive(const char *directory, const char *project, running_list *found)
+static void add_if_alive(const char *directory, int state_fd, running_list *found)
 {
 	auto_close int fd = file_open(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY);
+	struct error ignored;
 
 	if (fd < 0 || !running_is_alive(fd))
 		return;
 
 	auto_free char *text = file_read_text(fd, RECORD, RECORD_SIZE_MAX);
+	const char *project = store_project(state_fd, &ignored);
 
-	if (!text || !text_after(text, RECORD_START))
+	if (!project || !text || !text_after(text, RECORD_START))
 		return;
 
 	strings lines = text_split(text, "\n");
@@ -161,18 +163,13 @@ static void find_in(const char *state, running_list *found)
 	auto_close int state_fd = file_open(AT_FDCWD, state, O_PATH);
 	auto_close int runs_fd = state_fd < 0 ? -1 : file_open(state_fd, RUNS, O_PATH);
 	strings names = { 0 };
-	struct error ignored;
 
-	if (runs_fd < 0 || file_list(runs_fd, &names) < 0 || !names.count)
+	if (runs_fd < 0 || file_list(runs_fd, &names) < 0)
 		return;
-
-	const char *project = store_project(state_fd, &ignored);
-
 	list_each (name, &names) {
 		auto_free char *directory = text_format("%s/" RUNS "/%s", state, *name);
 
-		if (project)
-			add_if_alive(directory, project, found);
+		add_if_alive(directory, state_fd, found);
 	}
 }
 
