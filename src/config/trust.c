@@ -108,3 +108,22 @@ int trust_require(const struct host *host, const char *text, struct error *err)
 			 "or pass --no-project-config",
 			 host->project, change);
 }
+
+int trust_check_enclosing(const struct host *host, struct error *err)
+{
+	auto_free char *state = store_path(host, "");
+	struct host outer = *host;
+
+	if (access(state, F_OK) == 0)
+		return 0;
+	while ((outer.project = path_parent(outer.project))[1]) {
+		auto_free char *accepted = read_version(&outer, LATEST);
+
+		if (accepted && *accepted)
+			return error_set(err,
+					 "%s would be a project of its own, without the " TRUST_FILE
+					 " of %s; pass --project with the one that you mean",
+					 host->project, outer.project);
+	}
+	return 0;
+}

@@ -17,3 +17,9 @@ bool trust_known(const struct host *host, const char *text);
 /* Prints `text` on `fd`, marked where it differs from the version accepted last. */
 void trust_show(const struct host *host, const char *text, int fd);
 int trust_accept(const struct host *host, const char *text, struct error *err);
+
+/*
+ * Fails on the first use of a project that lies in one with an accepted file. That one's sandbox
+ * can make a .git anywhere in it, and would so be rid of the file for launches from there.
+ */
+int trust_check_enclosing(const struct host *host, struct error *err);

@@ -97,6 +97,16 @@ Test(layers, project_file_applies_only_in_an_accepted_version)
 	assert_runs("dev-sandbox trust; dev-sandbox -- true");
 }
 
+Test(layers, planted_git_directory_does_not_shed_the_project_file)
+{
+	put("sub/key", "secret");
+	put(".dev-sandbox.ini", "[mounts]\nhide = sub/key\n");
+	assert_runs("git init -q; dev-sandbox trust; dev-sandbox -- mkdir sub/.git");
+	assert_exits("cd sub; dev-sandbox -- cat key", 125, "would be a project of its own");
+	assert_fails("cd sub; dev-sandbox --project .. -- cat key", "Permission denied");
+	assert_prints("cd sub; dev-sandbox --project . -- true; dev-sandbox -- cat key", "secret");
+}
+
 Test(layers, terminal_shows_the_change_and_asks)
 {
 	put(".dev-sandbox.ini", "[env]\nA = \033[2Kone\n");

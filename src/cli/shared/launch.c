@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "config/trust.h"
 #include "plan/env.h"
 #include "run/join.h"
 #include "run/run.h"
@@ -15,8 +16,7 @@ static void tell_if_wider(const struct invocation *invocation)
 	struct error ignored;
 	struct store store;
 
-	if (settings_last(&invocation->options, KEY_PROJECT) ||
-	    text_equal(host->cwd, host->project) || store_open(host, &store, &ignored) < 0)
+	if (text_equal(host->cwd, host->project) || store_open(host, &store, &ignored) < 0)
 		return;
 	if (mknodat(store.dir_fd, TOLD_WIDER, S_IFREG | 0600, 0) == 0)
 		say("the project is the whole work tree, %s; --project . narrows it",
@@ -39,6 +39,11 @@ const struct running *launch_find_up(const struct plan *plan, bool same_plan)
 int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err)
 {
 	if (invocation_plan(invocation, plan, err) < 0)
+		return -1;
+	if (settings_last(&invocation->options, KEY_PROJECT))
+		return 0;
+	if (!settings_flag(&invocation->settings, KEY_NO_PROJECT_CONFIG) &&
+	    trust_check_enclosing(&invocation->host, err) < 0)
 		return -1;
 	tell_if_wider(invocation);
 	return 0;
