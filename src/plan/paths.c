@@ -97,10 +97,12 @@ static int add_hidden(struct plan *plan, const struct setting *setting, struct e
 static void add_private(struct plan *plan, const struct setting *setting)
 {
 	const char *path = setting->value, *in_project = path_below(path, plan->host->project);
-	auto_free char *name =
-		text_format("private/%016" PRIx64, text_hash(in_project ? in_project : path));
 	struct stat status;
-	bool exists = lstat(path, &status) == 0;
+	bool exists = lstat(path, &status) == 0, file = exists && !S_ISDIR(status.st_mode);
+	/* The host's may change from a directory to a file, or back. */
+	auto_free char *name =
+		text_format("private/%016" PRIx64 "%s", text_hash(in_project ? in_project : path),
+			    file ? "-file" : "");
 
 	if (!exists && setting->second && access(setting->second, F_OK) < 0) {
 		plan_skip(plan, path, text_format("there is no %s", setting->second),
@@ -108,8 +110,7 @@ static void add_private(struct plan *plan, const struct setting *setting)
 		return;
 	}
 	plan_add(plan, (struct mount){ MOUNT_STATE, path, store_path(plan->host, name),
-				       .file = exists && !S_ISDIR(status.st_mode),
-				       .origin = setting->origin });
+				       .file = file, .origin = setting->origin });
 	if (exists)
 		refuse_if_tracked(plan, setting, path);
 }

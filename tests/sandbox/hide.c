@@ -114,6 +114,13 @@ Test(hide, private_directory_is_apart_from_the_hosts_and_kept)
 		"sandbox\nhost");
 }
 
+Test(hide, private_path_may_change_between_directory_and_file)
+{
+	assert_runs(
+		"dev-sandbox --private a -- touch a/kept; touch a; dev-sandbox --private a -- test -f a");
+	assert_prints("rm a; dev-sandbox --private a -- ls a", "kept");
+}
+
 Test(hide, private_directory_leaves_no_placeholder_even_after_a_kill)
 {
 	assert_prints("dev-sandbox --private a/b -c 'touch a/b/file; sleep 0.1'; ls -A", "");
