@@ -77,7 +77,7 @@ Test(streams, nothing_outlives_a_killed_launcher)
 {
 	put(".env", "");
 	assert_runs(
-		"dev-sandbox --hide .env -c 'setsid sleep 1001 & sleep 0.1; prlimit --pid 1 --nofile=0; touch up; sleep 1002' &\n"
+		"dev-sandbox --hide .env -c 'setsid sleep 1001 & prlimit --pid 1 --nofile=0; kill -CHLD 1; sleep 0.1; touch up; sleep 1002' &\n"
 		"await test -e up; kill -9 $!; await '! pgrep \"sleep|dev-sandbox|gateway\"'");
 	assert_prints("dev-sandbox ls --json; dev-sandbox -- echo again", "[]\nagain");
 }

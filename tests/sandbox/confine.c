@@ -13,6 +13,7 @@ Test(confine, every_process_has_no_capability_and_a_filter)
 	assert_prints(
 		"dev-sandbox -c \"grep -hE '^(Cap|NoNewPrivs|Seccomp:)' /proc/{1,self}/task/*/status 2>/dev/null /proc/self/status\" | cut -f2 | sort -u",
 		"0000000000000000\n1\n2");
+	assert_runs("dev-sandbox -- setpriv --dump | grep '^Securebits: noroot,noroot_locked'");
 }
 
 Test(confine, identity_is_the_same_and_namespaces_are_not)
