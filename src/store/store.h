@@ -3,7 +3,7 @@
  *
  *   project        the format version and the project's path; locked shared while in use
  *   homes/PROFILE  the sandbox's home                 (written by the sandbox)
- *   private/HASH   what `private` puts over a path    (written by the sandbox)
+ *   private/HASH*  what `private` puts over a path    (written by the sandbox)
  *   trust/         the accepted versions of .dev-sandbox.ini
  *
  * Other subjects keep a directory of their own beside these; docs/state.md lists them all.

@@ -93,7 +93,7 @@ Test(hide, sandbox_ends_if_the_keeper_dies)
 {
 	put(".env", "secret");
 	assert_exits("dev-sandbox --net none --hide .env -c '" PAUSE
-		     "' & await '[ $(pgrep -cP $!) = 2 ]'; pkill -9 -nP $!; wait $!",
+		     "' & await 'test -e up && [ $(pgrep -cP $!) = 2 ]'; pkill -9 -nP $!; wait $!",
 		     125, "keeper");
 }
 
