@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/file.h"
+#include "base/identity.h"
 
 /* Never opens a FIFO or a device for reading, and describes what it did open. */
 static int open_entry(int dir_fd, const char *name, mode_t type, struct stat *status)
@@ -104,26 +105,16 @@ uint64_t walk_size(int dir_fd, const char *name)
 	return measuring.bytes;
 }
 
-static void write_own(const char *path, const char *text)
-{
-	auto_close int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	file_write(fd, text, strlen(text));
-}
-
 /* In a user namespace, capabilities apply to the files of the one user who is mapped. */
 void walk_prepare(void)
 {
-	auto_free char *user = text_format("%u %u 1", geteuid(), geteuid());
-	auto_free char *group = text_format("%u %u 1", getegid(), getegid());
+	uid_t uid = geteuid();
+	gid_t gid = getegid();
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 	/* Should it fail, a file that denies its owner is reported when it is met. */
-	if (geteuid() == 0 || unshare(CLONE_NEWUSER) < 0)
-		return;
-	write_own("/proc/self/uid_map", user);
-	write_own("/proc/self/setgroups", "deny");
-	write_own("/proc/self/gid_map", group);
+	if (uid != 0 && unshare(CLONE_NEWUSER) == 0)
+		identity_map(uid, gid);
 }
