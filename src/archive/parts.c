@@ -29,10 +29,14 @@ const struct part parts[] = {
 	{ 0 },
 };
 
-/* Caches, and journals that would be played into the project. */
+/*
+ * Caches; journals that would be played into the project; and what `review` compares a held change
+ * with, by which a forged archive could hide lines.
+ */
 static const char *const left_behind[] = {
-	"agent/*/settings",	  "copies/.*",	      "copies/*/journal",
-	"copies/*/layers/*/work", "guard/own/*/seen",
+	"agent/*/settings",	    "copies/.*",	"copies/*/journal",
+	"copies/*/layers/*/work",   "guard/own/*/seen", "guard/held/*/instead",
+	"guard/rejected/*/instead",
 };
 
 const struct part *part_carrying(const char *path)

@@ -49,6 +49,8 @@ Test(restore, writes_nothing_but_the_carried_parts)
 		{ "add('@/guard/baseline')", "which no backup has" },
 		{ "add('@/guard/accepted/1')", "which no backup has" },
 		{ "add('@/copies/one/journal/1')", "which no backup has" },
+		{ "add('@/guard/held/1/instead')", "which no backup has" },
+		{ "add('@/guard/rejected/1/instead')", "which no backup has" },
 		{ "add('@/placeholders')", "which no backup has" },
 		{ "add('@/homes', type=SYMTYPE, linkname='/home/tester/out')",
 		  "which no backup has" },
@@ -191,4 +193,30 @@ Test(restore, lets_a_copy_be_applied_in_a_project_that_moved)
 		      "dev-sandbox --copy -c 'echo new >file'; mv ~/a ~/b; cd ~/b\n"
 		      "dev-sandbox restore --moved ~/a; dev-sandbox apply >&2; cat file",
 		      "new");
+}
+
+Test(restore, leaves_out_a_copy_that_reaches_beyond_the_project)
+{
+	assert_prints(
+		LIB
+		"forge \"\n"
+		"def copy(name, field): add('@/copies/%s/record' % name, "
+		"'dev-sandbox copy 1\\nn%s\\0%s\\0' % (name, field))\n"
+		"copy('sound', 'lcache'); copy('layer', 'l../.ssh'); copy('history', 'r/srv/git')\n"
+		"copy('outside', 'o/home/tester'); copy('linked', 'lcache')\n"
+		"add('@/copies/linked/tree/f', type=LNKTYPE, "
+		"linkname='projects/any/copies/linked/record')\"\n"
+		"dev-sandbox restore ~/forged.tar.zst 2>&1 | grep -c 'left out the copy'\n"
+		"ls $(state)/copies",
+		"4\nsound");
+}
+
+Test(restore, brings_back_the_copy_of_a_linked_work_tree)
+{
+	assert_prints(
+		"git init -q; git -c user.name=a -c user.email=a@b commit -qm a --allow-empty\n"
+		"git worktree add -q ~/linked; cd ~/linked; dev-sandbox --copy -c 'echo new >file'\n"
+		"dev-sandbox backup ~/b >&2; dev-sandbox destroy --force >&2\n"
+		"dev-sandbox restore ~/b; dev-sandbox apply >&2; cat file",
+		"new");
 }
