@@ -132,7 +132,8 @@ static void report_success(const char *name, const struct findings *findings)
 		say("%s was made in the copy and stays behind: git's own files are never applied",
 		    *repository);
 	if (findings->ignored)
-		say("changes to ignored files stay behind; 'apply --ignored' would bring them");
+		say("changes to ignored files stay behind; "
+		    "for those, run 'apply --undo' and then 'apply --ignored'");
 	say("applied the copy %s: %s; 'dev-sandbox apply --undo' takes it back", name,
 	    *files ? files : "no files changed");
 }

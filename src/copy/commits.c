@@ -30,6 +30,7 @@ static const char find_script[] = WALK_NEW
 	"  if id=$(\"$GIT\" rev-parse -q --verify \"${head#/copy/}\"); then echo \"$id HEAD\"; fi\n"
 	"done >tips\n"
 	"\"$GIT\" for-each-ref --format='%(objectname) %(refname:short)' refs/heads refs/stash >>tips\n"
+	"\"$GIT\" rev-list -g refs/stash -- 2>/dev/null | while read -r id; do echo \"$id stash\"; done >>tips\n"
 	"while read -r id ref; do set -- \"$@\" \"$id\"; done <tips\n"
 	"commits=$(new \"$@\")\n"
 	"while read -r id ref; do case $commits in *$id*) echo \"$id $ref\"; esac; done <tips\n"

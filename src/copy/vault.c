@@ -39,7 +39,7 @@ static int pack(struct vault *vault, struct version *version)
 	static ZSTD_CCtx *context;
 	auto_free char *loaded = version->bytes ? NULL : version_load(version);
 
-	if (!version->bytes)
+	if (!loaded && !version->bytes)
 		return -1;
 	if (!context) {
 		context = must(ZSTD_createCCtx());

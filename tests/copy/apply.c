@@ -216,6 +216,15 @@ static void check_random_changes(int seed)
 		seed, seed));
 }
 
+Test(copy_apply, every_stash_arrives)
+{
+	assert_runs(
+		"dev-sandbox --copy -c 'for n in one two; do echo $n >README; git stash -q; done'; "
+		"dev-sandbox apply; "
+		"test $(git show dev-sandbox/copy-1-stash:README) = two; "
+		"test $(git show dev-sandbox/copy-1-stash-2:README) = one");
+}
+
 /* COPY_SEEDS=1000 tries more. */
 Test(copy_apply, project_equals_the_copy_after_random_changes)
 {
