@@ -67,9 +67,12 @@ static int write_steps(const struct merge *merge, struct error *err)
 {
 	const struct copy *copy = merge->copy;
 	bool resuming = journal_exists(copy);
+	change_list saved = { 0 };
 	struct error ignored;
 
-	if (!resuming && journal_write(copy, &merge->steps, err) < 0)
+	/* Content comes from the journal: one step may remove the file that another's is in. */
+	if (!resuming &&
+	    (journal_write(copy, &merge->steps, err) < 0 || journal_read(copy, &saved, err) < 0))
 		return -1;
 	if (merge_check_fresh(merge, err) < 0) {
 		if (!resuming)
@@ -77,7 +80,7 @@ static int write_steps(const struct merge *merge, struct error *err)
 		return -1;
 	}
 	summary_save(copy, HALF_DONE);
-	return journal_perform(copy, &merge->steps, err);
+	return journal_perform(copy, resuming ? &merge->steps : &saved, err);
 }
 
 /*

@@ -216,6 +216,14 @@ static void check_random_changes(int seed)
 		seed, seed));
 }
 
+Test(copy_apply, users_edit_follows_a_plain_rename)
+{
+	in_copy("git mv src moved");
+	assert_runs("sed -i 1s/1/one/ src/a.txt; cp src/a.txt ~/edited; dev-sandbox apply; "
+		    "cmp moved/a.txt ~/edited; test ! -e src; "
+		    "dev-sandbox apply --undo; cmp src/a.txt ~/edited; test ! -e moved");
+}
+
 Test(copy_apply, every_stash_arrives)
 {
 	assert_runs(
