@@ -102,7 +102,8 @@ char *ssh_host_block(const struct host *host, const char *alias, const char *pro
 	const char *options = getenv("DEV_SANDBOX_ARGS");
 	/* An editor started from the desktop lacks the variables of the user's shell. */
 	const char *words[] = {
-		"env",
+		/* Not by name: where ssh runs, PATH may lead into the project. */
+		"/usr/bin/env",
 		text_format("XDG_STATE_HOME=%s", path_parent(host->state_dir)),
 		text_format("XDG_CONFIG_HOME=%s", path_parent(host->config_dir)),
 		text_format("DEV_SANDBOX_ARGS=%s", options ? options : ""),

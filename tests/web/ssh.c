@@ -22,6 +22,14 @@ Test(web_ssh, command_runs_inside_with_no_port_open)
 	assert_fails(SSH "cat ~/.local/state/dev-sandbox/ssh/client", "No such file");
 }
 
+Test(web_ssh, proxy_command_takes_no_program_from_the_project)
+{
+	configure();
+	put("bin/env", "#!/bin/sh\n: >~/ran\n");
+	assert_prints("chmod +x bin/env; PATH=$PWD/bin:$PATH " SSH "echo inside", "inside");
+	assert_runs("test ! -e ~/ran");
+}
+
 Test(web_ssh, connections_at_once_start_one_sandbox_which_stays)
 {
 	configure();
