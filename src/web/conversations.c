@@ -81,8 +81,10 @@ static bool is_credible(const struct agent *agent, const char *directory, const 
 
 	auto_free char *slug = agent == &claude ? slug_of(directory) : NULL;
 	auto_free char *folder = path_parent(file);
+	/* With "..", a path could start like one project's and lead to another. */
+	auto_free char *plain = path_absolute("/", directory);
 
-	return !slug || strcmp(slug, path_name(folder)) == 0;
+	return strcmp(plain, directory) == 0 && (!slug || strcmp(slug, path_name(folder)) == 0);
 }
 
 struct search {

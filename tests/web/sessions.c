@@ -107,6 +107,12 @@ Test(web_sessions, claude_transcript_cannot_claim_another_directory)
 	assert_prints(FIELD("project, .[].resume, .[].title"), "null\nnull\nforged");
 }
 
+Test(web_sessions, directory_that_leads_elsewhere_than_it_reads_gets_no_command)
+{
+	assert_runs(WEB "codex_said 1 $PWD/../.ssh forged");
+	assert_prints(FIELD("project, .[].resume, .[].title"), "null\nnull\nforged");
+}
+
 Test(web_sessions, moved_agent_directories_are_found)
 {
 	assert_runs(WEB "claude_said 1 $PWD one; codex_said 2 $PWD two; mv ~/.claude ~/a;"
