@@ -12,6 +12,7 @@
 #include "cli/shared/invocation.h"
 #include "copy/copies.h"
 #include "copy/record.h"
+#include "plan/guard.h"
 #include "plan/repository.h"
 #include "plan/share.h"
 
@@ -81,6 +82,10 @@ static bool reaches_out(const struct host *host, int copy_fd)
 	/* Whoever tries to use it is told why it cannot be read. */
 	if (record_load(copy_fd, &record, &ignored) < 0)
 		return false;
+	/* These can only add to what the guard watches during `apply`. */
+	list_each (rule, &record.guarded)
+		if (**rule != RULE_PATH && **rule != RULE_GIT && **rule != RULE_PACKAGES)
+			return true;
 
 	strings named = record.repositories;
 
@@ -118,8 +123,9 @@ static int drop_foreign_copies(struct host host, const char *project, int unfini
 			continue;
 		if (tree_remove(copies_fd, *name) < 0)
 			return error_errno(err, "cannot leave out the copy %s", *name);
-		say("left out the copy %s: it reaches beyond %s and its repository", *name,
-		    project);
+		say("left out the copy %s: it reaches beyond %s and its repository, "
+		    "or loosens the guard",
+		    *name, project);
 	}
 	return 0;
 }

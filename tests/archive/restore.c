@@ -204,11 +204,12 @@ Test(restore, leaves_out_a_copy_that_reaches_beyond_the_project)
 		"'dev-sandbox copy 1\\nn%s\\0%s\\0' % (name, field))\n"
 		"copy('sound', 'lcache'); copy('layer', 'l../.ssh'); copy('history', 'r/srv/git')\n"
 		"copy('outside', 'o/home/tester'); copy('linked', 'lcache')\n"
+		"copy('unguarded', 'gs*')\n"
 		"add('@/copies/linked/tree/f', type=LNKTYPE, "
 		"linkname='projects/any/copies/linked/record')\"\n"
 		"dev-sandbox restore ~/forged.tar.zst 2>&1 | grep -c 'left out the copy'\n"
 		"ls $(state)/copies",
-		"4\nsound");
+		"5\nsound");
 }
 
 Test(restore, brings_back_the_copy_of_a_linked_work_tree)
