@@ -9,6 +9,7 @@ enum {
 	INDEX_SIZE_MAX = 1 << 30,
 	HEADER_SIZE = 12,
 	STAT_SIZE = 40,
+	EOIE_SIZE = 32,
 	FLAG_EXTENDED = 0x4000,
 	LENGTH_MASK = 0xfff
 };
@@ -42,15 +43,58 @@ static size_t read_dropped(const char **at)
 	return dropped;
 }
 
+/* With an offset table, git reads blocks of entries in parallel, from where the table says. */
+struct table {
+	bool exists;
+	/* Rows of an offset and a count. */
+	const char *row, *end;
+	size_t left_in_block;
+};
+
+/* As git finds it: among the extensions that the last one, EOIE, points to. */
+static struct table find_table(const struct buffer *file, size_t id_size)
+{
+	if (file->length < HEADER_SIZE + EOIE_SIZE + id_size)
+		return (struct table){ 0 };
+
+	const char *data = file->data, *last = data + file->length - id_size - EOIE_SIZE;
+	uint64_t at = text_after(last, "EOIE") ? number_at(last + 8, 4) : file->length;
+
+	while (at + 12 <= file->length) {
+		uint64_t next = at + 8 + number_at(data + at + 4, 4);
+
+		if (text_after(data + at, "IEOT"))
+			return (struct table){ true, data + at + 12,
+					       data + (next < file->length ? next : file->length) };
+		at = next;
+	}
+	return (struct table){ 0 };
+}
+
+static bool enter_block(struct table *table, size_t offset)
+{
+	if (table->end - table->row < 8 || number_at(table->row, 4) != offset)
+		return false;
+	table->left_in_block = number_at(table->row + 4, 4);
+	table->row += 8;
+	return table->left_in_block > 0;
+}
+
 static bool entries_are_sound(const struct buffer *file, size_t id_size, struct buffer *path)
 {
 	const char *at = file->data + HEADER_SIZE, *end = file->data + file->length;
 	bool compressed = number_at(file->data + 4, 4) == 4;
+	struct table table = find_table(file, id_size);
 
 	path->length = 0;
 	for (size_t left = number_at(file->data + 8, 4); left; left--) {
 		const char *start = at;
+		bool starts_block = table.exists && !table.left_in_block;
 
+		if (starts_block && !enter_block(&table, (size_t)(at - file->data)))
+			return false;
+		if (table.exists)
+			table.left_in_block--;
 		if (end - at < (ssize_t)(STAT_SIZE + id_size + 4))
 			return false;
 
@@ -60,7 +104,8 @@ static bool entries_are_sound(const struct buffer *file, size_t id_size, struct 
 
 		size_t dropped = compressed ? read_dropped(&at) : path->length;
 
-		if (at >= end || dropped > path->length)
+		/* The first path of a block is read without the one before. */
+		if (at >= end || dropped > path->length || (starts_block && dropped < path->length))
 			return false;
 		path->length -= dropped;
 		buffer_add(path, at, strlen(at));
@@ -72,7 +117,7 @@ static bool entries_are_sound(const struct buffer *file, size_t id_size, struct 
 		if (!compressed)
 			at += (start - at) & 7;
 	}
-	return true;
+	return !table.exists || (table.end - table.row == 0 && !table.left_in_block);
 }
 
 bool index_is_sound(int fd)

@@ -213,6 +213,16 @@ Test(guard_planted, index_with_a_path_that_git_would_refuse)
 		"git status", ".git/index");
 }
 
+Test(guard_planted, index_whose_offset_table_leads_elsewhere)
+{
+	assert_prints(G("for i in a/{1..9}; do write $i 1; done; repo; "
+			"git -c index.threads=3 update-index --index-version 4; "
+			"at=$(grep -abo IEOT .git/index | cut -d: -f1); "
+			"inside \"printf x | dd of=.git/index bs=1 seek=$((at + 15)) conv=notrunc "
+			"status=none\"; held"),
+		      ".git/index");
+}
+
 Test(guard_planted, change_in_a_directory_whose_listing_is_remembered)
 {
 	assert_prints(

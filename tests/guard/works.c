@@ -177,6 +177,13 @@ Test(guard_works, metadata_that_does_not_point_back_is_not_shared)
 		     "No such file");
 }
 
+Test(guard_works, index_with_an_offset_table_passes)
+{
+	assert_runs(G("for i in a/{1..9}; do write $i 1; done; repo; for version in 4 2; do "
+		      "quietly \"git -c index.threads=3 update-index --index-version $version\"; "
+		      "grep -q IEOT .git/index || exit 1; done"));
+}
+
 Test(guard_works, every_form_of_index_passes)
 {
 	assert_runs(G(
