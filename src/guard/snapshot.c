@@ -26,7 +26,8 @@ static const char *parse_entry(const char *at, const char *end, struct snapshot 
 		return NULL;
 	entry.path = rest + 1;
 	entry.content = entry.path + strlen(entry.path) + 1;
-	if (entry.content >= end || entry.length >= (size_t)(end - entry.content))
+	if (entry.content >= end || entry.length >= (size_t)(end - entry.content) ||
+	    entry.content[entry.length])
 		return NULL;
 
 	entry_list *list = isupper(entry.tag)	? &snapshot->files
