@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/process.h"
 #include "sandbox/bind.h"
 
@@ -21,27 +22,17 @@ const char *const probe_names[PROBE_COUNT] = {
 	[PROBE_NETWORK_NAMESPACE] = "network namespaces",
 };
 
-static int write_setting(const char *path, const char *text)
-{
-	auto_close int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	return fd < 0 ? -1 : file_write(fd, text, strlen(text));
-}
-
 int probe_run(int namespaces, int (*attempt)(const void *context), const void *context)
 {
-	auto_free char *user = text_format("%u %u 1", geteuid(), geteuid());
-	auto_free char *group = text_format("%u %u 1", getegid(), getegid());
+	uid_t uid = geteuid();
+	gid_t gid = getegid();
 	pid_t pid = (pid_t)syscall(SYS_clone, CLONE_NEWUSER | namespaces | SIGCHLD, NULL, NULL,
 				   NULL, NULL);
 
 	if (pid < 0)
 		return errno;
 	if (pid == 0) {
-		bool failed = write_setting("/proc/self/uid_map", user) < 0 ||
-			      write_setting("/proc/self/setgroups", "deny") < 0 ||
-			      write_setting("/proc/self/gid_map", group) < 0 ||
-			      attempt(context) < 0;
+		bool failed = identity_map(uid, gid) < 0 || attempt(context) < 0;
 
 		_exit(failed ? errno : 0);
 	}
