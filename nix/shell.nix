@@ -7,18 +7,25 @@ pkgs.mkShell {
   packages = with pkgs; [
     bubblewrap
     clang-tools
+    curl
+    dnsutils
     fish
     gdb
     git
+    groff
     hyperfine
     iproute2
     jq
     less
+    openssh
+    openssl
     procps
     python3
+    rsync
     shellcheck
     strace
     tmux
     zsh
+    zstd
   ];
 }

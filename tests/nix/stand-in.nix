@@ -53,6 +53,7 @@ let
     lib.genAttrs (lib.splitString " " (
       "bubblewrap clang-tools criterion fish gdb git hello hyperfine inih iproute2 jansson jq "
       + "less libarchive libcap libevent libmd libseccomp makeBinaryWrapper openssl "
+      + "curl dnsutils groff openssh rsync "
       + "pkg-config procps python3 scdoc shellcheck strace tmux zsh zstd"
     )) (name: writeShellScriptBin name "echo stand-in ${name}")
     // {
