@@ -39,6 +39,27 @@ static void keep_own_entries(json_t *table, const char *project)
 		json_object_del(table, name);
 }
 
+/* In a table of lists, an element is another project's if its `field` says so. */
+static void keep_own_elements(json_t *table, const char *field, const char *project)
+{
+	const char *name;
+	json_t *list;
+	void *next;
+
+	json_object_foreach_safe(table, next, name, list)
+	{
+		for (size_t i = json_array_size(list); i-- > 0;) {
+			const char *path =
+				json_string_value(json_object_get(json_array_get(list, i), field));
+
+			if (path && (*path != '/' || !path_below(path, project)))
+				json_array_remove(list, i);
+		}
+		if (json_is_array(list) && !json_array_size(list))
+			json_object_del(table, name);
+	}
+}
+
 /* The path goes in as a key, after parsing, so no character in it can mean anything. */
 static void name_project(json_t *tree, const char *project)
 {
@@ -99,13 +120,18 @@ static void take_note(struct work *work, const struct setting *rule, const char 
 static void apply_to_keys(struct work *work, const struct setting *rule, const char *source,
 			  json_t *tree)
 {
-	json_auto_t *found = document_select(tree, rule->second);
+	const char *colon = rule->key == KEY_AGENT_PER_PROJECT ? strchr(rule->second, ':') : NULL;
+	auto_free char *key =
+		colon ? text_slice(rule->second, (size_t)(colon - rule->second)) : NULL;
+	json_auto_t *found = document_select(tree, key ? key : rule->second);
 	json_t *value;
 	size_t index;
 
 	json_array_foreach(found, index, value)
 	{
-		if (rule->key == KEY_AGENT_PER_PROJECT)
+		if (colon)
+			keep_own_elements(value, colon + 1, work->host.project);
+		else if (rule->key == KEY_AGENT_PER_PROJECT)
 			keep_own_entries(value, work->host.project);
 		else
 			take_note(work, rule, source, document_text(rule->value, value));

@@ -3,8 +3,8 @@
  * directory is never mounted: it holds other projects' conversations, and the host's agent would
  * follow a link that the sandbox left there.
  *
- * A transcript, NAME.jsonl, says itself where it took place. Where the agent keeps a directory for
- * each slug, NAME/ goes with it, and all else (memory/) goes with the slug, if that is only ours.
+ * A transcript, UUID.jsonl, says itself where it took place. Where the agent keeps a directory for
+ * each slug, UUID/ goes with it, and all else (memory/) goes with the slug, if that is only ours.
  */
 #include <string.h>
 
@@ -23,6 +23,7 @@
 enum {
 	RECORD_FORMAT = 1,
 	PASSES_MAX = 3,
+	UUID_LENGTH = 36,
 	DEPTH_MAX = 12,
 	ENTRIES_MAX = 1000000,
 	/* A launch looks at this many directories. News in older ones come with the next pass. */
@@ -107,10 +108,16 @@ static enum owner find_owner(struct pass *pass, const struct place *place, const
 
 	auto_free char *slug = slug_of(cwd);
 
-	return side == SIDE_HOST || !pass->slug || text_equal(place->path, pass->slug) ||
-			       text_equal(place->path, slug)
-		       ? OWNER_PROJECT
-		       : OWNER_UNKNOWN;
+	if (side == SIDE_HOST || !pass->slug || text_equal(place->path, pass->slug))
+		return OWNER_PROJECT;
+	/* By naming project/x, the sandbox could put a conversation among those of project-x. */
+	return text_equal(place->path, slug) && !slug_is_ambiguous(cwd) ? OWNER_PROJECT
+									: OWNER_UNKNOWN;
+}
+
+static bool is_uuid(const char *name)
+{
+	return strlen(name) == UUID_LENGTH && strspn(name, "0123456789abcdef-") == UUID_LENGTH;
 }
 
 static void share_file(struct pass *pass, const char *path, const struct stat status[2], bool ours)
@@ -195,6 +202,9 @@ static void visit_slug(struct pass *pass, const struct place *place)
 			text_format("%s%s", *name, text_ends_with(*name, SUFFIX) ? "" : SUFFIX);
 		json_t *owned = json_object_get(owners, transcript);
 
+		/* A name that can be guessed is not to be claimed, as by writing memory.jsonl. */
+		if (json_is_true(owned) && !text_equal(transcript, *name) && !is_uuid(*name))
+			owned = NULL;
 		if (!json_is_false(owned))
 			visit_entry(pass, place, *name, owned || only_ours, !owned && only_ours);
 	}

@@ -82,6 +82,17 @@ Test(agent_settings, other_projects_entries_stay_behind)
 		      "[projects.\"/home/tester/project\"]");
 }
 
+Test(agent_settings, other_projects_plugins_are_not_listed)
+{
+	put("~/.claude/plugins/installed_plugins.json",
+	    "{\"plugins\": {\"a\": [{\"projectPath\": \"/other\"}, {\"scope\": \"user\"}],"
+	    "\"b\": [{\"projectPath\": \"" TEST_PROJECT "-b\"}],"
+	    "\"c\": [{\"projectPath\": \"" TEST_PROJECT "\"}]}}");
+	assert_prints(CLAUDE "'jq -c .plugins ~/.claude/plugins/installed_plugins.json'",
+		      "{\"a\":[{\"scope\":\"user\"}],\"c\":[{\"projectPath\":\"" TEST_PROJECT
+		      "\"}]}");
+}
+
 Test(agent_settings, projects_name_stays_text)
 {
 	assert_prints("mkdir 'a\".b\\'; cd a*;" CODEX "'grep projects.. ~/.codex/config.toml'",

@@ -4,6 +4,7 @@
 #define SLUG "~/.claude/projects/-home-tester-project"
 #define DAY "~/.codex/sessions/2026/01/02"
 #define HERE "{\"type\": \"summary\"}\n{\"cwd\": \"" TEST_PROJECT "\"}\n"
+#define UUID "01234567-89ab-cdef-0123-456789abcdef"
 #define ALL "cd ~/.claude/projects; find . -type f | sort | xargs"
 
 Test(agent_transcripts, cross_in_both_directions_with_what_belongs_to_them)
@@ -49,6 +50,29 @@ Test(agent_transcripts, memory_is_not_shared_with_a_directory_of_the_same_slug)
 {
 	put(SLUG "/memory/MEMORY.md", "");
 	assert_prints("mkdir /home/tester.project;" CLAUDE "'" ALL "'", "");
+}
+
+Test(agent_transcripts, a_transcript_claims_its_own_directory_and_no_other)
+{
+	put("line", HERE);
+	put("below", "{\"cwd\": \"" TEST_PROJECT "/x\"}\n");
+	put(SLUG "/" UUID ".jsonl", HERE);
+	put(SLUG "/" UUID "/result", "");
+	put(SLUG "/memory/MEMORY.md", "");
+	put(SLUG "-x/memory/MEMORY.md", "");
+	assert_runs("mkdir /home/tester.project;" CLAUDE "'mkdir -p " SLUG "-x; cp line " SLUG
+		    "/memory.jsonl; cp below " SLUG "-x/memory.jsonl'");
+	assert_prints(CLAUDE "'cd ~/.claude/projects; find . -name result -o -name MEMORY.md'",
+		      "./-home-tester-project/" UUID "/result");
+}
+
+Test(agent_transcripts, none_is_put_among_those_of_a_neighbour)
+{
+	put("x", "{\"cwd\": \"" TEST_PROJECT "/x\"}\n");
+	put("y", "{\"cwd\": \"" TEST_PROJECT "/y\"}\n");
+	assert_prints("mkdir ~/project-x;" CLAUDE "'for d in x y; do mkdir -p " SLUG "-$d;"
+		      "cp $d " SLUG "-$d/a.jsonl; done';" ALL,
+		      "./-home-tester-project-y/a.jsonl");
 }
 
 Test(agent_transcripts, only_this_projects_regular_files_reach_the_host)
