@@ -5,67 +5,18 @@
 #include <sys/wait.h>
 
 #include "base/loop.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "config/value.h"
-#include "plan/share.h"
+#include "plan/outside_env.h"
 
 enum {
 	PATIENCE_MS = 45000,
 	LOOK_INTERVAL_MS = 10
 };
 
-static bool is_outside(const struct host *host, const char *path)
-{
-	if (*path != '/')
-		return false;
-
-	struct resolved resolved = share_resolve(path);
-
-	list_each (link, &resolved.links)
-		if (path_below(link->target, host->project))
-			return false;
-	return !path_below(resolved.path, host->project);
-}
-
-/* "#!/usr/bin/env node" must not find node_modules/.bin/node. */
-static char *path_outside(const struct host *host, const char *path)
-{
-	strings directories = text_split(path, ":");
-	struct buffer kept = { 0 };
-
-	list_each (directory, &directories)
-		if (is_outside(host, *directory))
-			buffer_format(&kept, "%s%s", kept.length ? ":" : "PATH=", *directory);
-	return kept.data;
-}
-
-/* As NODE_OPTIONS or LD_LIBRARY_PATH may, by way of direnv. */
-static bool mentions(const char *value, const char *project)
-{
-	for (const char *at = value; (at = strstr(at, project)); at++)
-		if (strchr("/: '\"", at[strlen(project)]))
-			return true;
-	return false;
-}
-
 static bool is_assignment(const char *word)
 {
 	return value_name_length(word) && word[value_name_length(word)] == '=';
-}
-
-static void inherit(const struct host *host, const strings *removed, strings *env)
-{
-	for (char **entry = environ; *entry; entry++) {
-		auto_free char *name = text_slice(*entry, strcspn(*entry, "="));
-		const char *path = text_after(*entry, "PATH=");
-		const char *kept = path				     ? path_outside(host, path)
-				   : mentions(*entry, host->project) ? NULL
-								     : *entry;
-
-		if (kept && !strings_have(removed, name))
-			list_add(env, kept);
-	}
 }
 
 pid_t outside_start(const struct host *host, const strings *words, const strings *removed,
@@ -85,13 +36,13 @@ pid_t outside_start(const struct host *host, const strings *words, const strings
 	}
 	if (!argv.count)
 		return error_set(err, "the profile names no program to log in with");
-	inherit(host, &skipped, &env);
+	outside_inherit(host, &skipped, &env);
 
 	const char *name = argv.items[0];
 
-	argv.items[0] = !strchr(name, '/')	 ? host_find_program(host, name)
-			: is_outside(host, name) ? name
-						 : NULL;
+	argv.items[0] = !strchr(name, '/')	    ? host_find_program(host, name)
+			: outside_holds(host, name) ? name
+						    : NULL;
 	if (!argv.items[0])
 		return error_set(err, "%s is not installed outside the project", name);
 	return process_start(&(struct program){ .argv = argv.items,

@@ -115,3 +115,10 @@ Test(fragments, gpu_shares_the_compute_devices_and_their_part_of_sys)
 		"4\n/dev/dri/renderD128 /sys/class/kfd /sys/devices/pci0000:00");
 	assert_fails("dev-sandbox -- ls /dev/nvidia0", "No such file");
 }
+
+Test(fragments, host_command_gets_no_variable_that_points_into_the_project)
+{
+	put("~/ask", "echo ${LOAD:-none} $KEPT");
+	put("~/.config/dev-sandbox/config.ini", "[env-commands]\nANSWER = sh " TEST_HOME "/ask\n");
+	assert_prints("LOAD=$PWD/lib KEPT=yes dev-sandbox -- printenv ANSWER", "none yes");
+}
