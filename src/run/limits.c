@@ -54,6 +54,8 @@ static int finish(struct run *run, struct error *err)
 		say("%s: the sandbox ran out of its %" PRIu64 "M of memory, and %" PRIu64
 		    " of its processes were killed",
 		    limits->memory_origin, limits->memory_bytes >> 20, killed);
+	if (limits->cgroup)
+		run_end_init(run);
 	cgroup_remove(&cgroup);
 	return 0;
 }

@@ -42,6 +42,13 @@ void run_abort(struct run *run, const struct error *cause)
 		kill(run->init_pid, SIGKILL);
 }
 
+/* Init is reaped only after every other process of the sandbox. */
+void run_end_init(struct run *run)
+{
+	process_kill(run->init_pid);
+	run->init_pid = 0;
+}
+
 static int prepare(struct supervisor *supervisor, struct error *err)
 {
 	struct run *run = &supervisor->run;
@@ -148,9 +155,9 @@ static int finish(struct supervisor *supervisor)
 	struct error err;
 
 	message_close_fds(&supervisor->keeping.ready);
-	/* Init is reaped only after every other process of the sandbox. */
-	process_kill(run->init_pid);
-	run->init_pid = 0;
+	/* A copy is looked at only once its overlays are unmounted. */
+	if (!supervisor->session.emptied || run->plan->copy.enabled)
+		run_end_init(run);
 	process_kill(supervisor->keeping.pid);
 
 	int status = session_finish(&supervisor->session, &err);
@@ -166,6 +173,7 @@ static int finish(struct supervisor *supervisor)
 		}
 	}
 	running_remove(&supervisor->running);
+	run_end_init(run);
 	if (store_leave(&run->store)) {
 		running_sweep(&run->store);
 		placeholders_remove(&run->store);

@@ -46,3 +46,6 @@ int run_sandbox(struct plan *plan, struct background *background, struct error *
 
 /* Ends the sandbox, because a protection has failed. */
 void run_abort(struct run *run, const struct error *cause);
+
+/* For a `finish` that needs init itself to be gone, with its mounts. */
+void run_end_init(struct run *run);

@@ -5,33 +5,16 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "sandbox/confine.h"
 #include "sandbox/keeper.h"
 #include "sandbox/limits.h"
 #include "sandbox/mounts.h"
 #include "sandbox/protocol.h"
 #include "sandbox/sessions.h"
-
-static int write_setting(const char *path, const char *text)
-{
-	auto_close int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	return fd < 0 ? -1 : file_write(fd, text, strlen(text));
-}
-
-static int map_identity(const struct host *host, struct error *err)
-{
-	auto_free char *user = text_format("%u %u 1", host->uid, host->uid);
-	auto_free char *group = text_format("%u %u 1", host->gid, host->gid);
-
-	if (write_setting("/proc/self/uid_map", user) < 0 ||
-	    write_setting("/proc/self/setgroups", "deny") < 0 ||
-	    write_setting("/proc/self/gid_map", group) < 0)
-		return error_errno(err, "cannot map the user into the new user namespace");
-	return 0;
-}
 
 struct mounting {
 	const struct plan *plan;
@@ -136,7 +119,9 @@ static int build(struct sandbox *sandbox, struct error *err)
 	const struct plan *plan = sandbox->plan;
 	struct root root = { 0 };
 
-	if (map_identity(plan->host, err) < 0 || limits_apply(plan, err) < 0)
+	if (identity_map(plan->host->uid, plan->host->gid) < 0)
+		return error_errno(err, "cannot map the user into the new user namespace");
+	if (limits_apply(plan, err) < 0)
 		return -1;
 	if (sethostname(plan->hostname, strlen(plan->hostname)) < 0)
 		return error_errno(err, "cannot use the new namespaces");
@@ -159,7 +144,14 @@ static int run(struct sandbox *sandbox)
 		return message_fail(sandbox->channel_fd, SESSION_FAILED, &err);
 	if (message_receive(sandbox->channel_fd, &go) <= 0 || go.type != SESSION_GO)
 		return -1;
-	return sessions_serve(sandbox);
+	if (sessions_serve(sandbox) < 0)
+		return -1;
+	/* The kernel would do this as init ends, but the supervisor need not wait for all of that.
+	 */
+	kill(-1, SIGKILL);
+	while (waitpid(-1, NULL, __WALL) > 0)
+		continue;
+	return message_notify(sandbox->channel_fd, SESSION_EMPTY, 0);
 }
 
 pid_t init_start(struct sandbox *sandbox, struct error *err)

@@ -70,9 +70,9 @@ static struct entry *remember(struct names *names, const char *name, const struc
 
 	entry->given = *given;
 	memcpy(entry->name, name, strlen(name) + 1);
-	LIST_FOREACH(old, bucket_of(names, given), in_bucket)
-	if (address_equal(&old->given, given) && text_equal(old->name, name))
-		break;
+	LIST_FOREACH (old, bucket_of(names, given), in_bucket)
+		if (address_equal(&old->given, given) && text_equal(old->name, name))
+			break;
 	if (old || names->count == ENTRIES_MAX)
 		forget(names, old ? old : TAILQ_FIRST(&names->by_age));
 	LIST_INSERT_HEAD(bucket_of(names, &entry->given), entry, in_bucket);
@@ -85,9 +85,9 @@ static struct entry *stand_in_of(struct names *names, const char *name)
 {
 	struct entry *entry;
 
-	TAILQ_FOREACH(entry, &names->by_age, by_age)
-	if (entry->stands_in && text_equal(entry->name, name))
-		break;
+	TAILQ_FOREACH (entry, &names->by_age, by_age)
+		if (entry->stands_in && text_equal(entry->name, name))
+			break;
 	return entry;
 }
 
@@ -95,9 +95,9 @@ static struct entry *stand_in_at(struct names *names, const struct in6_addr *giv
 {
 	struct entry *entry;
 
-	LIST_FOREACH(entry, bucket_of(names, given), in_bucket)
-	if (entry->stands_in && address_equal(&entry->given, given))
-		break;
+	LIST_FOREACH (entry, bucket_of(names, given), in_bucket)
+		if (entry->stands_in && address_equal(&entry->given, given))
+			break;
 	return entry;
 }
 
@@ -254,8 +254,7 @@ struct verdict names_judge(struct gateway *gateway, enum net_protocol protocol, 
 		target->place = place_of(gateway->route_fd, &target->to.address);
 	if (name)
 		return judge_as(gateway, name, target);
-	LIST_FOREACH(entry, bucket_of(gateway->names, &dialled->address), in_bucket)
-	{
+	LIST_FOREACH (entry, bucket_of(gateway->names, &dialled->address), in_bucket) {
 		if (!address_equal(&entry->given, &dialled->address))
 			continue;
 

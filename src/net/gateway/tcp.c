@@ -43,9 +43,9 @@ static struct attempt *find(struct tcp *tcp, const struct flow *flow)
 {
 	struct attempt *attempt;
 
-	LIST_FOREACH(attempt, &tcp->buckets[flow->from.port % BUCKETS], in_bucket)
-	if (flow_equal(&attempt->syn.flow, flow))
-		break;
+	LIST_FOREACH (attempt, &tcp->buckets[flow->from.port % BUCKETS], in_bucket)
+		if (flow_equal(&attempt->syn.flow, flow))
+			break;
 	return attempt;
 }
 

@@ -110,9 +110,9 @@ static struct association *associate(struct udp *udp, const struct flow *flow)
 {
 	struct association *association;
 
-	TAILQ_FOREACH(association, &udp->by_use, by_use)
-	if (flow_equal(&association->flow, flow))
-		return association;
+	TAILQ_FOREACH (association, &udp->by_use, by_use)
+		if (flow_equal(&association->flow, flow))
+			return association;
 
 	int fd = dial(udp->gateway, &flow->to);
 
