@@ -162,8 +162,11 @@ pid_t init_start(struct sandbox *sandbox, struct error *err)
 
 	if (pid < 0)
 		return error_errno(err, "cannot create the namespaces");
-	if (pid > 0)
+	if (pid > 0) {
+		/* If init shares our processor, it has the more urgent work. */
+		sched_yield();
 		return pid;
+	}
 	/* The supervisor's end of the channel must not outlive the supervisor here. */
 	close_others(sandbox);
 	_exit(run(sandbox) < 0 ? STATUS_FAILED : 0);
