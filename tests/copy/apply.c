@@ -233,6 +233,14 @@ Test(copy_apply, every_stash_arrives)
 		"test $(git show dev-sandbox/copy-1-stash-2:README) = one");
 }
 
+Test(copy_apply, commit_that_only_a_tag_leads_to_arrives)
+{
+	assert_prints(
+		"dev-sandbox --copy -c 'echo tagged >README; git commit -qam one; git tag -am one v1; "
+		"git reset -q --hard HEAD~'; dev-sandbox apply; git show dev-sandbox/copy-1-tag-v1:README",
+		"tagged");
+}
+
 /* COPY_SEEDS=1000 tries more. */
 Test(copy_apply, project_equals_the_copy_after_random_changes)
 {
