@@ -177,17 +177,16 @@ static void check_profiles(const struct host *host)
 
 int command_run(struct invocation *invocation, struct error *err)
 {
-	const strings *arguments = &invocation->request.arguments;
 	struct host *host = &invocation->host;
 	int inside = invocation_flags(invocation, TRIAL_CONNECT, err);
 	struct utsname system;
 
 	if (inside < 0)
 		return -1;
-	if (arguments->count != (size_t)inside)
+	if (invocation->request.arguments.count)
 		return invocation_misuse(invocation, err);
 	if (inside)
-		return trial_connect(arguments->items[0], err);
+		trial_connect();
 
 	/* There need be none; if there is, no program is taken from it. */
 	host_find_project(host, settings_text(&invocation->options, KEY_PROJECT, NULL), err);

@@ -50,7 +50,7 @@ Test(diagnosis, no_network_namespace_never_means_the_hosts_network)
 	sh_admin("echo 0 >/proc/sys/user/max_net_namespaces");
 	assert_diagnosis("", "user.max_net_namespaces=");
 	assert_runs("dev-sandbox --net host -- true");
-	assert_runs("DEV_SANDBOX_ARGS='--net host --env ASAN_OPTIONS' dev-sandbox doctor");
+	assert_runs("DEV_SANDBOX_ARGS='--net host' dev-sandbox doctor");
 }
 
 Test(diagnosis, kernel_without_seccomp_or_the_mount_calls)

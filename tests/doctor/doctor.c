@@ -3,14 +3,6 @@
 
 #define VERDICT(subject) " | awk '/^[a-zA-Z]+ +" subject "/ { print $1 }'"
 
-/* doctor runs itself inside, where a sanitized build needs its options too. */
-static void pass_sanitizer_options(void)
-{
-	put("~/.config/dev-sandbox/config.ini", "[pass-env]\nname = ASAN_OPTIONS\n");
-}
-
-TestSuite(doctor, .init = pass_sanitizer_options);
-
 Test(doctor, passes_and_leaves_nothing_behind)
 {
 	assert_prints("cd; dev-sandbox doctor >/home/report; tail -n1 /home/report",
@@ -35,11 +27,19 @@ Test(doctor, what_a_launch_can_do_without_is_only_a_note)
 		      "1");
 }
 
+Test(doctor, needs_no_loopback_on_the_host)
+{
+	sh_admin("ip link set lo down");
+	assert_prints("dev-sandbox doctor" VERDICT("gateway"), "ok");
+}
+
 Test(doctor, missing_gateway_fails)
 {
 	assert_runs("mkdir ~/broken; cp -R $STAGE/bin $STAGE/libexec $STAGE/share ~/broken; "
 		    "rm ~/broken/libexec/dev-sandbox/gateway");
 	assert_exits("~/broken/bin/dev-sandbox doctor >&2", 1, "libexec/dev-sandbox/gateway");
+	assert_exits("$STAGE/tests/bin/without-nftables ~/broken/bin/dev-sandbox doctor >&2", 1,
+		     "libexec/dev-sandbox/gateway");
 }
 
 Test(doctor, broken_settings_are_named)

@@ -1,6 +1,7 @@
 #include "cli/shared/trial.h"
 
-#include <netinet/in.h>
+#include <arpa/inet.h>
+#include <arpa/nameser.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,6 +10,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/tree.h"
+#include "plan/net.h"
 #include "run/probe.h"
 #include "sandbox/overlay.h"
 #include "store/store.h"
@@ -68,52 +70,56 @@ int trial_launch(const struct host *trial, const char *const *arguments, struct 
 		return 0;
 	if (pread(said_fd, said, sizeof said - 1, 0) <= 0)
 		return error_set(err, "it ended with status %d", status);
-	*strchrnul(said, '\n') = '\0';
+	/* A note may come before the failure, so every line is kept. */
+	for (char *end; (end = strchr(said, '\n'));)
+		*end = ' ';
 
-	const char *message = text_after(said, "dev-sandbox: ");
+	const char *text = text_trim(said), *message = text_after(text, "dev-sandbox: ");
 
-	return error_set(err, "%s", message ? message : said);
+	return error_set(err, "%s", message ? message : text);
 }
 
-static struct sockaddr_in loopback(uint16_t port)
+static int dial(const char *host, uint16_t port)
 {
-	return (struct sockaddr_in){ AF_INET, htons(port), { htonl(INADDR_LOOPBACK) } };
-}
-
-int trial_connect(const char *port, struct error *err)
-{
-	struct sockaddr_in address = loopback((uint16_t)strtoul(port, NULL, 10));
+	static const struct timeval patience = { .tv_sec = 20 };
+	struct sockaddr_in address = { AF_INET, htons(port), { inet_addr(host) } };
 	auto_close int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ .tv_sec = 20 },
-		   sizeof(struct timeval));
-	if (connect(fd, (struct sockaddr *)&address, sizeof address) < 0)
-		return error_errno(err, "cannot connect through the gateway");
-	return 0;
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+	return connect(fd, (struct sockaddr *)&address, sizeof address) < 0 ? -1 : take_fd(&fd);
+}
+
+static bool gateway_answers(void)
+{
+	/* This handshake completes only once the gateway has seen it. */
+	auto_close int fd = dial(NET_NAME_SERVER, NS_DEFAULTPORT);
+	char byte;
+
+	if (fd >= 0 || errno != ENETUNREACH)
+		return fd >= 0;
+	/* Without traffic diversion it is an HTTP proxy, which replies to a bad request too. */
+	fd = dial("127.0.0.1", NET_GATEWAY_PORT);
+	return fd >= 0 && send(fd, "?\r\n\r\n", 5, MSG_NOSIGNAL) > 0 && read(fd, &byte, 1) == 1;
+}
+
+void trial_connect(void)
+{
+	/* Without exit handlers: a sanitizer's would lack its options, which stay outside. */
+	if (gateway_answers())
+		_exit(0);
+	say("the gateway does not answer");
+	_exit(1);
 }
 
 int trial_gateway(const struct host *trial, struct error *err)
 {
-	auto_close int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	struct sockaddr_in address = loopback(0);
-	socklen_t length = sizeof address;
-
-	if (bind(fd, (struct sockaddr *)&address, length) < 0 || listen(fd, 1) < 0 ||
-	    getsockname(fd, (struct sockaddr *)&address, &length) < 0)
-		return error_errno(err, "cannot listen on this machine's loopback");
-
-	auto_free char *port = text_format("%u", ntohs(address.sin_port));
 	auto_free char *self = host_libexec(trial, "doctor");
 
-	if (trial_launch(trial,
-			 (const char *[]){ "--net", "allowlist", "--host-port", port, "--ro", self,
-					   "--", self, "doctor", TRIAL_CONNECT, port, NULL },
-			 err) < 0)
-		return -1;
-
-	auto_close int accepted_fd = accept4(fd, NULL, NULL, SOCK_CLOEXEC);
-
-	return accepted_fd < 0 ? error_set(err, "a connection from inside did not arrive") : 0;
+	return trial_launch(trial,
+			    (const char *[]){ "--net", "allowlist", "--ro", self, "--", self,
+					      "doctor", TRIAL_CONNECT, NULL },
+			    err);
 }
 
 static int mount_overlay(const void *mount)
