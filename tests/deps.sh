@@ -1,13 +1,19 @@
 #!/bin/sh
-# Installs what the build and `make test` need. With "all", also what the other checks need.
-# Each line of tests/*/packages.txt has a package's names for apt, dnf and pacman ("-" for none),
-# and "extra" if `make test` does without it.
+# Usage: deps.sh [build|test|all]
+# Installs what the build needs; by default also what `make test` needs; with "all", every check.
+# Each line of a packages.txt has a package's names for apt, dnf and pacman ("-" for none), and
+# "extra" if `make test` does without it.
 set -eu
-cd "$(dirname "$0")"
+cd "$(dirname "$0")/.."
+scope=${1:-test}
+set -- src/packaging/packages.txt
+[ "$scope" = build ] || set -- "$@" tests/*/packages.txt
+lists=$(cat "$@")
 
 missing() {
-	awk -v column="$1" -v all="$all" '/^[^#]/ && $column != "-" && (all || !$4) { print $column }' \
-		./*/packages.txt | sort -u | while read -r package; do
+	echo "$lists" | awk -v column="$1" -v scope="$scope" \
+		'/^[^#]/ && $column != "-" && (scope == "all" || !$4) { print $column }' |
+		sort -u | while read -r package; do
 		installed "$package" >/dev/null 2>&1 || echo "$package"
 	done
 }
@@ -16,7 +22,6 @@ as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-all=${1:-}
 # shellcheck disable=SC2086 # One word for each package.
 if command -v apt-get >/dev/null; then
 	# shellcheck disable=SC2016 # These are dpkg's fields.
@@ -38,6 +43,6 @@ elif command -v pacman >/dev/null; then
 	[ -z "$packages" ] || as_root pacman -S --needed --noconfirm $packages
 else
 	echo "Neither apt, dnf nor pacman is here. With Nix, use 'nix develop'; otherwise install" \
-		"what tests/*/packages.txt list." >&2
+		"what these list: $*" >&2
 	exit 1
 fi
