@@ -26,6 +26,6 @@ int command_run(struct invocation *invocation, struct error *err)
 		return invocation_misuse(invocation, err);
 	if (server_start(&invocation->host, &server, err) < 0)
 		return -1;
-	print_line("http://localhost:%u/%s/", server.port, server.secret);
+	print_line("http://%s:%u/%s/", server.host_name, server.port, server.secret);
 	return 0;
 }

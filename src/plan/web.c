@@ -11,7 +11,8 @@
 
 enum {
 	/* As much of a project's name as that of its state keeps. */
-	LABEL_MAX = 40
+	LABEL_MAX = 40,
+	RECORD_SIZE_MAX = 4096,
 };
 
 int web_server_find(const struct host *host, struct web_server *server, struct error *err)
@@ -19,20 +20,22 @@ int web_server_find(const struct host *host, struct web_server *server, struct e
 	auto_free char *path = path_join(host->state_dir, WEB_RECORD);
 	auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
 	struct flock lock = { .l_type = F_RDLCK };
-	char text[128] = "", *end = NULL;
+	struct buffer text = { 0 };
 
 	if (fd < 0 || fcntl(fd, F_GETLK, &lock) < 0 || lock.l_type == F_UNLCK)
 		return 0;
 
-	const char *rest =
-		read(fd, text, sizeof text - 1) < 0 ? NULL : text_after(text, WEB_RECORD_START);
+	const char *rest = file_read(fd, RECORD_SIZE_MAX, &text) < 0
+				   ? NULL
+				   : text_after(text.data, WEB_RECORD_START);
+	strings lines = text_split(rest ? rest : "", "\n");
 
-	*server = (struct web_server){ lock.l_pid, rest ? (uint16_t)strtoul(rest, &end, 10) : 0 };
-	if (!rest || strlen(end) != WEB_SECRET_LENGTH + 2)
+	if (lines.count != 3)
 		return error_set(err,
 				 "the server (process %d) is a newer dev-sandbox's; use that one",
 				 lock.l_pid);
-	memcpy(server->secret, end + 1, WEB_SECRET_LENGTH);
+	*server = (struct web_server){ lock.l_pid, (uint16_t)strtoul(lines.items[0], NULL, 10),
+				       lines.items[1], lines.items[2] };
 	return 1;
 }
 

@@ -2,7 +2,8 @@
  * The address at which the browser finds a sandbox's servers: http://PORT.NAME.localhost:SERVER.
  *
  * While `serve` runs, it holds a record lock on the file WEB_RECORD in dev-sandbox's state, which
- * has three lines: WEB_RECORD_START, the server's port and the page's secret.
+ * has WEB_RECORD_START, then a line each for the server's port, the page's host name and its
+ * secret.
  */
 #pragma once
 
@@ -10,10 +11,16 @@
 
 #define WEB_RECORD "web"
 #define WEB_RECORD_START "dev-sandbox web 1\n"
+/*
+ * An empty file beside it, made before any sandbox gets the host's network. Such a one can take the
+ * server's port while that is free, and leave a service worker in the browser that would see every
+ * later URL at that origin. From then on the page has a host name that nothing has had before.
+ */
+#define WEB_EXPOSED "web-exposed"
 
 /*
  * The server takes one of these ports, and gateways neither dial nor publish any of them. So no
- * sandbox talks to the server, or stands in for it and leaves a service worker at its origin.
+ * sandbox with a network of its own talks to the server, or stands in for it.
  */
 enum {
 	WEB_PORT_FIRST = 17700,
@@ -30,7 +37,9 @@ struct web_server {
 	/* 0 when it is in another pid namespace. */
 	pid_t pid;
 	uint16_t port;
-	char secret[WEB_SECRET_LENGTH + 1];
+	/* The page's: localhost, or see WEB_EXPOSED. */
+	const char *host_name;
+	const char *secret;
 };
 
 /* 1 if the server runs, 0 if not; -1 for one of a newer release. Not for the server itself. */

@@ -32,14 +32,10 @@ static const struct path {
 };
 
 /* Any other name has been pointed at this machine by somebody's DNS. */
-static const char *const own_hosts[] = { "localhost", "127.0.0.1", "[::1]" };
-
-static bool is_own_host(const struct http_request *request)
+static bool is_own_host(const struct web_server *server, const char *name)
 {
-	for (size_t i = 0; i < COUNT(own_hosts); i++)
-		if (strcmp(request->host, own_hosts[i]) == 0)
-			return true;
-	return false;
+	return text_equal(name, server->host_name) || text_equal(name, "localhost") ||
+	       text_equal(name, "127.0.0.1") || text_equal(name, "[::1]");
 }
 
 /* A link to the page may be anywhere, but only the page itself may post to it. */
@@ -152,7 +148,7 @@ void page_serve(const struct host *host, const struct web_server *server,
 {
 	const char *rest = after_secret(server, request->target);
 
-	if (!is_own_host(request) || !is_own_origin(request)) {
+	if (!is_own_host(server, request->host) || !is_own_origin(request)) {
 		html_refuse(request, HTTP_FORBIDDEN, "Refused",
 			    "The page answers only at localhost, and to no other page.");
 	} else if (!rest) {

@@ -13,7 +13,6 @@
 #include "base/file.h"
 #include "net/control.h"
 #include "net/socket.h"
-#include "plan/web.h"
 #include "store/running.h"
 #include "web/html.h"
 
@@ -24,6 +23,7 @@ enum {
 };
 
 struct route {
+	const struct web_server *server;
 	/* As the first request spells it. */
 	const char *host;
 	const char *name;
@@ -37,9 +37,8 @@ static bool read_route(const struct http_request *request, struct route *route)
 	const char *name = request->host + strlen(port) + 1;
 	struct error ignored;
 
-	*route = (struct route){ .host = text_copy(request->host),
-				 .name = text_slice(name, strcspn(name, ".")),
-				 .browser_fd = request->fd };
+	route->host = text_copy(request->host);
+	route->name = text_slice(name, strcspn(name, "."));
 	return port_parse(port, &route->port, &ignored) == 0 &&
 	       strcmp(name + strlen(route->name), DOMAIN) == 0;
 }
@@ -54,10 +53,11 @@ static bool is_own_origin(const struct route *route, const char *origin)
 }
 
 /* A page can hide its address from the Referer header, but cannot give another one. */
-static bool is_link_from_page(const struct http_request *request)
+static bool is_link_from_page(const struct route *route, const struct http_request *request)
 {
 	const char *port = strchr(http_header(request, "Host"), ':');
-	auto_free char *page = text_format("http://localhost%s/", port ? port : "");
+	auto_free char *page =
+		text_format("http://%s%s/", route->server->host_name, port ? port : "");
 
 	return text_equal(http_header(request, "Referer"), page) &&
 	       text_equal(http_header(request, "Sec-Fetch-Mode"), "navigate");
@@ -74,7 +74,7 @@ static bool is_foreign(const struct route *route, const struct http_request *req
 
 	if (origin && !is_own_origin(route, origin) && !(site && text_equal(origin, "null")))
 		return true;
-	return text_equal(site, "cross-site") && !is_link_from_page(request);
+	return text_equal(site, "cross-site") && !is_link_from_page(route, request);
 }
 
 static void refuse_foreign(const struct route *route, const struct http_request *request)
@@ -203,11 +203,14 @@ static bool carry_requests(const struct route *route, struct http_request *reque
 	return true;
 }
 
-void proxy_serve(const struct host *host, struct http_request *request)
+void proxy_serve(const struct host *host, const struct web_server *server,
+		 struct http_request *request)
 {
+	/* The thread may outlast this function. */
 	static struct route route;
 	pthread_t responses;
 
+	route = (struct route){ server, .browser_fd = request->fd };
 	if (!read_route(request, &route)) {
 		html_refuse(
 			request, HTTP_NOT_FOUND, "This is no dev URL",

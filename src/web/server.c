@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
@@ -42,8 +41,9 @@ static void answer(const struct host *host, const struct web_server *server, int
 			    "This server takes plain HTTP/1.1 with at most 128 KiB of headers.");
 	else if (strcmp(request.target, HTML_STYLE_PATH) == 0)
 		http_respond(&request, HTTP_OK, "text/css", "", html_style);
-	else if (text_ends_with(request.host, ".localhost"))
-		proxy_serve(host, &request);
+	else if (text_ends_with(request.host, ".localhost") &&
+		 !text_equal(request.host, server->host_name))
+		proxy_serve(host, server, &request);
 	else
 		page_serve(host, server, &request);
 }
@@ -128,18 +128,20 @@ static int take_port(const struct host *host, int listeners[FAMILIES], uint16_t 
 			   WEB_PORT_FIRST, WEB_PORT_FIRST + WEB_PORT_COUNT - 1);
 }
 
-/* Returns the record, open for locking. */
+/* Returns the record, open for locking. Call it once the port is ours. */
 static int write_record(int state_fd, struct web_server *server)
 {
-	uint64_t random[2];
+	uint64_t random[3];
 
 	if (getrandom(random, sizeof random, 0) != sizeof random)
 		return -1;
-	snprintf(server->secret, sizeof server->secret, "%016" PRIx64 "%016" PRIx64, random[0],
-		 random[1]);
+	server->secret = text_format("%016" PRIx64 "%016" PRIx64, random[0], random[1]);
+	server->host_name = faccessat(state_fd, WEB_EXPOSED, F_OK, 0) == 0
+				    ? text_format("%016" PRIx64 ".localhost", random[2])
+				    : "localhost";
 
-	auto_free char *text =
-		text_format(WEB_RECORD_START "%u\n%s\n", server->port, server->secret);
+	auto_free char *text = text_format(WEB_RECORD_START "%u\n%s\n%s\n", server->port,
+					   server->host_name, server->secret);
 
 	if (file_replace(state_fd, WEB_RECORD, text, strlen(text), 0600) < 0)
 		return -1;

@@ -3,7 +3,7 @@
 
 # The page's URL, starting the server if need be; its port; and the dev URL of PORT.NAME.
 page() { dev-sandbox serve; }
-server_port() { page | sed -E 's|http://localhost:([0-9]+)/.*|\1|'; }
+server_port() { page | sed -E 's|http://[^:]*:([0-9]+)/.*|\1|'; }
 url() { echo "http://$1.localhost:$(server_port)"; }
 
 get() { curl -sS --max-time 60 "$@"; }
@@ -13,7 +13,7 @@ status() { get -o /dev/null -w '%{http_code}\n' "$@"; }
 post() {
 	local action=$1 field fields=()
 	for field in "${@:2}"; do fields+=(--data-urlencode "$field"); done
-	get -w '%{http_code}\n' -H "Origin: http://localhost:$(server_port)" "${fields[@]}" "$(page)$action"
+	get -w '%{http_code}\n' -H "Origin: $(page | cut -d/ -f-3)" "${fields[@]}" "$(page)$action"
 }
 
 # Usage: app DIRECTORY PORT [OPTION...]. Runs app.py in a sandbox of that project.
