@@ -102,28 +102,21 @@ static void check_overlay(const struct host *trial)
 		report(WORKS, "overlay", "%s", "");
 }
 
-static bool check_launches(const struct host *host)
+static bool check_launches(const struct host *trial)
 {
-	struct host trial;
 	struct error err;
 
-	if (trial_begin(host, &trial, &err) < 0)
-		return check(-1, FAILS, "launch", &err);
-
-	bool works = check(trial_launch(&trial, (const char *[]){ NOTHING }, &err), FAILS, "launch",
-			   &err);
-
-	if (works && probe_try(PROBE_NETWORK_NAMESPACE) == 0) {
-		works = check(trial_gateway(&trial, &err), FAILS, "gateway", &err);
+	if (!check(trial_launch(trial, (const char *[]){ NOTHING }, &err), FAILS, "launch", &err))
+		return false;
+	if (probe_try(PROBE_NETWORK_NAMESPACE) == 0) {
 		check_diversion();
+		if (!check(trial_gateway(trial, &err), FAILS, "gateway", &err))
+			return false;
 	}
-	if (works) {
-		check_overlay(&trial);
-		check(trial_launch(&trial, (const char *[]){ "--memory", "1G", NOTHING }, &err),
-		      LACKS, "cgroups", &err);
-	}
-	trial_end(&trial);
-	return works;
+	check_overlay(trial);
+	check(trial_launch(trial, (const char *[]){ "--memory", "1G", NOTHING }, &err), LACKS,
+	      "cgroups", &err);
+	return true;
 }
 
 static void check_git(const struct host *host)
@@ -151,28 +144,24 @@ static void check_agent(const struct plan *plan, const struct settings *settings
 		       agent->program, plan->profile);
 }
 
-/* In an empty project, since reading the settings of a real one may ask a question. */
-static void check_profiles(const struct host *host)
+/* In the empty project, since reading the settings of a real one may ask a question. */
+static void check_profiles(const struct host *trial)
 {
 	struct settings options = { 0 };
-	strings names = layers_list(host, "profiles");
-	struct host trial;
+	strings names = layers_list(trial, "profiles");
 	struct error err;
 
-	if (trial_begin(host, &trial, &err) < 0)
-		return;
 	strings_sort(&names);
 	list_each (name, &names) {
 		struct settings settings;
 		struct plan plan;
 
-		if (layers_load(&trial, *name, &options, &settings, &err) < 0 ||
-		    plan_make(&trial, &settings, &(struct request){ 0 }, &plan, &err) < 0)
+		if (layers_load(trial, *name, &options, &settings, &err) < 0 ||
+		    plan_make(trial, &settings, &(struct request){ 0 }, &plan, &err) < 0)
 			report(LACKS, *name, "%s", err.text);
 		else if (plan.agent.enabled)
 			check_agent(&plan, &settings);
 	}
-	trial_end(&trial);
 }
 
 int command_run(struct invocation *invocation, struct error *err)
@@ -180,6 +169,7 @@ int command_run(struct invocation *invocation, struct error *err)
 	struct host *host = &invocation->host;
 	int inside = invocation_flags(invocation, TRIAL_CONNECT, err);
 	struct utsname system;
+	struct host trial;
 
 	if (inside < 0)
 		return -1;
@@ -194,11 +184,17 @@ int command_run(struct invocation *invocation, struct error *err)
 	print_line("dev-sandbox " VERSION " in %s, on Linux %s %s", host->prefix, system.release,
 		   system.machine);
 
-	bool works = check_kernel(host) && check_launches(host);
+	bool works = check_kernel(host);
 
 	check_landlock();
 	check_git(host);
-	check_profiles(host);
+	if (trial_begin(host, &trial, err) == 0) {
+		works = works && check_launches(&trial);
+		check_profiles(&trial);
+		trial_end(&trial);
+	} else {
+		works = check(-1, FAILS, "launch", err);
+	}
 	print_line("A default launch %s.", works ? "works" : "does not work");
 	return !works;
 }

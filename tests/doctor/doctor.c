@@ -33,6 +33,11 @@ Test(doctor, needs_no_loopback_on_the_host)
 	assert_prints("dev-sandbox doctor" VERDICT("gateway"), "ok");
 }
 
+Test(doctor, stale_tmpdir_is_no_failure)
+{
+	assert_prints("TMPDIR=/home/gone dev-sandbox doctor" VERDICT("launch"), "ok");
+}
+
 Test(doctor, missing_gateway_fails)
 {
 	assert_runs("mkdir ~/broken; cp -R $STAGE/bin $STAGE/libexec $STAGE/share ~/broken; "

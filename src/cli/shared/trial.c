@@ -17,7 +17,9 @@
 
 int trial_begin(const struct host *host, struct host *trial, struct error *err)
 {
-	const char *chosen = getenv("TMPDIR"), *parent = chosen && *chosen == '/' ? chosen : "/tmp";
+	/* A launch does without TMPDIR, so a stale one must not fail the trial. */
+	const char *chosen = getenv("TMPDIR");
+	const char *parent = chosen && *chosen == '/' && !access(chosen, W_OK) ? chosen : "/tmp";
 	auto_free char *project = path_join(parent, "dev-sandbox-doctor-XXXXXX");
 
 	*trial = *host;
