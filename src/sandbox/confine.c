@@ -79,10 +79,8 @@ static int landlock_restrict(const struct plan *plan)
 	return (int)syscall(SYS_landlock_restrict_self, fd, 0);
 }
 
-static int drop_capabilities(void)
+static int forbid_privileges(void)
 {
-	cap_t none = must(cap_init());
-
 	/* The first keeps uid 0 from regaining any at exec, and the bounding set anyone else. */
 	if (cap_set_secbits(SECBIT_NOROOT | SECBIT_NOROOT_LOCKED | SECBIT_NO_CAP_AMBIENT_RAISE |
 			    SECBIT_NO_CAP_AMBIENT_RAISE_LOCKED) < 0)
@@ -90,7 +88,7 @@ static int drop_capabilities(void)
 	for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
 		if (cap_drop_bound(capability) < 0)
 			return -1;
-	return cap_set_proc(none);
+	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 }
 
 static int filter_install(const struct plan *plan)
@@ -103,10 +101,13 @@ static int filter_install(const struct plan *plan)
 	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program);
 }
 
+int confine_privileges(struct error *err)
+{
+	return forbid_privileges() < 0 ? error_errno(err, "cannot forbid new privileges") : 0;
+}
+
 int confine_calls(const struct plan *plan, struct error *err)
 {
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-		return error_errno(err, "cannot forbid new privileges");
 	if (filter_install(plan) < 0)
 		return error_errno(err, "cannot install the seccomp filter");
 	return 0;
@@ -116,7 +117,7 @@ int confine_rights(const struct plan *plan, struct error *err)
 {
 	if (landlock_restrict(plan) < 0)
 		return error_errno(err, "cannot apply the Landlock rules");
-	if (drop_capabilities() < 0)
+	if (cap_set_proc(must(cap_init())) < 0)
 		return error_errno(err, "cannot drop capabilities");
 	/* Init has the host's environment in its memory, and descriptors that lead outside. */
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)

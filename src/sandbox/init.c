@@ -17,23 +17,22 @@
 #include "sandbox/sessions.h"
 
 struct mounting {
-	const struct plan *plan;
-	/* Held by whoever still needs the host's /proc. */
+	struct root *root;
+	/* Held while the first thread still needs the host's files. */
 	pthread_mutex_t host_in_use;
-	struct root root;
 	int result;
 	struct error err;
 };
 
-/* A thread of its own. The root that it enters becomes the whole process's. */
+/* The second thread. The root that it enters becomes the whole process's. */
 static void *make_root(void *context)
 {
 	struct mounting *mounting = context;
 
-	mounting->result = mounts_build(mounting->plan, &mounting->root, &mounting->err);
+	mounting->result = mounts_build(mounting->root, &mounting->err);
 	pthread_mutex_lock(&mounting->host_in_use);
 	if (mounting->result == 0)
-		mounting->result = mounts_enter(&mounting->root, &mounting->err);
+		mounting->result = mounts_enter(mounting->root, &mounting->err);
 	return NULL;
 }
 
@@ -54,28 +53,30 @@ static int make_network(struct sandbox *sandbox, struct error *err)
 }
 
 /*
- * The mounts take as long as the network and the filter together, so they are made meanwhile.
- * Both of those apply to this thread alone, which is the only one left afterwards.
+ * A second thread starts on the mounts, and this one helps once it has made the network. The
+ * network and the confinement apply to this thread alone, which is the only one left afterwards.
  */
 static int make_all(struct sandbox *sandbox, struct root *root, struct error *err)
 {
 	static struct mounting mounting = { .host_in_use = PTHREAD_MUTEX_INITIALIZER };
+	mode_t users_mask = umask(0);
 	pthread_t thread;
 
-	mounting.plan = sandbox->plan;
+	mounting.root = root;
 	pthread_mutex_lock(&mounting.host_in_use);
 	errno = pthread_create(&thread, NULL, make_root, &mounting);
 	if (errno)
 		return error_errno(err, "cannot start a thread");
-
-	int result = make_network(sandbox, err);
-
+	/* After a failure init exits, and the other thread with it. */
+	if (make_network(sandbox, err) < 0 || confine_privileges(err) < 0 ||
+	    mounts_build(root, err) < 0)
+		return -1;
 	pthread_mutex_unlock(&mounting.host_in_use);
-	if (result == 0)
-		result = confine_calls(sandbox->plan, err);
+	if (confine_calls(sandbox->plan, err) < 0)
+		return -1;
 	pthread_join(thread, NULL);
-	*root = mounting.root;
-	return mounting.result < 0 ? error_set(err, "%s", mounting.err.text) : result;
+	umask(users_mask);
+	return mounting.result < 0 ? error_set(err, "%s", mounting.err.text) : 0;
 }
 
 static void close_others(const struct sandbox *sandbox)
@@ -117,8 +118,9 @@ static int send_ready(const struct sandbox *sandbox, const struct root *root)
 static int build(struct sandbox *sandbox, struct error *err)
 {
 	const struct plan *plan = sandbox->plan;
-	struct root root = { 0 };
+	static struct root root = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
+	root.plan = plan;
 	if (identity_map(plan->host->uid, plan->host->gid) < 0)
 		return error_errno(err, "cannot map the user into the new user namespace");
 	if (limits_apply(plan, err) < 0)

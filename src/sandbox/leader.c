@@ -148,11 +148,14 @@ static int start(struct leader *leader, const struct command *command, struct er
 		return error_errno(err, "cannot start a session");
 	if (command_has_terminal(command) && open_terminal(leader, &command->streams) < 0)
 		return error_errno(err, "cannot open a terminal");
-	leader->command_pid = fork();
+	/* With no steps the child only execs, and a copy of our memory would be wasted on it. */
+	/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+	leader->command_pid = command->step_count ? fork() : vfork();
 	if (leader->command_pid < 0)
 		return error_errno(err, "cannot start the command");
 	if (leader->command_pid == 0)
 		start_command(leader, command);
+	/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
 	setpgid(leader->command_pid, 0);
 	for (int i = 0; i < 3; i++)
 		if (command->streams.fds[i] >= 0 &&

@@ -285,22 +285,39 @@ static int create_root(struct root *root)
 	return mknodat(root->stage_fd, HIDDEN_FILE, S_IFREG, 0);
 }
 
-int mounts_build(const struct plan *plan, struct root *root, struct error *err)
+/* Takes the outermost row with this number, unless another thread has. Returns 1 if it did. */
+static int take(struct root *root, size_t number)
 {
-	mode_t users_mask = umask(0);
+	pthread_mutex_lock(&root->lock);
+	root->created = root->created || create_root(root) == 0;
 
-	*root = (struct root){ .plan = plan };
-	if (create_root(root) < 0)
-		return error_errno(err, "cannot mount in the new namespace");
+	int result = root->created ? root->taken == number : -1;
 
-	struct cursor cursor = { .top_fd = root->fd };
+	root->taken += result > 0;
+	pthread_mutex_unlock(&root->lock);
+	return result;
+}
 
-	list_each (mount, &plan->mounts)
-		if (mount_row(root, &cursor, mount) < 0)
+int mounts_build(struct root *root, struct error *err)
+{
+	struct cursor cursor = { .top_fd = -1 };
+	const char *outermost = NULL;
+	size_t number = 0;
+	int ours = 0;
+
+	list_each (mount, &root->plan->mounts) {
+		if (!outermost || !path_below(mount->target, outermost)) {
+			outermost = mount->target;
+			ours = take(root, number++);
+		}
+		if (ours < 0)
+			return error_errno(err, "cannot mount in the new namespace");
+		cursor.top_fd = root->fd;
+		if (ours && mount_row(root, &cursor, mount) < 0)
 			return error_errno(err, "%s: cannot mount %s", mount->origin,
 					   mount->target);
+	}
 	point_release(&cursor);
-	umask(users_mask);
 	return 0;
 }
 
