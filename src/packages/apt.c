@@ -151,12 +151,17 @@ static int fetch(const struct attempt *attempt, const strings *wanted, const cha
 		 package_list *packages)
 {
 	int progress_fd = isatty(STDERR_FILENO) ? STDERR_FILENO : -1;
+	const char *simulate = "-q --simulate --no-upgrade install";
 	strings exact = { 0 };
 
 	*packages = (package_list){ 0 };
 	if (attempt->own_lists && run(attempt, "update", &exact, NULL, progress_fd) < 0)
 		dprintf(attempt->log_fd, "(The package lists could not all be updated.)\n");
-	if (run(attempt, "-q --simulate --no-upgrade install", wanted, NULL, attempt->log_fd) < 0)
+	/* What the host has will do, unless a version is asked for. */
+	list_each (word, wanted)
+		if (strpbrk(*word, "=/"))
+			simulate = "-q --simulate install";
+	if (run(attempt, simulate, wanted, NULL, attempt->log_fd) < 0)
 		return -1;
 
 	strings lines = lines_of(attempt->log_fd);

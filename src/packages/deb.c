@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "plan/share.h"
 
 enum {
 	SCRIPT_SIZE_MAX = 1 << 20
@@ -14,11 +15,14 @@ enum {
 char *deb_place(const char *path)
 {
 	static const char *const layered[] = { "/usr", "/etc", "/opt" };
-	/* These are links into /usr, or else are searched along with their namesakes there. */
+	/* Unless they are links into /usr, these are searched along with their namesakes there. */
 	static const char *const merged[] = {
 		"/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"
 	};
-	auto_free char *inside = path_absolute("/", path);
+	auto_free char *spelled = path_absolute("/", path), *parent = path_parent(spelled);
+	/* A directory in the layer would hide a link of the host's, and all that it leads to. */
+	auto_free char *real_parent = share_resolve(parent).path;
+	auto_free char *inside = path_join(real_parent, path_name(spelled));
 
 	for (size_t i = 0; i < COUNT(layered); i++)
 		if (path_below(inside, layered[i]))

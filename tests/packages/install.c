@@ -85,6 +85,24 @@ Test(install, adds_refreshes_and_removes_while_a_sandbox_keeps_what_it_had)
 		"1\nhello\nnewer\nmore\nmost");
 }
 
+Test(install, takes_what_the_host_has_unless_a_version_is_asked_for)
+{
+	assert_exits(
+		APT "script hosts-own usr/bin/hello-test 'echo two'; package hosts-own 2; publish\n"
+		    "dev-sandbox install hosts-own; dev-sandbox -- hello-test",
+		127, "has all of that");
+	assert_prints(APT "dev-sandbox install hosts-own=2; dev-sandbox -- hello-test", "two");
+}
+
+Test(install, puts_files_behind_a_link_of_the_hosts_and_does_not_hide_it)
+{
+	sh_admin(
+		"mount -t tmpfs none /usr/src; cd /usr/src; mkdir real; touch real/old; ln -s real link");
+	assert_prints(APT "script more usr/src/link/new :; package more 1; publish\n"
+			  "dev-sandbox install more; dev-sandbox -- ls /usr/src/link/",
+		      "new\nold");
+}
+
 Test(install, changes_nothing_when_it_fails)
 {
 	assert_runs(HELLO "package damaged 1; package needy 1 'Depends: absent'; publish; "
