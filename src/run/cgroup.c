@@ -185,11 +185,13 @@ int cgroup_create(const struct host *host, const strings *controllers, struct cg
 	*cgroup = (struct cgroup){ .dir_fd = -1 };
 	list_each (controller, controllers)
 		if (!strings_have(&present, *controller))
-			return error_set(err,
-					 HIERARCHY
-					 " is not a cgroup v2 with the %s controller; boot "
-					 "with systemd.unified_cgroup_hierarchy=1",
-					 *controller);
+			return error_set(
+				err,
+				HIERARCHY
+				" is not a cgroup v2 with the %s controller; boot "
+				"with systemd.unified_cgroup_hierarchy=1 or, in a container, "
+				"set the limit on the container and leave it out here",
+				*controller);
 
 	const char *parent = find_parent(host, controllers, cgroup);
 
