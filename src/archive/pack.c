@@ -15,6 +15,9 @@
 
 enum {
 	CHUNK = 128 << 10,
+	/* libarchive writes a header of any size, and then reads none above 1M. */
+	ATTRIBUTES_SIZE_MAX = 256 << 10,
+	ATTRIBUTE_COST = 32,
 	ATTEMPTS_MAX = 3,
 	/* A larger file that changed is likely to go on changing. */
 	AGAIN_SIZE_MAX = 64 << 20
@@ -29,18 +32,24 @@ static void miss(struct walk *walk, const char *reason)
 	pack->missed++;
 }
 
-static void add_attributes(struct archive_entry *entry, int fd)
+static void add_attributes(struct pack *pack, struct archive_entry *entry, int fd)
 {
 	static char names[XATTR_LIST_MAX], value[XATTR_SIZE_MAX];
 	/* With a size, the kernel allocates that much even when there are none. */
 	ssize_t length = flistxattr(fd, NULL, 0) > 0 ? flistxattr(fd, names, sizeof names) : 0;
+	ssize_t total = 0;
 
 	for (const char *name = names; name < names + length; name += strlen(name) + 1) {
 		ssize_t size =
 			text_after(name, "user.") ? fgetxattr(fd, name, value, sizeof value) : -1;
 
-		if (size >= 0)
-			archive_entry_xattr_add_entry(entry, name, value, (size_t)size);
+		if (size < 0)
+			continue;
+		if ((total += size + ATTRIBUTE_COST) > ATTRIBUTES_SIZE_MAX) {
+			miss(&pack->walk, "only its extended attributes beyond 256K");
+			return;
+		}
+		archive_entry_xattr_add_entry(entry, name, value, (size_t)size);
 	}
 }
 
@@ -127,7 +136,7 @@ static int add_entry(struct pack *pack, int fd, const struct stat *status, const
 		archive_entry_set_size(entry, 0);
 	}
 	if (content || S_ISDIR(status->st_mode))
-		add_attributes(entry, fd);
+		add_attributes(pack, entry, fd);
 	if (content && status->st_blocks * 512 < status->st_size)
 		add_extents(entry, fd, status->st_size);
 
@@ -195,7 +204,7 @@ static int add_file_at_once(struct pack *pack, int fd, const struct stat *status
 
 	struct archive_entry *entry = describe(pack->walk.path.data, status);
 
-	add_attributes(entry, fd);
+	add_attributes(pack, entry, fd);
 	progress_add(&pack->progress, 0, (size_t)status->st_size);
 	return add_whole(pack, entry, content) < 0 ? -1 : 1;
 }
