@@ -140,28 +140,12 @@ int replace_undo(const struct store *store, const char **kept, struct error *err
 	return replace_parts(store, fd, names.items[names.count - 1], kept, err);
 }
 
-/* A launch that waits for the lock starts afresh when it finds the record gone. */
-static void retire(struct store *store)
-{
-	unlinkat(store->dir_fd, PART_RECORD, 0);
-	store_close(store);
-}
-
-int replace_with_state(const struct store *store, struct store *other, const char **kept,
-		       struct error *err)
-{
-	if (replace_parts(store, AT_FDCWD, other->path, kept, err) < 0)
-		return -1;
-	retire(other);
-	return 0;
-}
-
 int replace_with_nothing(struct store *store, int unfinished_fd, struct error *err)
 {
 	if (renameat(AT_FDCWD, store->path, unfinished_fd, path_name(store->path)) < 0 &&
 	    tree_remove(AT_FDCWD, store->path) < 0)
 		return error_errno(err, "cannot remove %s", store->path);
-	retire(store);
+	store_close(store);
 	return 0;
 }
 

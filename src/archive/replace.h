@@ -23,9 +23,6 @@ int replace_parts(const struct store *store, int dir_fd, const char *name, const
 		  struct error *err);
 /* The same, with what was replaced last. */
 int replace_undo(const struct store *store, const char **kept, struct error *err);
-/* The same, with another project's whole state, which then ceases to be. */
-int replace_with_state(const struct store *store, struct store *other, const char **kept,
-		       struct error *err);
 
 /*
  * Takes the state out of use at once, and replace_finish() then removes it. Without an

@@ -8,10 +8,12 @@
 #include <termios.h>
 
 #include "base/file.h"
-#include "cli/shared/choose.h"
-#include "run/background.h"
+#include "cli/shared/invocation.h"
+#include "config/layers.h"
 #include "run/console.h"
 #include "run/replay.h"
+#include "store/detached.h"
+#include "store/running.h"
 
 enum {
 	ATTACHED = -1,
@@ -20,33 +22,6 @@ enum {
 
 /* Ctrl-\, also as it is sent once a program has asked for kitty's or xterm's extended keys. */
 static const char *const leave_keys[] = { "\034", "\033[92;5u", "\033[27;5;92~" };
-
-static int connect_to_console(const struct running *running)
-{
-	strings names = { 0 };
-
-	file_list(running->dir_fd, &names);
-	list_each (name, &names) {
-		auto_close int fd = text_after(*name, BACKGROUND_CONSOLE)
-					    ? socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0)
-					    : -1;
-
-		if (fd >= 0 && running_connect(running->dir_fd, *name, fd) == 0)
-			return take_fd(&fd);
-	}
-	return -1;
-}
-
-static bool has_console(const struct running *running)
-{
-	strings names = { 0 };
-
-	file_list(running->dir_fd, &names);
-	list_each (name, &names)
-		if (text_after(*name, BACKGROUND_CONSOLE))
-			return true;
-	return false;
-}
 
 static void send_size(int fd)
 {
@@ -105,8 +80,7 @@ static int relay(int fd, int signal_fd)
 
 	send_size(fd);
 	while (state == ATTACHED) {
-		/* Were we to wait while sending keys, the console could be waiting to send to us.
-		 */
+		/* Never wait while sending keys: the console may be waiting to send to us. */
 		bool room = poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, 0) > 0;
 
 		polled[0].events = room ? POLLIN : POLLIN | POLLOUT;
@@ -153,40 +127,75 @@ static int attach(int fd)
 	return status;
 }
 
-int command_run(struct invocation *invocation, struct error *err)
+static int refuse_several(const detached_list *running, struct error *err)
 {
-	running_list all, candidates = { 0 };
+	list_each (detached, running) {
+		auto_free char *path = text_format("/proc/%d/cmdline", detached->pid);
+		auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
+		char line[200] = "";
 
-	if (invocation_flags(invocation, "", err) < 0 ||
-	    choose_running(invocation, false, &all, err) < 0)
-		return -1;
-	if (invocation->request.arguments.count)
-		return invocation_misuse(invocation, err);
-	list_each (running, &all)
-		if (has_console(running))
-			list_add(&candidates, *running);
+		for (ssize_t at = read(fd, line, sizeof line - 1) - 1; at-- > 0;)
+			if (!line[at])
+				line[at] = ' ';
+		say("%7d  %s", detached->pid, line);
+	}
+	return error_set(err, "several commands are detached here; choose with 'dev-sandbox "
+			      "attach PID', or with --profile");
+}
 
-	const struct running *running = choose_one(&candidates, err);
+/* Returns the status of the last. */
+static int show_ended(const detached_list *ended, struct error *err)
+{
+	int last = error_set(
+		err, "no such command is detached in this project; start one with --detach");
 
-	if (!running && candidates.count)
-		return -1;
+	list_each (detached, ended) {
+		int status = detached_print(detached, STDOUT_FILENO);
 
-	auto_close int fd = running ? connect_to_console(running) : -1;
+		if (status < 0)
+			continue;
+		say("above is the last output of a command that has ended, with status %d", status);
+		last = status;
+	}
+	return last;
+}
 
-	if (fd < 0 && console_print_last(&invocation->host, STDOUT_FILENO))
-		return error_set(err, "the detached command has ended; above is its last output");
-	if (fd < 0)
-		return error_set(
-			err, "nothing is detached in this project; start a command with --detach");
+static int visit(const struct detached *detached)
+{
+	auto_close int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	int status =
+		running_connect(detached->dir_fd, detached->name, fd) < 0 ? DETACHED : attach(fd);
 
-	auto_close int messages_fd = file_open(running->dir_fd, BACKGROUND_MESSAGES, O_RDONLY);
-	int status = attach(fd);
-
-	if (status == DETACHED) {
+	/* It may have ended just before it could take the connection. */
+	if (status == DETACHED && (status = detached_print(detached, STDOUT_FILENO)) < 0) {
 		file_write(STDERR_FILENO, "\n", 1);
 		say("detached; 'dev-sandbox attach' comes back");
 		return 0;
 	}
-	file_print(messages_fd, STDERR_FILENO);
 	return status;
+}
+
+int command_run(struct invocation *invocation, struct error *err)
+{
+	const strings *arguments = &invocation->request.arguments;
+
+	if (invocation_flags(invocation, "", err) < 0 || invocation_project(invocation, err) < 0)
+		return -1;
+
+	const char *profile = settings_text(&invocation->options, KEY_PROFILE, NULL);
+	pid_t pid = arguments->count ? (pid_t)strtol(*arguments->items, NULL, 10) : 0;
+
+	if (arguments->count != (pid > 0) || invocation->request.command.count)
+		return invocation_misuse(invocation, err);
+
+	detached_list running = { 0 };
+	detached_list all = detached_find(&invocation->host,
+					  profile ? layers_profile_name(profile) : NULL, pid);
+
+	list_each (detached, &all)
+		if (detached->running)
+			list_add(&running, *detached);
+	if (running.count > 1)
+		return refuse_several(&running, err);
+	return running.count ? visit(running.items) : show_ended(&all, err);
 }

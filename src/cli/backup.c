@@ -59,9 +59,11 @@ static char *choose_path(const struct host *host, const char *given, const char 
 
 	if (!given) {
 		auto_free char *directory = path_join(host->state_dir, "backups");
+		auto_close int fd = file_make_directory(AT_FDCWD, directory, 0700);
 
-		close(file_make_directory(AT_FDCWD, directory, 0700));
-		return default_path(directory, subject);
+		if (fd < 0)
+			error_errno(err, "cannot create %s", directory);
+		return fd < 0 ? NULL : default_path(directory, subject);
 	}
 
 	auto_free char *path = path_absolute(host->cwd ? host->cwd : "/", given);
@@ -69,7 +71,7 @@ static char *choose_path(const struct host *host, const char *given, const char 
 	struct resolved directory = share_resolve(into ? path : path_parent(path));
 
 	list_each (link, &directory.links) {
-		if (host->project && path_below(link->target, host->project)) {
+		if (store_project_around(host, link->target)) {
 			error_set(err,
 				  "%s is a link that a sandbox can change; name the real place",
 				  link->target);
@@ -185,8 +187,8 @@ int command_run(struct invocation *invocation, struct error *err)
 		return -1;
 	if (isatty(STDERR_FILENO))
 		say("saved %" PRIu64 " files, %s", backup.files, progress_size(backup.bytes));
-	if (host->project && path_below(path, host->project))
-		say("the backup lies in the project, where sandboxes can read and change it; move it");
+	if (store_project_around(host, path))
+		say("the backup lies in a project, where sandboxes can read and change it; move it");
 	print_line("%s", path);
 	return backup.missed > 0;
 }

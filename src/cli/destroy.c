@@ -40,21 +40,6 @@ static strings find_projects(const struct host *host)
 	return projects;
 }
 
-static struct host host_in(const struct host *host, const char *project)
-{
-	struct host there = *host;
-
-	there.project = project;
-	return there;
-}
-
-static char *state_of(const struct host *host, const char *project)
-{
-	struct host there = host_in(host, project);
-
-	return store_path(&there, "");
-}
-
 static held_list find_held(const struct host *host)
 {
 	held_list held = { 0 };
@@ -71,7 +56,7 @@ static int list(const struct host *host)
 
 	walk_prepare();
 	list_each (project, &projects) {
-		auto_free char *state = state_of(host, *project);
+		auto_free char *state = store_path_of(host, *project);
 		auto_free char *size = progress_size(walk_size(AT_FDCWD, state));
 
 		print_line("%6s  %-7s  %s", size, replace_is_orphan(*project) ? "gone" : "present",
@@ -80,8 +65,9 @@ static int list(const struct host *host)
 	return 0;
 }
 
-static void describe(const struct store *store, struct host host)
+static void describe(const struct store *store, struct host host, const char *project)
 {
+	host.project = project;
 	print_line("The sandbox state of %s, in %s:", host.project, store->path);
 	for (const struct part *part = parts; part->name; part++) {
 		if (!part->description || faccessat(store->dir_fd, part->name, F_OK, 0) < 0)
@@ -144,7 +130,7 @@ static int destroy(const struct host *host, const strings *projects, int flags, 
 	for (size_t i = 0; i < projects->count; i++) {
 		if (replace_claim(host, projects->items[i], &stores[i], err) < 0)
 			return -1;
-		describe(&stores[i], host_in(host, projects->items[i]));
+		describe(&stores[i], *host, projects->items[i]);
 	}
 	fflush(stdout);
 	if (!(flags & FLAG_FORCE) && !ask_possible())
@@ -178,14 +164,14 @@ static int choose(struct invocation *invocation, int flags, strings *projects, s
 		return 0;
 	}
 	/* The project that is named may be gone. */
-	if (given && access(state_of(host, given), F_OK) == 0 && replace_is_orphan(given)) {
+	if (given && store_exists(host, given) && replace_is_orphan(given)) {
 		list_add(projects, given);
 		return 0;
 	}
 	/* Not invocation_project(), which would recover before wind_up() has looked. */
 	if (host_find_project(&invocation->host, given, err) < 0 || wind_up(host, flags, err) < 0)
 		return -1;
-	if (access(store_path(host, ""), F_OK) == 0)
+	if (store_exists(host, host->project))
 		list_add(projects, host->project);
 	return 0;
 }

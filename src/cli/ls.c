@@ -30,11 +30,15 @@ struct row {
 	const char *web_name;
 };
 
-/* The whole state of the sandbox's project. */
-static int64_t measure_disk(const struct running *running)
+/* The whole state of the last row's project, which is measured once for all its sandboxes. */
+static int64_t measure_disk(const struct host *host, const struct row *rows, size_t last)
 {
-	auto_free char *state = path_absolute(running->directory, "../..");
+	const char *project = rows[last].running->project;
+	auto_free char *state = store_path_of(host, project);
 
+	for (size_t i = 0; i < last; i++)
+		if (text_equal(rows[i].running->project, project))
+			return rows[i].disk_bytes;
 	return (int64_t)walk_size(AT_FDCWD, state);
 }
 
@@ -134,6 +138,7 @@ int command_run(struct invocation *invocation, struct error *err)
 		return invocation_misuse(invocation, err);
 
 	auto_free struct usage *usages = usage_measure(&all);
+	auto_free struct row *rows = must(calloc(all.count + 1, sizeof *rows));
 	json_t *array = json_array();
 	struct web_server server;
 	bool served = web_server_find(&invocation->host, &server, err) > 0;
@@ -141,16 +146,18 @@ int command_run(struct invocation *invocation, struct error *err)
 
 	for (size_t i = 0; i < all.count; i++) {
 		const struct running *running = &all.items[i];
-		struct row row = { running, usages[i],
-				   flags & WITHOUT_DISK ? -1 : measure_disk(running),
-				   net_published_ports(running->dir_fd), &server };
+		struct row *row = &rows[i];
 
+		*row = (struct row){ running, usages[i], -1, net_published_ports(running->dir_fd),
+				     &server };
+		if (!(flags & WITHOUT_DISK))
+			row->disk_bytes = measure_disk(&invocation->host, rows, i);
 		if (served && net_has_gateway(running->dir_fd))
-			row.web_name = web_name(&invocation->host, &states, running->project);
+			row->web_name = web_name(&invocation->host, &states, running->project);
 		if (flags & WANT_JSON)
-			json_array_append_new(array, describe(&row));
+			json_array_append_new(array, describe(row));
 		else
-			add_cells(&cells, &row, invocation->host.home);
+			add_cells(&cells, row, invocation->host.home);
 	}
 	if (flags & WANT_JSON)
 		json_print(array);

@@ -1,4 +1,4 @@
-/* dev-sandbox restore FILE|--moved OLD-PATH|--undo */
+/* dev-sandbox restore [--all] FILE|--moved OLD-PATH|--undo */
 #include "archive/restore.h"
 
 #include <signal.h>
@@ -18,7 +18,8 @@
 
 enum {
 	FLAG_MOVED = 1,
-	FLAG_UNDO = 2
+	FLAG_UNDO = 2,
+	FLAG_ALL = 4
 };
 
 static void tell(const char *project, const char *from, const char *kept)
@@ -59,6 +60,36 @@ static int narrow(const struct invocation *invocation, struct restore *restore, 
 		}
 	}
 	return error_set(err, "it has nothing of %s", invocation->host.project);
+}
+
+/* The project whose sandboxes could have rewritten the file, or led the way to it; or NULL. */
+static const char *find_writer(const struct host *host, const char *path)
+{
+	struct resolved file = share_resolve(path_absolute(host->cwd ? host->cwd : "/", path));
+	const char *writer = store_project_around(host, file.path);
+
+	list_each (link, &file.links)
+		writer = writer ? writer : store_project_around(host, link->target);
+	return writer;
+}
+
+/* One project's sandbox must not get into another's home by rewriting a backup. */
+static int check_reach(const struct invocation *invocation, const struct restore *restore,
+		       const char *path, struct error *err)
+{
+	const char *writer = strcmp(path, "-") ? find_writer(&invocation->host, path) : NULL;
+	const char *here = invocation->host.project;
+
+	if (!writer || (here && !restore->all))
+		return 0;
+	list_each (state, &restore->states)
+		if (!text_equal(state->project, writer) && !text_equal(state->project, here))
+			return error_set(
+				err,
+				"it would replace the state of %s, and the sandboxes of %s can "
+				"change it; if you trust it, pass --all",
+				state->project, writer);
+	return 0;
 }
 
 static bool is_own_repository(const struct host *host, const char *git_dir)
@@ -177,7 +208,8 @@ static int open_backup(const char *path, struct error *err)
 	return take_fd(&fd);
 }
 
-static int restore_file(struct invocation *invocation, const char *path, struct error *err)
+static int restore_file(struct invocation *invocation, const char *path, int flags,
+			struct error *err)
 {
 	auto_close int fd = open_backup(path, err);
 	auto_close int unfinished_fd = fd < 0 ? -1 : replace_start(&invocation->host, err);
@@ -188,38 +220,36 @@ static int restore_file(struct invocation *invocation, const char *path, struct 
 		return -1;
 	signal(SIGXFSZ, SIG_IGN);
 
-	int result = restore_read(fd, unfinished_fd, &restore, err) < 0 ||
-				     narrow(invocation, &restore, err) < 0
-			     ? -1
-			     : put_in_place(invocation, &restore, unfinished_fd, err);
+	bool sound = restore_read(fd, unfinished_fd, &restore, err) == 0 &&
+		     narrow(invocation, &restore, err) == 0 &&
+		     (flags == FLAG_ALL || check_reach(invocation, &restore, path, err) == 0);
+	int result = sound ? put_in_place(invocation, &restore, unfinished_fd, err) : -1;
 
 	if (replace_finish(unfinished_fd, &leftover) < 0)
 		say("%s", leftover.text);
 	return result;
 }
 
+/* A link may have been left at the old place, so that is tried as it is spelled first. */
 static int adopt(const struct host *host, const char *given, struct error *err)
 {
-	struct host before = *host;
+	const char *before = path_absolute(host->cwd ? host->cwd : "/", given), *kept;
 	struct store store, old;
-	const char *kept;
 
-	/* A link may have been left at the old place, so that is tried as it is spelled first. */
-	before.project = path_absolute(host->cwd ? host->cwd : "/", given);
-	if (access(store_path(&before, ""), F_OK) < 0)
-		before.project = share_resolve(before.project).path;
-	if (access(store_path(&before, ""), F_OK) < 0 || !strcmp(before.project, host->project))
+	if (!store_exists(host, before))
+		before = share_resolve(before).path;
+	if (!store_exists(host, before) || strcmp(before, host->project) == 0)
 		return error_set(err, "no other state is of %s; see 'dev-sandbox destroy --list'",
 				 given);
-	if (!replace_is_orphan(before.project))
+	if (!replace_is_orphan(before))
 		return error_set(err,
 				 "%s is still there; to share its state, use backup and restore",
-				 before.project);
-	if (replace_claim(host, before.project, &old, err) < 0 ||
+				 before);
+	if (replace_claim(host, before, &old, err) < 0 ||
 	    replace_claim(host, host->project, &store, err) < 0 ||
-	    replace_with_state(&store, &old, &kept, err) < 0)
+	    replace_parts(&store, AT_FDCWD, old.path, &kept, err) < 0)
 		return -1;
-	tell(host->project, before.project, kept);
+	tell(host->project, before, kept);
 	return 0;
 }
 
@@ -238,22 +268,22 @@ static int undo(const struct host *host, struct error *err)
 int command_run(struct invocation *invocation, struct error *err)
 {
 	const strings *arguments = &invocation->request.arguments;
-	int flags = invocation_flags(invocation, "--moved --undo", err);
+	int flags = invocation_flags(invocation, "--moved --undo --all", err);
 
 	if (flags < 0)
 		return -1;
-	if (flags > FLAG_UNDO || arguments->count != (flags != FLAG_UNDO) ||
+	if (flags & (flags - 1) || arguments->count != (flags != FLAG_UNDO) ||
 	    invocation->request.command.count)
 		return invocation_misuse(invocation, err);
 	/* A backup knows its project, so it can be restored where there is none. */
 	if (invocation_project(invocation, err) < 0 &&
-	    (flags || settings_last(&invocation->options, KEY_PROJECT)))
+	    (flags & ~FLAG_ALL || settings_last(&invocation->options, KEY_PROJECT)))
 		return -1;
 	walk_prepare();
-	if (flags)
+	if (flags & ~FLAG_ALL)
 		return flags == FLAG_UNDO ? undo(&invocation->host, err)
 					  : adopt(&invocation->host, *arguments->items, err);
-	if (restore_file(invocation, *arguments->items, err) < 0)
+	if (restore_file(invocation, *arguments->items, flags, err) < 0)
 		return error_context(err, "cannot restore %s", *arguments->items);
 	return 0;
 }

@@ -65,13 +65,13 @@ static void kill_init(const struct stopping *stopping)
 static int await_end(const struct stopping *stopping, int64_t gentle_until_ms, struct error *err)
 {
 	const struct running *running = stopping->running;
-	/* One in the foreground has a terminal of its own to finish in. */
+	/* One in the foreground may be asking a question at its own terminal. */
 	bool background = !text_equal(running->kind, RUNNING_FOREGROUND);
 
 	if (!ends_by(stopping, gentle_until_ms))
 		kill_init(stopping);
 
-	int64_t deadline_ms = loop_now_ms() + (background ? FINISH_MS : PATIENCE_MS / 10);
+	int64_t deadline_ms = loop_now_ms() + (background ? FINISH_MS : PATIENCE_MS / 2);
 
 	if (!ends_by(stopping, loop_now_ms() + FINISH_MS))
 		return error_set(
@@ -92,7 +92,7 @@ int command_run(struct invocation *invocation, struct error *err)
 
 	if (all < 0)
 		return -1;
-	if (invocation->request.arguments.count)
+	if (invocation->request.arguments.count || invocation->request.command.count)
 		return invocation_misuse(invocation, err);
 	if (choose_running(invocation, all, &chosen, err) < 0)
 		return -1;

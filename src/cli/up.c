@@ -2,6 +2,21 @@
 #include "cli/shared/launch.h"
 #include "run/run.h"
 
+static int start_once(struct plan *plan, struct background *background, struct error *err)
+{
+	background->turn_fd = running_take_turn(plan->host, plan->profile, err);
+	if (background->turn_fd < 0)
+		return -1;
+	if (launch_find_up(plan, true))
+		return 0;
+	if (launch_find_up(plan, false))
+		return error_set(
+			err,
+			"'%s' is up already with other settings; end it with 'dev-sandbox stop --profile %s'",
+			plan->profile, plan->profile);
+	return run_sandbox(plan, background, err);
+}
+
 int command_run(struct invocation *invocation, struct error *err)
 {
 	struct request *request = &invocation->request;
@@ -16,14 +31,7 @@ int command_run(struct invocation *invocation, struct error *err)
 	*request = (struct request){ 0 };
 	if (launch_plan(invocation, &plan, err) < 0)
 		return -1;
-	if (launch_find_up(&plan, true))
-		return 0;
-	if (launch_find_up(&plan, false))
-		return error_set(
-			err,
-			"'%s' is up already with other settings; end it with 'dev-sandbox stop --profile %s'",
-			plan.profile, plan.profile);
 	plan.argv = (strings){ 0 };
 	plan.interactive = false;
-	return background_run(&plan, BACKGROUND_PLAIN, run_sandbox, err);
+	return background_run(&plan, BACKGROUND_PLAIN, start_once, err);
 }

@@ -1,19 +1,18 @@
 #include "run/background.h"
 
 #include <poll.h>
-#include <signal.h>
+#include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/message.h"
 #include "base/process.h"
 #include "run/console.h"
-#include "store/running.h"
+#include "store/detached.h"
 
 enum {
-	/* A command that ends this soon, as one that is not found does, is waited for. */
+	/* A command that fails this soon, as one that is not found does, is waited for. */
 	GRACE_MS = 50
 };
 
@@ -23,26 +22,22 @@ int background_ready(struct background *background, int dir_fd, struct error *er
 		return 0;
 
 	auto_close int waiter_fd = take_fd(&background->waiter_fd);
-	auto_close int listener_fd = take_fd(&background->listener_fd);
 	auto_close int messages_fd =
-		file_open(dir_fd, BACKGROUND_MESSAGES, O_WRONLY | O_CREAT | O_APPEND);
-	auto_free char *name = text_format(BACKGROUND_CONSOLE "%d", getpid());
+		file_open(dir_fd, BACKGROUND_MESSAGES, O_RDWR | O_CREAT | O_APPEND);
 
-	unlinkat(dir_fd, name, 0);
-	if (messages_fd < 0 ||
-	    (listener_fd >= 0 && running_listen(dir_fd, name, listener_fd) < 0) ||
-	    dup2(messages_fd, STDERR_FILENO) < 0)
+	if (messages_fd < 0 || dup2(messages_fd, STDERR_FILENO) < 0)
 		return error_errno(err, "cannot go into the background");
-	if (listener_fd >= 0)
-		kill(getppid(), SIGUSR1);
 	if (message_notify(waiter_fd, 0, 0) < 0)
 		return error_set(err, "the launch was interrupted");
+	/* A helper that was forked meanwhile may have the descriptor too. */
+	flock(background->turn_fd, LOCK_UN);
 	return 0;
 }
 
-static _Noreturn void leave_terminal(struct plan *plan, struct background *background,
+static _Noreturn void leave_terminal(struct plan *plan, bool console, int waiter_fd,
 				     int messages_fd, background_work *work)
 {
+	struct background background = { waiter_fd, -1 };
 	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 	struct error err;
 	int status = 0;
@@ -50,15 +45,18 @@ static _Noreturn void leave_terminal(struct plan *plan, struct background *backg
 	dup2(null_fd, STDIN_FILENO);
 	dup2(null_fd, STDOUT_FILENO);
 	dup2(messages_fd, STDERR_FILENO);
-	file_close_others((int[]){ background->waiter_fd, background->listener_fd }, 2);
+	file_close_others(&waiter_fd, 1);
 	if (setsid() < 0 || chdir("/") < 0)
 		status = error_errno(&err, "cannot go into the background");
-	if (status == 0 && background->listener_fd >= 0)
-		status = console_fork(plan->host, background->listener_fd, &err);
+	if (status == 0 && console)
+		status = console_fork(plan->host, plan->profile, &err);
 	if (status == 0)
-		status = work(plan, background, &err);
+		status = work(plan, &background, &err);
 	if (status < 0)
 		say("%s", err.text);
+	/* The sandbox's record is gone, and the console's last output stays. */
+	if (console && background.waiter_fd < 0)
+		file_print(STDERR_FILENO, STDOUT_FILENO);
 	_exit(status < 0 ? STATUS_FAILED : status);
 }
 
@@ -67,18 +65,13 @@ int background_run(struct plan *plan, enum background_kind kind, background_work
 {
 	bool console = kind == BACKGROUND_WITH_CONSOLE;
 	auto_close int messages_fd = memfd_create("messages", MFD_CLOEXEC);
-	auto_close int listener_fd =
-		console ? socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0) : -1;
 	int ends[2];
-	pid_t pid = messages_fd < 0 || (console && listener_fd < 0) || message_pair(ends) < 0
-			    ? -1
-			    : fork();
+	pid_t pid = messages_fd < 0 || message_pair(ends) < 0 ? -1 : fork();
 
 	if (pid < 0)
 		return error_errno(err, "cannot go into the background");
 	if (pid == 0)
-		leave_terminal(plan, &(struct background){ ends[1], listener_fd }, messages_fd,
-			       work);
+		leave_terminal(plan, console, ends[1], messages_fd, work);
 
 	/* Our own copy of ends[1] stays open, so ends[0] is readable only if the work is ready. */
 	struct pollfd polled[] = { { (int)syscall(SYS_pidfd_open, pid, 0), POLLIN, 0 },
@@ -87,11 +80,13 @@ int background_run(struct plan *plan, enum background_kind kind, background_work
 	TEMP_FAILURE_RETRY(poll(polled, 2, -1));
 
 	bool ended = poll(polled, 1, console ? GRACE_MS : 0) > 0;
+	int status = ended ? process_wait(pid) : 0;
+	detached_list failed = status ? detached_find(plan->host, NULL, pid) : (detached_list){ 0 };
 
-	if (ended && console)
-		console_print_last(plan->host, STDERR_FILENO);
+	if (failed.count)
+		detached_print(&failed.items[failed.count - 1], STDERR_FILENO);
 	file_print(messages_fd, STDERR_FILENO);
-	if (!ended && console && isatty(STDERR_FILENO))
+	if (!status && console && isatty(STDERR_FILENO))
 		say("it runs in the background; 'dev-sandbox attach' shows it, and Ctrl-\\ leaves it again");
-	return ended ? process_wait(pid) : 0;
+	return status;
 }

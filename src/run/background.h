@@ -5,8 +5,6 @@
 
 /* In a sandbox's record: what dev-sandbox had to say since it left the terminal. */
 #define BACKGROUND_MESSAGES "messages"
-/* In a sandbox's record: the start of the name of each console's socket. */
-#define BACKGROUND_CONSOLE "console-"
 
 enum background_kind {
 	BACKGROUND_PLAIN,
@@ -17,8 +15,8 @@ enum background_kind {
 struct background {
 	/* To the process that waits in the user's terminal; -1 once it has been told. */
 	int waiter_fd;
-	/* The console's socket, still to be given a name; or -1. */
-	int listener_fd;
+	/* A lock of the work's, to let go once it is ready; or -1. */
+	int turn_fd;
 };
 
 typedef int background_work(struct plan *plan, struct background *background, struct error *err);

@@ -1,5 +1,6 @@
 #include "run/console.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -9,13 +10,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/file.h"
 #include "base/loop.h"
 #include "base/process.h"
 #include "run/replay.h"
-#include "store/store.h"
-
-#define LAST_OUTPUT "last-output"
+#include "store/detached.h"
 
 enum {
 	/* Long enough for a program to notice one size before the next. */
@@ -25,8 +23,8 @@ enum {
 
 struct console {
 	struct watch *master;
-	struct watch *listener;
 	struct watch *client;
+	struct detached record;
 	struct replay replay;
 	struct winsize size;
 	/* Typed, and not yet taken by the terminal. */
@@ -137,63 +135,51 @@ static void on_signal(struct watch *watch, short ready)
 
 	if (read(watch->fd, &info, sizeof info) < 0)
 		return;
-	if (info.ssi_signo == SIGUSR1)
-		console->listener->events = POLLIN;
-	else if (info.ssi_signo == SIGTERM)
+	if (info.ssi_signo == SIGTERM)
 		kill(console->child, SIGTERM);
 	else
 		console->ended = waitpid(console->child, &console->status, WNOHANG) > 0;
 }
 
-static void keep_last(const struct host *host, const struct console *console)
+static _Noreturn void finish(struct console *console)
 {
-	auto_free char *state = store_path(host, ""), *screen = replay_text(&console->replay);
-	auto_free char *text = text_format("%s%s", screen, replay_reset(screen));
-	auto_close int state_fd = file_open(AT_FDCWD, state, O_PATH);
+	while (read_output(console))
+		continue;
 
-	file_replace(state_fd, LAST_OUTPUT, text, strlen(text), 0600);
+	unsigned char status = (unsigned char)process_status(console->status);
+	const char *screen = replay_text(&console->replay);
+	bool seen = console_send(console->client->fd, CONSOLE_EXIT, &status, 1) == 0;
+
+	detached_end(&console->record, status,
+		     seen ? NULL : text_format("%s%s", screen, replay_reset(screen)));
+	_exit(status);
 }
 
-bool console_print_last(const struct host *host, int to_fd)
-{
-	auto_free char *path = store_path(host, LAST_OUTPUT);
-	auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
-
-	return fd >= 0 && file_print(fd, to_fd) == 0 && unlink(path) == 0;
-}
-
-static _Noreturn void serve(const struct host *host, struct console *console, int master_fd,
-			    int listener_fd, int signal_fd)
+static _Noreturn void serve(struct console *console, int master_fd, int listener_fd, int signal_fd)
 {
 	struct loop loop = { 0 };
 
 	console->master =
 		loop_add(&loop, (struct watch){ master_fd, POLLIN, 0, on_master, console });
 	console->client = loop_add(&loop, (struct watch){ -1, POLLIN, 0, on_client, console });
-	console->listener =
-		loop_add(&loop, (struct watch){ listener_fd, 0, 0, on_connection, console });
+	loop_add(&loop, (struct watch){ listener_fd, POLLIN, 0, on_connection, console });
 	loop_add(&loop, (struct watch){ signal_fd, POLLIN, 0, on_signal, console });
 	while (!console->ended)
 		loop_step(&loop);
-	while (read_output(console))
-		continue;
-
-	unsigned char status = (unsigned char)process_status(console->status);
-
-	if (console_send(console->client->fd, CONSOLE_EXIT, &status, 1) < 0)
-		keep_last(host, console);
-	_exit(status);
+	finish(console);
 }
 
-int console_fork(const struct host *host, int listener_fd, struct error *err)
+int console_fork(const struct host *host, const char *profile, struct error *err)
 {
 	static struct console console = { .size = { 24, 80 } };
+	auto_close int listener_fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	auto_close int master_fd = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
 	sigset_t signals, before;
 
+	if (detached_add(host, profile, listener_fd, &console.record, err) < 0)
+		return -1;
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
-	sigaddset(&signals, SIGUSR1);
 	sigaddset(&signals, SIGTERM);
 	sigprocmask(SIG_BLOCK, &signals, &before);
 
@@ -208,7 +194,8 @@ int console_fork(const struct host *host, int listener_fd, struct error *err)
 	    (console.child = fork()) < 0)
 		return error_errno(err, "cannot open a terminal");
 	if (console.child > 0)
-		serve(host, &console, master_fd, listener_fd, signal_fd);
+		serve(&console, master_fd, listener_fd, signal_fd);
+	close(console.record.dir_fd);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (setsid() < 0 || ioctl(slave_fd, TIOCSCTTY, 0) < 0 || dup2(slave_fd, STDIN_FILENO) < 0 ||
 	    dup2(slave_fd, STDOUT_FILENO) < 0)

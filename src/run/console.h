@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/host.h"
 
 enum {
@@ -25,10 +23,7 @@ struct console_packet {
 int console_send(int fd, char type, const void *bytes, size_t length);
 
 /*
- * Forks. The child returns 0, with the console as its terminal, input and output; it sends its
- * parent SIGUSR1 once `listener_fd` listens. The parent serves, and exits with the child's status.
+ * Forks. The child returns 0, with the console as its terminal, input and output. The parent
+ * serves (store/detached.h has its socket), and exits with the child's status.
  */
-int console_fork(const struct host *host, int listener_fd, struct error *err);
-
-/* Prints, and forgets, the last output of a console that ended with nobody attached. */
-bool console_print_last(const struct host *host, int to_fd);
+int console_fork(const struct host *host, const char *profile, struct error *err);

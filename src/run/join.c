@@ -19,6 +19,9 @@ int join_sandbox(const struct running *running, struct command *command,
 {
 	static struct session session;
 	static struct loop loop;
+
+	running_await_setup(running);
+
 	auto_close int fd = join_connect(running, err);
 
 	command->streams.announce = background;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -12,6 +13,7 @@
 #include "base/tree.h"
 
 #define RUNS "run"
+#define TURNS "up"
 #define RECORD "sandbox"
 #define RECORD_START "dev-sandbox run 1\n"
 
@@ -101,11 +103,37 @@ int running_add(const struct store *store, struct running *running, int listener
 
 void running_remove(struct running *running)
 {
-	if (!running->directory)
-		return;
-	close(take_fd(&running->record_fd));
-	remove_all_but(running->dir_fd, RECORD);
-	close(take_fd(&running->dir_fd));
+	if (running->directory)
+		remove_all_but(running->dir_fd, RECORD);
+}
+
+int running_take_turn(const struct host *host, const char *profile, struct error *err)
+{
+	auto_free char *name = path_join(TURNS, profile);
+	struct store store;
+
+	if (store_open(host, &store, err) < 0)
+		return -1;
+
+	auto_close int path_fd = store_directory(&store, name, err);
+	auto_close int fd = file_open(path_fd, ".", O_RDONLY);
+
+	store_close(&store);
+	if (path_fd < 0)
+		return -1;
+	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+		return error_errno(err, "cannot lock %s/%s", store.path, name);
+	return take_fd(&fd);
+}
+
+void running_await_setup(const struct running *running)
+{
+	auto_free char *name = text_format("../../" TURNS "/%s", running->profile);
+	auto_close int fd = text_equal(running->kind, RUNNING_UP)
+				    ? openat(running->dir_fd, name, O_RDONLY | O_CLOEXEC)
+				    : -1;
+
+	flock(fd, LOCK_SH);
 }
 
 void running_sweep(const struct store *store)
@@ -185,7 +213,11 @@ running_list running_find(const struct host *host, bool everywhere)
 {
 	running_list found = { 0 };
 	strings states = { 0 };
+	struct rlimit limit;
 
+	/* Each that is found holds a descriptor. */
+	if (everywhere && getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 	if (everywhere)
 		states = store_all(host);
 	else

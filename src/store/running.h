@@ -41,9 +41,18 @@ typedef LIST(struct running) running_list;
 /* Writes the record, and makes `listener_fd` listen in it. */
 int running_add(const struct store *store, struct running *running, int listener_fd,
 		struct error *err);
+/* Removes the sockets. The locks last until exit, so `stop` can tell when the state is free. */
 void running_remove(struct running *running);
 /* Removes the spare directories. Call it only after store_leave() returned true. */
 void running_sweep(const struct store *store);
+
+/*
+ * One `up` of a profile starts at a time. Waits, and returns a lock on up/PROFILE in the state,
+ * which is to be held until the setup has run.
+ */
+int running_take_turn(const struct host *host, const char *profile, struct error *err);
+/* Waits while an `up` is still starting. */
+void running_await_setup(const struct running *running);
 
 /* The running sandboxes of the host's project or, with `everywhere`, of all; oldest first. */
 running_list running_find(const struct host *host, bool everywhere);

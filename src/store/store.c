@@ -12,11 +12,34 @@
 #define RECORD "project"
 #define RECORD_START "dev-sandbox state "
 
+char *store_path_of(const struct host *host, const char *project)
+{
+	return text_format("%s/projects/%.40s-%016" PRIx64, host->state_dir, path_name(project),
+			   text_hash(project));
+}
+
 char *store_path(const struct host *host, const char *name)
 {
-	return text_format("%s/projects/%.40s-%016" PRIx64 "%s%s", host->state_dir,
-			   path_name(host->project), text_hash(host->project), *name ? "/" : "",
-			   name);
+	auto_free char *state = store_path_of(host, host->project);
+
+	return path_join(state, name);
+}
+
+bool store_exists(const struct host *host, const char *project)
+{
+	auto_free char *state = store_path_of(host, project);
+
+	return access(state, F_OK) == 0;
+}
+
+char *store_project_around(const struct host *host, const char *path)
+{
+	if (strcmp(path, "/") == 0)
+		return NULL;
+
+	auto_free char *parent = path_parent(path);
+
+	return store_exists(host, parent) ? take_text(&parent) : store_project_around(host, parent);
 }
 
 char *store_project(int dir_fd, struct error *err)
@@ -53,7 +76,8 @@ static int create_record(int dir_fd, const char *project)
 
 static int lock_state(const struct host *host, struct store *store)
 {
-	struct stat status;
+	auto_free char *record = path_join(store->path, RECORD);
+	struct stat locked, named;
 
 	store->dir_fd = file_make_directory(AT_FDCWD, store->path, 0700);
 	if (store->dir_fd < 0)
@@ -62,11 +86,11 @@ static int lock_state(const struct host *host, struct store *store)
 	if (store->lock_fd < 0 && errno == ENOENT)
 		store->lock_fd = create_record(store->dir_fd, host->project);
 	if (store->lock_fd < 0 || flock(store->lock_fd, LOCK_SH) < 0 ||
-	    fstat(store->lock_fd, &status) < 0)
+	    fstat(store->lock_fd, &locked) < 0)
 		return -1;
-	if (status.st_nlink)
+	if (stat(record, &named) < 0 ? errno != ENOENT : named.st_ino == locked.st_ino)
 		return 0;
-	/* The state was removed while this process waited for the lock. */
+	/* The state was taken away while this process waited for the lock. */
 	store_close(store);
 	return lock_state(host, store);
 }
@@ -74,9 +98,12 @@ static int lock_state(const struct host *host, struct store *store)
 int store_open(const struct host *host, struct store *store, struct error *err)
 {
 	*store = (struct store){ .path = store_path(host, ""), .dir_fd = -1, .lock_fd = -1 };
-	if (lock_state(host, store) < 0)
-		return error_errno(err, "cannot keep state in %s (XDG_STATE_HOME moves it)",
-				   store->path);
+	if (lock_state(host, store) < 0) {
+		error_errno(err, "cannot keep state in %s (XDG_STATE_HOME moves it)", store->path);
+		/* A full disk may have had room for the directory, and none for its record. */
+		rmdir(store->path);
+		return -1;
+	}
 
 	auto_free char *owner = store_project(store->dir_fd, err);
 

@@ -28,6 +28,11 @@ struct store {
 
 /* Where `name` is or would be in this project's state; "" for the state itself. Allocated. */
 char *store_path(const struct host *host, const char *name);
+/* The state of any project, allocated; and whether it is there. */
+char *store_path_of(const struct host *host, const char *project);
+bool store_exists(const struct host *host, const char *project);
+/* The nearest project with a state that the real `path` lies in, allocated; or NULL. */
+char *store_project_around(const struct host *host, const char *path);
 
 /* Opens the project's state, creating it at first use, and marks it as in use until exit. */
 int store_open(const struct host *host, struct store *store, struct error *err);

@@ -76,6 +76,20 @@ Test(backup, names_what_lies_too_deep_and_saves_the_rest)
 		      "kept");
 }
 
+Test(backup, stays_readable_whatever_attributes_a_file_has)
+{
+	put("mark.py",
+	    "import os, sys\n"
+	    "open(sys.argv[1], 'w')\n"
+	    "for n in range(40): os.setxattr(sys.argv[1], 'user.%d' % n, b'x' * 60000)\n");
+	sh_admin("mkdir ~/.local; mount -t tmpfs none ~/.local");
+	need("python3 mark.py ~/.local/probe", "a tmpfs with user attributes");
+	assert_exits(LIB
+		     "remember kept; dev-sandbox -- python3 mark.py ~/file; dev-sandbox backup ~/b",
+		     1, "attributes beyond");
+	assert_prints(LIB "remember new; dev-sandbox restore ~/b; recall", "kept");
+}
+
 Test(backup, replaces_a_file_only_when_told_and_never_through_a_link)
 {
 	assert_runs(LIB "remember one; echo mine >~/b; mkdir ~/real; ln -s ~/b link; "
@@ -86,7 +100,7 @@ Test(backup, replaces_a_file_only_when_told_and_never_through_a_link)
 	assert_prints("cat ~/b; ls ~/real; dev-sandbox backup ~/own/b",
 		      "mine\n" TEST_HOME "/real/b");
 	assert_runs("dev-sandbox backup --force ~/b && zstd -t ~/b");
-	assert_runs("dev-sandbox backup here 2>&1 | grep 'lies in the project'");
+	assert_runs("dev-sandbox backup here 2>&1 | grep 'lies in a project'");
 }
 
 Test(backup, on_a_full_disk_fails_and_leaves_nothing)

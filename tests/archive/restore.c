@@ -221,3 +221,17 @@ Test(restore, brings_back_the_copy_of_a_linked_work_tree)
 		"dev-sandbox restore ~/b; dev-sandbox apply >&2; cat file",
 		"new");
 }
+
+Test(restore, of_a_file_that_a_sandbox_can_change_reaches_no_other_project_unasked)
+{
+	assert_runs(LIB
+		    "remember old; mkdir ~/other; (cd ~/other; remember old)\n"
+		    "dev-sandbox backup --all ~/all; cp ~/all all; ln -s ~/all link; cd ~/other\n"
+		    "dev-sandbox backup ~/project/one; remember new");
+	assert_exits("dev-sandbox restore all", 125, "pass --all");
+	assert_exits("dev-sandbox restore link", 125, "pass --all");
+	assert_exits("cd; dev-sandbox restore project/one", 125, "pass --all");
+	assert_prints(LIB "dev-sandbox restore --project . all; (cd ~/other; recall)\n"
+			  "dev-sandbox restore --all all; cd ~/other; recall",
+		      "new\nold");
+}

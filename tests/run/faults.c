@@ -63,6 +63,7 @@ Test(faults, full_disk_is_reported_and_the_next_launch_works)
 	assert_runs("dev-sandbox -c 'echo kept >~/note'; ! cat /dev/zero >~/.local/state/filler");
 	assert_exits("mkdir ../second; dev-sandbox --project ../second -- true", 125,
 		     "No space left");
+	assert_prints("dev-sandbox destroy --list 2>&1 | wc -l", "1");
 	assert_prints(
 		"rm ~/.local/state/filler; dev-sandbox --project ../second -- true; dev-sandbox -- cat ~/note",
 		"kept");
@@ -75,6 +76,32 @@ Test(faults, state_that_cannot_be_written_is_reported)
 	assert_prints(
 		"XDG_STATE_HOME=~/new/deep XDG_RUNTIME_DIR=/missing dev-sandbox -- echo ran; ls",
 		"ran");
+}
+
+Test(faults, read_only_state_is_reported_by_each_command_and_kept)
+{
+	assert_runs("dev-sandbox -c 'echo kept >~/note'; dev-sandbox backup ~/b");
+	sh_admin("mount --bind -o ro ~/.local ~/.local");
+	for (const char **words =
+		     (const char *[]){ "-- touch ran", "up", "--detach -- touch ran", "restore ~/b",
+				       "destroy --force", "backup", NULL };
+	     *words; words++)
+		assert_exits(text_format("dev-sandbox %s", *words), 125, "Read-only file system");
+	assert_prints("ls; dev-sandbox ls --json; dev-sandbox backup ~/c >&2", "[]");
+	sh_admin("umount ~/.local");
+	assert_prints("dev-sandbox -- cat ~/note", "kept");
+}
+
+Test(faults, kill_of_a_background_launch_at_any_stage_does_not_hinder_the_next)
+{
+	assert_runs(
+		"for form in up '--detach -- sleep 1001'; do\n"
+		"  for call in flock bind listen clone setsid pivot_root sendmsg; do\n"
+		"    strace -fo /dev/null -e inject=$call:signal=KILL dev-sandbox $form || :\n"
+		"    await '! pgrep -x \"up|dev-sandbox|sleep\"'; [ \"$(dev-sandbox ls --json)\" = [] ]\n"
+		"    dev-sandbox $form; dev-sandbox exec true; dev-sandbox stop\n"
+		"  done\n"
+		"done");
 }
 
 Test(faults, state_of_a_newer_release_is_refused_and_left_alone)

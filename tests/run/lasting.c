@@ -40,6 +40,24 @@ Test(lasting, launch_joins_an_up_only_if_the_plans_are_equal)
 	assert_exits("dev-sandbox --net none up", 125, "other settings");
 }
 
+Test(lasting, ups_at_the_same_moment_start_one_sandbox)
+{
+	assert_prints("for i in {1..10}; do dev-sandbox up || touch failed & done; wait; ls\n"
+		      "dev-sandbox ls --json | jq length",
+		      "1");
+}
+
+/* /proc/locks marks a process that waits with "->". */
+Test(lasting, nothing_joins_an_up_before_its_setup_has_run)
+{
+	put("~/.config/dev-sandbox/config.ini",
+	    "[sandbox]\nsetup = touch began; until test -e go; do sleep 0.02; done; echo ready >/tmp/note\n");
+	assert_prints("dev-sandbox up & await test -e began\n"
+		      "dev-sandbox -- cat /tmp/note & dev-sandbox exec cat /tmp/note &\n"
+		      "await '[ $(grep -c -e \"->\" /proc/locks) = 2 ]'; touch go; wait",
+		      "ready\nready");
+}
+
 Test(lasting, profile_chooses_among_several)
 {
 	put("~/.config/dev-sandbox/profiles/other.ini", "");
@@ -69,6 +87,14 @@ Test(lasting, stop_is_gentle_first_and_then_firm)
 		     "(trap '' TERM; exec sleep 1001) &\n");
 	assert_runs("dev-sandbox up; dev-sandbox exec sh start; await test -e a; await sleeping");
 	assert_runs("dev-sandbox stop; test -e saved; ! sleeping");
+}
+
+/* strace holds the supervisor back at each lock, so that it is slow to let go of the state. */
+Test(lasting, state_is_free_once_stop_returns)
+{
+	assert_runs(
+		"strace -o /dev/null -e inject=flock:delay_enter=200ms dev-sandbox -- sleep 1001 &\n"
+		"await sleeping; dev-sandbox destroy --force");
 }
 
 Test(lasting, stop_does_not_depend_on_init)
@@ -146,10 +172,40 @@ Test(lasting, attach_makes_a_full_screen_program_redraw)
 		"term_type 'dev-sandbox attach'; term_await '^39$'; term_keys 'C-\\'; term_await '^host.*attach'");
 }
 
-Test(lasting, output_of_a_detached_command_that_ended_is_not_lost)
+Test(lasting, output_of_detached_commands_that_ended_is_not_lost)
 {
-	assert_runs("dev-sandbox --detach -c 'until test -e go; do sleep 0.02; done; echo result'\n"
-		    "touch go; await '! pgrep dev-sandbox'");
-	assert_exits("dev-sandbox attach >shown", 125, "has ended");
-	assert_runs("grep result shown");
+	assert_runs(
+		"git init -q; dev-sandbox --detach -- echo first; await '! pgrep dev-sandbox'\n"
+		"dev-sandbox --detach -c 'until test -e go; do sleep 0.02; done; echo second | tee .mcp.json; exit 3'\n"
+		"touch go; await '! pgrep dev-sandbox'");
+	assert_exits("dev-sandbox attach >shown", 3, "has ended, with status 3");
+	assert_prints("grep -o -e first -e second -e 'dev-sandbox review' shown | sort -u",
+		      "dev-sandbox review\nfirst\nsecond");
+	assert_exits("dev-sandbox attach", 125, "--detach");
+}
+
+Test(lasting, attach_right_after_stop_shows_the_last_output)
+{
+	assert_runs("dev-sandbox --detach -c 'echo result; sleep 1001'; await sleeping\n"
+		    "dev-sandbox stop; dev-sandbox attach </dev/null | grep result");
+}
+
+Test(lasting, attach_reaches_each_of_several)
+{
+	assert_runs("dev-sandbox up; for name in one two; do\n"
+		    "dev-sandbox --detach -c \"read word; echo $name-\\$word\"; done");
+	assert_exits("dev-sandbox attach 2>listed || { cat listed >&2; exit 125; }", 125,
+		     "attach PID");
+	assert_prints(
+		"echo a | dev-sandbox attach $(awk '/echo one/ { print $2 }' listed) | grep -o one-a\n"
+		"await '[ $(pgrep -c dev-sandbox) = 2 ]'; echo b | dev-sandbox attach | grep -o two-b",
+		"one-a\ntwo-b");
+}
+
+Test(lasting, only_so_many_last_outputs_are_kept)
+{
+	assert_prints(
+		"for i in {1..25}; do dev-sandbox --detach -- true; await '! pgrep dev-sandbox'; done\n"
+		"ls ~/.local/state/dev-sandbox/projects/*/detached | wc -l",
+		"20");
 }
