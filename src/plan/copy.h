@@ -14,6 +14,8 @@ struct copy_plan {
 	const char *name;
 	/* Large ignored directories get overlays, where those work. */
 	bool overlays;
+	/* The sandbox has such an overlay. Known once the copy exists. */
+	bool overlaid;
 	/* The repository of a linked worktree or submodule, which is copied too; or NULL. */
 	const char *outside;
 };

@@ -14,7 +14,7 @@ enum mount_kind {
 	MOUNT_STATE,
 	/* The host's `source`, read-only, with the rows beneath it and `layer` added. */
 	MOUNT_EXTENDED,
-	/* The host's `source`; what is written goes to `layer`/upper in the state. */
+	/* The host's `source`; what is written goes to `upper`, or else to `layer`/upper. */
 	MOUNT_OVERLAY,
 	/* A writable directory in memory. */
 	MOUNT_EMPTY,
@@ -43,6 +43,8 @@ struct mount {
 	mode_t mode;
 	/* `source` is not a directory. */
 	bool file;
+	/* For MOUNT_OVERLAY: a directory on the mount that `layer` is on. */
+	const char *upper;
 	/* For MOUNT_STATE. */
 	bool read_only;
 	/* For MOUNT_EXTENDED: only what every user may read. */

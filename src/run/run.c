@@ -114,6 +114,8 @@ static int await_ready(struct supervisor *supervisor, struct error *err)
 			return diagnose_launch(run->plan->host, message->text, err);
 		if (message->type == SESSION_NETWORK)
 			run->network = *message;
+		if (message->type == SESSION_RMDIR)
+			run->rmdir_fd = message->fds[0];
 	} while (message->type != SESSION_READY);
 	for (size_t i = 0; i < COUNT(features); i++)
 		if (features[i]->ready && features[i]->ready(run, err) < 0)
@@ -187,6 +189,7 @@ int run_sandbox(struct plan *plan, struct background *background, struct error *
 	struct supervisor *supervisor = must(calloc(1, sizeof *supervisor));
 
 	supervisor->run.plan = plan;
+	supervisor->run.rmdir_fd = -1;
 	supervisor->background = background;
 	supervisor->sandbox = (struct sandbox){ plan, .lasting = !plan->argv.count };
 	supervisor->sandbox.command.streams.interactive = plan->interactive;

@@ -18,6 +18,8 @@ struct run {
 	int directory_fd;
 	/* From `ready` on: what net_wire() handed over; no descriptors if it was not called. */
 	struct message network;
+	/* From `ready` on: see confine_report_rmdir(); -1 if there is none. */
+	int rmdir_fd;
 };
 
 /* A subject with something to do outside the sandbox. Each step may be NULL. */

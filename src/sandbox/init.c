@@ -104,8 +104,14 @@ static int forget_host(const struct sandbox *sandbox)
 
 static int send_ready(const struct sandbox *sandbox, const struct root *root)
 {
+	/* forget_host() closes it. */
+	int rmdir_fd = sandbox->plan->copy.overlaid ? confine_report_rmdir() : -1;
 	struct message ready = { .type = SESSION_READY };
 
+	if (rmdir_fd >= 0 &&
+	    message_send(sandbox->channel_fd, &(struct message){ SESSION_RMDIR, .fds = { rmdir_fd },
+								 .fd_count = 1 }) < 0)
+		return -1;
 	if (keeper_is_needed(sandbox->plan)) {
 		ready.fds[KEEPER_USER_NS] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
 		ready.fds[KEEPER_MOUNT_NS] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);

@@ -140,7 +140,8 @@ int overlay_mount(const struct mount *mount, int target_fd)
 	if (layer_fd < 0 || tree_remove(layer_fd, "work") < 0)
 		return -1;
 
-	auto_close int upper_fd = file_make_directory(layer_fd, "upper", 0755);
+	auto_close int upper_fd = mount->upper ? file_open(AT_FDCWD, mount->upper, O_PATH)
+					       : file_make_directory(layer_fd, "upper", 0755);
 	auto_close int work_fd = upper_fd < 0 ? -1 : file_make_directory(layer_fd, "work", 0700);
 
 	if (source_fd < 0 || work_fd < 0)
