@@ -1,4 +1,4 @@
-# make deps     install what the build and the tests need
+# make deps     install what the build and the tests need; `make deps install` leaves out the latter
 # make          build into build/, laid out as an installation
 # make run      open a sandboxed shell
 # make test     run the tests; TESTS='suite/*' picks some
@@ -61,8 +61,13 @@ include $(wildcard src/*/*.mk)
 
 all: $(PRODUCT)
 
+# The goals beside `deps` say how much it installs, and wait for it even under -j.
+OTHER_GOALS = $(or $(filter-out deps,$(MAKECMDGOALS)),test)
 deps:
-	@sh tests/deps.sh
+	@sh tests/deps.sh $(if $(filter-out all install run deb,$(OTHER_GOALS)),test,build)
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)

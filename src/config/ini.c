@@ -34,9 +34,10 @@ static char *next_line(char *out, int size, void *context)
 
 	reading->line++;
 	reading->value = text_skip_blanks(after);
-	if (length + 2 > (size_t)size)
+	/* Newer versions of inih take a full buffer for a line that was cut. */
+	if (length + 3 > (size_t)size)
 		error_set(reading->err, "more than %d bytes before the '='; write KEY = VALUE",
-			  size - 2);
+			  size - 3);
 	else if (*line == '[' && !strchr(";#", *reading->value))
 		error_set(reading->err, "text follows the section's name; put it on the next line");
 	else
