@@ -172,6 +172,8 @@ static int mount_source(const struct root *root, const struct mount *mount, int 
 
 	if (source_fd < 0 || bind_at(source_fd, "", target_fd, attributes_of(mount)) < 0)
 		return -1;
+	if (mount->kind == MOUNT_STATE && !mount->file)
+		point_let_owner_in(source_fd);
 	if (!mount->kept)
 		return 0;
 

@@ -40,6 +40,18 @@ static bool is_in_home(const struct mount *mount)
 	return mount->parent && mount->parent->kind == MOUNT_STATE && !mount->parent->shows;
 }
 
+void point_let_owner_in(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) < 0 || (status.st_mode & S_IRWXU) == S_IRWXU)
+		return;
+
+	auto_free char *path = file_fd_path(fd);
+
+	chmod(path, status.st_mode | S_IRWXU);
+}
+
 static int create(int parent_fd, const char *name, bool directory, const struct mount *mount)
 {
 	for (bool first = true;; first = false) {
@@ -69,13 +81,17 @@ static int enter_parent(struct cursor *cursor, const char *path, const struct mo
 	if (text_equal(parent, cursor->path))
 		return cursor->fd;
 
-	int fd = open_as(cursor->top_fd, parent, true);
+	/* In the home, each directory on the way is looked at. */
+	bool in_home = is_in_home(mount) && path_below(parent, mount->parent->target + 1);
+	int fd = in_home ? -1 : open_as(cursor->top_fd, parent, true);
 
 	if (fd < 0) {
 		int above_fd = enter_parent(cursor, parent, mount);
 
 		fd = above_fd < 0 ? -1 : create(above_fd, path_name(parent), true, mount);
 	}
+	if (fd >= 0 && in_home)
+		point_let_owner_in(fd);
 	point_release(cursor);
 	if (fd >= 0)
 		*cursor = (struct cursor){ cursor->top_fd, take_text(&parent), fd };

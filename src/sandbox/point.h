@@ -20,3 +20,6 @@ int point_open(struct cursor *cursor, const char *path, const struct mount *moun
 int point_write(struct cursor *cursor, const char *path, const struct mount *mount);
 
 void point_release(struct cursor *cursor);
+
+/* Gives back the owner's rights to a directory of the state, from which a sandbox may take them. */
+void point_let_owner_in(int fd);

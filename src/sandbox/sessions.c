@@ -79,7 +79,10 @@ static void on_connection(struct watch *watch, short ready)
 		stop(sessions, message.value);
 		/* Its end tells the client that the sandbox has ended. */
 		take_fd(&fd);
-	} else if (message.type == SESSION_JOIN && !sessions->stopping) {
+	} else if (sessions->stopping) {
+		error_set(&err, "the sandbox is being stopped; try again when it has ended");
+		message_fail(fd, SESSION_FAILED, &err);
+	} else if (message.type == SESSION_JOIN) {
 		pid_t pid = fork();
 
 		if (pid == 0)
