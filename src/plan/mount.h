@@ -39,6 +39,8 @@ struct mount {
 	const char *source;
 	const char *layer;
 	const char *content;
+	/* For MOUNT_EMPTY: a MOUNT_FILE, with a name for a target, as an ordinary file in it. */
+	const struct mount *seed;
 	/* For what is created; 0 gives 0755 to a directory and 0644 to a file. */
 	mode_t mode;
 	/* `source` is not a directory. */

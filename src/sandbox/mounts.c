@@ -201,6 +201,13 @@ static int mount_own_tmp(const struct root *root, int target_fd)
 	return bind_attach(fd, target_fd);
 }
 
+static int write_seed(const struct root *root, const char *directory, const struct mount *seed)
+{
+	auto_close int fd = file_open(root->stage_fd, directory, O_PATH);
+
+	return point_write(&(struct cursor){ .top_fd = fd }, seed->target, seed);
+}
+
 static int mount_staged(const struct root *root, const struct mount *mount, int target_fd)
 {
 	if (mount->kind == MOUNT_EMPTY && root->plan->nested && text_equal(mount->target, "/tmp"))
@@ -211,6 +218,8 @@ static int mount_staged(const struct root *root, const struct mount *mount, int 
 	if (is_written(mount)
 		    ? point_write(&(struct cursor){ .top_fd = root->stage_fd }, name, mount) < 0
 		    : mkdirat(root->stage_fd, name, mount->mode ? mount->mode : 0755) < 0)
+		return -1;
+	if (mount->seed && write_seed(root, name, mount->seed) < 0)
 		return -1;
 	return mounts_restore(root, mount, target_fd);
 }
