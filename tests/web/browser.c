@@ -60,6 +60,23 @@ Test(web_browser, dev_page_learns_nothing_and_reaches_no_other_project)
 	       "assert 'cookie' not in js('document.body.innerText').lower()\n");
 }
 
+Test(web_browser, script_left_at_the_servers_port_never_sees_the_page)
+{
+	put("worker.js", "onfetch = (event) => event.respondWith(new Response('caught'))");
+	assert_runs(
+		WEB
+		"page >old; dev-sandbox serve stop; echo standing in >index.html;"
+		"dev-sandbox --net host -- python3 -m http.server $(grep -o '177..' old | head -1) "
+		"&>/dev/null & await get $(cat old)");
+	browse("old = sh('cat old'); visit(old[:-33]); see('standing in')\n"
+	       "js('navigator.serviceWorker.register(\"/worker.js\").then(() => navigator.serviceWorker.ready).then(() => 1)')\n"
+	       "sh('dev-sandbox stop; app ~/alpha 3000; await \"get $(page) | grep 3000.alpha\"')\n"
+	       "visit(old); see('caught'); visit(sh('page')); see('Running')\n"
+	       "click('Stop'); see('No sandbox is running'); sh('rm ~/alpha/listening-3000; app ~/alpha 3000')\n"
+	       "sh('await \"get $(page) | grep 3000.alpha\"'); visit(sh('page'))\n"
+	       "click('3000.alpha'); newest_tab(); wait('document.body.innerText == \"alpha\"')\n");
+}
+
 Test(web_browser, vite_reloads_hot_in_two_projects_on_one_port)
 {
 	need("test -d $STAGE/vite", "Vite: run 'make test-vite'");

@@ -126,6 +126,16 @@ Test(web_urls, sandbox_cannot_stand_in_for_the_server)
 	assert_fails("curl -sS localhost:$(cat usual)", "connect");
 }
 
+Test(web_urls, page_has_a_new_origin_at_each_start_once_a_sandbox_had_the_hosts_network)
+{
+	assert_runs(WEB "page >url; dev-sandbox --net host -- true; page | cmp url");
+	assert_prints(
+		WEB
+		"for n in 1 2; do dev-sandbox serve stop; page >>url; status $(page); done;"
+		"cut -d/ -f3 url | sort -u | wc -l; cut -d/ -f3 url | cut -d: -f2 | uniq | wc -l",
+		"200\n200\n3\n1");
+}
+
 #define FROM(headers) WEB "status " headers " $(url 3000.a)/asked"
 
 Test(web_urls, other_sites_are_refused_and_the_projects_own_are_not)
