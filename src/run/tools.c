@@ -104,9 +104,12 @@ static int prepare(struct run *run, struct error *err)
 
 	if (!format)
 		return -1;
-	list_each (mount, &plan->mounts)
+	list_each (mount, &plan->mounts) {
 		if (mount->kind == MOUNT_STATE && text_equal(mount->target, TOOLS_DERIVED_DIR))
 			mount->source = path_join(run->store.path, name);
+		if (mount->kind == MOUNT_EMPTY && text_equal(mount->target, plan->host->home))
+			tools_seed_git(mount, dir_fd);
+	}
 	if (*format && !can_sign(plan, format))
 		stop_signing(run, format);
 	list_each (notice, &plan->tools.notices)

@@ -1,36 +1,30 @@
 /*
- * Git parses each file, alone and away from any repository. An included file becomes a filtered
- * copy under the same condition, so it is git inside that decides which of them apply.
+ * An included file becomes a filtered copy under the same condition, so it is git inside that
+ * decides which of them apply.
  */
 #include "run/tools_git.h"
 
 #include <fnmatch.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "plan/repository.h"
+#include "run/tools_gitfile.h"
+
+#define GLOBAL ".gitconfig"
 
 enum {
 	/* As in git. */
-	DEPTH_MAX = 10,
-	CONFIG_SIZE_MAX = 16 << 20
+	DEPTH_MAX = 10
 };
 
 /* The settings that name a file, which has to come along. */
 static const char *const file_settings[] = { "commit.template", "core.attributesfile",
-					     "core.excludesfile", "gpg.ssh.allowedsignersfile" };
+					     "core.excludesfile", "gpg.ssh.allowedsignersfile",
+					     "http.sslcainfo" };
 static const char *const signing_settings[] = { "commit.gpgsign", "tag.gpgsign",
 						"tag.forcesignannotated" };
-
-struct entry {
-	const char *name;
-	const char *value;
-};
-
-typedef LIST(struct entry) entry_list;
 
 struct copying {
 	struct derived *derived;
@@ -42,58 +36,6 @@ struct copying {
 	bool signs[COUNT(signing_settings)];
 	const char *format;
 };
-
-static int parse(const struct host *host, const char *text, entry_list *entries, struct error *err)
-{
-	auto_free char *git = *text ? host_find_program(host, "git") : NULL;
-	auto_close int fd = git ? memfd_create("gitconfig", MFD_CLOEXEC) : -1;
-	struct program program = {
-		(const char *[]){ git, "config", "--file", "-", "--no-includes", "-lz", NULL },
-		(const char *[]){ "GIT_CONFIG_NOSYSTEM=1", NULL }, .fds = &fd, .fd_count = 1
-	};
-	struct buffer listing = { 0 };
-
-	if (!git)
-		return 0;
-	if (file_write(fd, text, strlen(text)) < 0 || lseek(fd, 0, SEEK_SET) < 0)
-		return error_errno(err, "cannot pass it to git");
-
-	int status = process_capture(&program, CONFIG_SIZE_MAX, &listing, err);
-
-	if (status)
-		return status < 0 ? -1
-				  : error_set(err, "git cannot read it; 'git config -l' says why");
-	for (char *rest = listing.data, *next; rest < listing.data + listing.length; rest = next) {
-		next = rest + strlen(rest) + 1;
-
-		const char *name = strsep(&rest, "\n");
-
-		list_add(entries, (struct entry){ name, rest ? rest : "true" });
-	}
-	return 0;
-}
-
-static void add_quoted(struct buffer *out, const char *text, size_t length)
-{
-	buffer_add(out, "\"", 1);
-	for (const char *at = text; at < text + length; at++)
-		buffer_format(out, strchr("\"\\\n", *at) ? "\\%c" : "%c", *at == '\n' ? 'n' : *at);
-	buffer_add(out, "\"", 1);
-}
-
-static void add_entry(struct buffer *out, const char *name, const char *value)
-{
-	const char *first = strchr(name, '.'), *last = strrchr(name, '.');
-
-	if (!first || !value)
-		return;
-	buffer_format(out, "[%.*s%s", (int)(first - name), name, first < last ? " " : "");
-	if (first < last)
-		add_quoted(out, first + 1, (size_t)(last - first - 1));
-	buffer_format(out, "]\n\t%s = ", last + 1);
-	add_quoted(out, value, strlen(value));
-	buffer_add(out, "\n", 1);
-}
 
 /* In an http URL even the user's name may be a token. */
 static bool has_credentials(const char *text)
@@ -108,7 +50,7 @@ static bool has_credentials(const char *text)
 	return false;
 }
 
-static bool is_wanted(const struct plan *plan, const struct entry *entry)
+static bool is_wanted(const struct plan *plan, const struct git_entry *entry)
 {
 	bool wanted = false;
 
@@ -150,7 +92,7 @@ static const char *public_key(struct copying *copying, const char *path)
 	return key && !strstr(key, "PRIVATE KEY") ? text_format("key::%s", text_trim(key)) : path;
 }
 
-static const char *value_inside(struct copying *copying, const struct entry *entry)
+static const char *value_inside(struct copying *copying, const struct git_entry *entry)
 {
 	if (*entry->value != '/' && !text_after(entry->value, "~/"))
 		return entry->value;
@@ -162,7 +104,7 @@ static const char *value_inside(struct copying *copying, const struct entry *ent
 	return entry->value;
 }
 
-static void note_signing(struct copying *copying, const struct entry *entry)
+static void note_signing(struct copying *copying, const struct git_entry *entry)
 {
 	auto_free char *word = text_format("|%s|", entry->value);
 
@@ -180,12 +122,12 @@ static void note_signing(struct copying *copying, const struct entry *entry)
 /* For a file that the sandbox can write. Nothing is taken from it but whether it signs. */
 static void scan(struct copying *copying, const char *path)
 {
-	auto_free char *text = file_read_text(AT_FDCWD, path, CONFIG_SIZE_MAX);
-	entry_list entries = { 0 };
+	auto_free char *text = file_read_text(AT_FDCWD, path, GITFILE_SIZE_MAX);
+	git_entries entries = { 0 };
 	struct error ignored;
 
 	if (text && strcasestr(text, "sign") &&
-	    parse(copying->derived->plan->host, text, &entries, &ignored) == 0)
+	    gitfile_parse(copying->derived->plan->host, text, &entries, &ignored) == 0)
 		list_each (entry, &entries)
 			note_signing(copying, entry);
 }
@@ -207,18 +149,17 @@ static bool holds_elsewhere(const struct copying *copying, const char *name)
 	return fnmatch(pattern, git_dir, FNM_LEADING_DIR | FNM_CASEFOLD) != 0;
 }
 
-static void include(struct copying *copying, const char *name, const char *path,
-		    struct buffer *out);
+static void include(struct copying *copying, const char *name, const char *path, git_entries *out);
 
-static void copy_entry(struct copying *copying, const char *directory, const struct entry *entry,
-		       struct buffer *out)
+static void copy_entry(struct copying *copying, const char *directory,
+		       const struct git_entry *entry, git_entries *out)
 {
 	const char *name = entry->name, *relative = strstr(name, ":./");
 
 	note_signing(copying, entry);
-	if (!text_equal(name, "include.path") && fnmatch("includeif.*.path", name, 0) != 0) {
+	if (!gitfile_is_include(name)) {
 		if (is_wanted(copying->derived->plan, entry))
-			add_entry(out, name, value_inside(copying, entry));
+			list_add(out, (struct git_entry){ name, value_inside(copying, entry) });
 		return;
 	}
 	/* "gitdir:./" starts at the including file, which is elsewhere inside. */
@@ -229,37 +170,45 @@ static void copy_entry(struct copying *copying, const char *directory, const str
 		include(copying, name, expand(copying, directory, entry->value), out);
 }
 
-static const char *copy_config(struct copying *copying, const char *path)
+/* Adds what the sandbox gets of the file. */
+static void copy_config(struct copying *copying, const char *path, git_entries *out)
 {
+	if (copying->open.count == DEPTH_MAX || strings_have(&copying->open, path))
+		return;
+
 	struct original original = derived_read(copying->derived, path);
 	auto_free char *text = original.text, *directory = path_parent(path);
-	entry_list entries = { 0 };
-	struct buffer out = { 0 };
+	git_entries entries = { 0 };
 	struct error err;
 
-	if (original.writable)
+	if (original.writable) {
 		scan(copying, original.writable);
-	if (text && parse(copying->derived->plan->host, text, &entries, &err) < 0) {
+		list_add(out, (struct git_entry){ "include.path", original.writable });
+	}
+	if (text && gitfile_parse(copying->derived->plan->host, text, &entries, &err) < 0) {
 		say("%s is left out of the sandbox: %s", path, err.text);
 		copying->derived->incomplete = true;
 	}
+	list_add(&copying->open, path);
 	list_each (entry, &entries)
-		copy_entry(copying, directory, entry, &out);
-	return out.length ? derived_write_copy(copying->derived, path, buffer_take(&out))
-			  : original.writable;
+		copy_entry(copying, directory, entry, out);
+	copying->open.count--;
 }
 
-static void include(struct copying *copying, const char *name, const char *path, struct buffer *out)
+static void include(struct copying *copying, const char *name, const char *path, git_entries *out)
 {
 	bool elsewhere = copying->elsewhere;
+	git_entries entries = { 0 };
 
-	if (copying->open.count == DEPTH_MAX || strings_have(&copying->open, path))
-		return;
-	list_add(&copying->open, path);
 	copying->elsewhere |= holds_elsewhere(copying, name);
-	add_entry(out, name, copy_config(copying, path));
+	copy_config(copying, path, &entries);
 	copying->elsewhere = elsewhere;
-	copying->open.count--;
+
+	auto_free char *text = gitfile_format(&entries);
+
+	if (*text)
+		list_add(out, (struct git_entry){
+				      name, derived_write_copy(copying->derived, path, text) });
 }
 
 static char *in_config_home(const struct host *host, const char *name)
@@ -282,10 +231,25 @@ static strings users_files(const struct host *host)
 	return files;
 }
 
+/* The row of the sandbox's own home, unless something else is at its ~/.gitconfig. */
+static const struct mount *find_home(const struct plan *plan)
+{
+	auto_free char *path = path_join(plan->host->home, GLOBAL);
+	const struct mount *row = mount_find(&plan->mounts, path);
+
+	return row && text_equal(row->target, plan->host->home) &&
+			       (row->kind == MOUNT_STATE || row->kind == MOUNT_EMPTY)
+		       ? row
+		       : NULL;
+}
+
 void tools_describe_git(const struct plan *plan, struct buffer *description)
 {
+	const struct mount *home = find_home(plan);
 	strings files = users_files(plan->host);
 
+	if (home)
+		buffer_format(description, "home %s\n", home->source ? home->source : "");
 	list_each (file, &files)
 		buffer_format(description, "file %s\n", *file);
 	list_each (pattern, &plan->tools.git_patterns)
@@ -295,33 +259,52 @@ void tools_describe_git(const struct plan *plan, struct buffer *description)
 }
 
 static void add_default_file(struct copying *copying, const char *name, const char *file,
-			     struct buffer *out)
+			     git_entries *out)
 {
 	auto_free char *path = in_config_home(copying->derived->plan->host, file);
 
-	add_entry(out, name, copy_file(copying, name, path));
+	list_add(out, (struct git_entry){ name, copy_file(copying, name, path) });
 }
 
-/* A submodule's .git names its directory; a worktree's, one in the repository's "worktrees". */
-static void scan_repository(struct copying *copying)
+static void scan_repositories(struct copying *copying)
 {
-	const char *project = copying->derived->plan->host->project;
-	auto_free char *own = path_join(project, ".git");
-	auto_free char *link = file_read_text(AT_FDCWD, own, PATH_MAX);
-	const char *named = link ? text_after(link, "gitdir: ") : NULL;
+	const struct host *host = copying->derived->plan->host;
+	repository_list repositories = repository_find(host);
 
-	if (named)
-		link[strcspn(link, "\r\n")] = '\0';
+	if (!repositories.count)
+		derived_stamp(copying->derived, path_join(host->project, ".git/config"));
+	list_each (repository, &repositories) {
+		auto_free char *config = path_join(repository->common_dir, "config");
 
-	auto_free char *git_dir = path_absolute(project, named ? named : own);
-	auto_free char *parent = path_parent(git_dir);
-	auto_free char *config = path_absolute(
-		git_dir, named && text_ends_with(parent, "/worktrees") ? "../../config" : "config");
-	struct original original = derived_read(copying->derived, config);
+		derived_stamp(copying->derived, config);
+		scan(copying, config);
+	}
+}
 
-	free(original.text);
-	if (original.writable)
-		scan(copying, original.writable);
+/* False if the sandbox's ~/.gitconfig cannot take them, as when it is a link. */
+static bool give_to_home(struct derived *derived, const git_entries *entries)
+{
+	const struct mount *home = find_home(derived->plan);
+
+	if (!home)
+		return false;
+	if (home->kind == MOUNT_EMPTY) {
+		derived_write(derived, GLOBAL, gitfile_format(entries));
+		return true;
+	}
+
+	auto_close int home_fd = file_make_directory(AT_FDCWD, home->source, 0700);
+	bool given = gitfile_merge(derived->plan->host, home_fd, GLOBAL, entries) == 0;
+
+	derived_stamp(derived, path_join(home->source, GLOBAL));
+	return given;
+}
+
+static void move_all(git_entries *from, git_entries *to)
+{
+	list_each (entry, from)
+		list_add(to, *entry);
+	*from = (git_entries){ 0 };
 }
 
 const char *tools_derive_git(struct derived *derived, const char *ignored)
@@ -329,15 +312,36 @@ const char *tools_derive_git(struct derived *derived, const char *ignored)
 	const struct plan *plan = derived->plan;
 	struct copying copying = { derived, ignored, .format = "openpgp" };
 	strings files = users_files(plan->host);
-	struct buffer out = { 0 };
+	git_entries system = { 0 }, global = { 0 };
 
-	add_default_file(&copying, "core.excludesfile", "ignore", &out);
-	add_default_file(&copying, "core.attributesfile", "attributes", &out);
-	list_each (file, &files)
-		include(&copying, "include.path", *file, &out);
+	add_default_file(&copying, "core.excludesfile", "ignore", &system);
+	add_default_file(&copying, "core.attributesfile", "attributes", &system);
+	copy_config(&copying, files.items[0], &system);
+	for (size_t i = 1; i < files.count; i++) {
+		git_entries entries = { 0 };
+
+		/* Like `git config --global`, take only the last file that there is for global. */
+		copy_config(&copying, files.items[i], &entries);
+		if (entries.count)
+			move_all(&global, &system);
+		/* Sandboxes with and without a key share a home, and differ in these. */
+		list_each (entry, &entries)
+			list_add(text_after(entry->name, "url.") ? &system : &global, *entry);
+	}
+	if (!give_to_home(derived, &global))
+		move_all(&global, &system);
 	list_each (addition, &plan->tools.git_additions)
-		add_entry(&out, addition->words.items[0], addition->words.items[1]);
-	derived_write(derived, "gitconfig", buffer_take(&out));
-	scan_repository(&copying);
+		list_add(&system,
+			 (struct git_entry){ addition->words.items[0], addition->words.items[1] });
+	derived_write(derived, "gitconfig", gitfile_format(&system));
+	scan_repositories(&copying);
 	return memchr(copying.signs, true, sizeof copying.signs) ? copying.format : "";
+}
+
+void tools_seed_git(struct mount *home, int derived_fd)
+{
+	static struct mount seed = { MOUNT_FILE, GLOBAL };
+
+	seed.content = file_read_text(derived_fd, GLOBAL, GITFILE_SIZE_MAX);
+	home->seed = seed.content && *seed.content ? &seed : NULL;
 }

@@ -1,6 +1,6 @@
 /*
- * The sandbox's system-wide git settings: those of the host's system and global files that the
- * profile lets through. That leaves ~/.gitconfig to the sandbox.
+ * The host's git settings that the profile lets through. The user's global ones are merged into the
+ * sandbox's own ~/.gitconfig, and the rest is its system-wide file.
  */
 #pragma once
 
@@ -14,3 +14,6 @@ const char *tools_derive_git(struct derived *derived, const char *ignored);
 
 /* What tools_derive_git() depends on, apart from files. */
 void tools_describe_git(const struct plan *plan, struct buffer *description);
+
+/* Has a home that is in memory start out with the ~/.gitconfig that was derived for it. */
+void tools_seed_git(struct mount *home, int derived_fd);

@@ -13,7 +13,8 @@ Test(gitconfig, identity_aliases_and_ignore_file_come_along)
 Test(gitconfig, stored_tokens_stay_outside)
 {
 	put("~/.git-credentials", "https://me:made-up@example.com\n");
-	put("~/.gitconfig", "[user]\nname = Me\n[credential]\nhelper = !echo password=made-up\n"
+	put("~/.gitconfig", "[user]\nname = Me\npassword = made-up\n"
+			    "[credential]\nhelper = !echo password=made-up\n"
 			    "[github]\ntoken = made-up\n[sendemail]\nsmtpPass = made-up\n"
 			    "[http \"https://example.com\"]\nextraHeader = Authorization: made-up\n"
 			    "[url \"https://made-up@example.com/\"]\ninsteadOf = ex:\n"
@@ -55,12 +56,50 @@ Test(gitconfig, later_edits_on_the_host_arrive)
 		      "A\nB\nA");
 }
 
-Test(gitconfig, global_settings_made_inside_stay_inside)
+#define NAME_AND_EMAIL "-c 'git config --global user.name; git config --global user.email'"
+
+Test(gitconfig, global_settings_are_global_inside_too)
 {
-	assert_prints(LIB "repository; dev-sandbox -- git config --global user.name Inside; "
-			  "dev-sandbox -c 'git config user.name; git config user.email'; "
-			  "git config user.name",
-		      "Inside\ntester@example.com\nTest Er");
+	put("~/.config/git/config", "[user]\nname = Old\nemail = old@example.com\n");
+	assert_prints("dev-sandbox " NAME_AND_EMAIL, "Old\nold@example.com");
+	put("~/.gitconfig", "[user]\nname = Me\nemail = me@example.com\n");
+	assert_prints("for home in '' --ephemeral; do dev-sandbox $home " NAME_AND_EMAIL "; "
+		      "dev-sandbox $home -- git config --global user.name Inside; done | xargs",
+		      "Me me@example.com Me me@example.com");
+	assert_prints("dev-sandbox --ro ~/.gitconfig " NAME_AND_EMAIL, "Me\nme@example.com");
+}
+
+Test(gitconfig, global_settings_made_inside_stay_inside_and_outlast_the_hosts_edits)
+{
+	assert_runs(LIB "repository; dev-sandbox -c 'git config --global user.name Inside; "
+			"git config --global user.own kept; echo \"# a note\" >>~/.gitconfig'");
+	assert_prints("git config --global user.name; git config --global user.name New; "
+		      "git config --global user.email new@example.com; dev-sandbox " NAME_AND_EMAIL,
+		      "Test Er\nInside\nnew@example.com");
+	assert_prints(
+		"dev-sandbox -c 'git config --global user.name Again; grep note ~/.gitconfig'; "
+		"rm ~/.gitconfig; dev-sandbox -- git config --global -l",
+		"# a note\nuser.name=Again\nuser.own=kept");
+}
+
+Test(gitconfig, whatever_the_sandbox_puts_at_its_global_file_reaches_nothing_outside)
+{
+	put("~/secret", "[user]\nsecret = made-up\n");
+	assert_runs(LIB "repository; dev-sandbox -c 'ln -sf ~/secret ~/.gitconfig'");
+	assert_prints("dev-sandbox -c 'git config --get-regexp ^user; rm ~/.gitconfig; "
+		      "mkfifo ~/.gitconfig' | grep -c .; dev-sandbox -c 'rm ~/.gitconfig'; "
+		      "dev-sandbox " NAME_AND_EMAIL "; cat ~/secret",
+		      "2\nTest Er\ntester@example.com\n[user]\nsecret = made-up");
+}
+
+Test(gitconfig, an_identity_in_variables_and_a_private_authority_come_along)
+{
+	put("~/office.pem", "certificate");
+	assert_prints(
+		"git config --global http.sslCAInfo ~/office.pem; GIT_AUTHOR_NAME=Me "
+		"GIT_AUTHOR_EMAIL=me@example.com dev-sandbox -c "
+		"'git var GIT_AUTHOR_IDENT | cut -d\" \" -f-2; cat $(git config http.sslCAInfo)'",
+		"Me <me@example.com>\ncertificate");
 }
 
 Test(gitconfig, an_unchanged_configuration_starts_no_git)

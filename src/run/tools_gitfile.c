@@ -1,0 +1,133 @@
+#include "run/tools_gitfile.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/file.h"
+#include "base/process.h"
+
+/* Ends each merged line. When git changes a setting, it drops the comment with the old value. */
+#define MARK " # follows the host"
+
+int gitfile_parse(const struct host *host, const char *text, git_entries *entries,
+		  struct error *err)
+{
+	auto_free char *git = *text ? host_find_program(host, "git") : NULL;
+	auto_close int fd = git ? memfd_create("gitconfig", MFD_CLOEXEC) : -1;
+	struct program program = {
+		(const char *[]){ git, "config", "--file", "-", "--no-includes", "-lz", NULL },
+		(const char *[]){ "GIT_CONFIG_NOSYSTEM=1", NULL }, .fds = &fd, .fd_count = 1
+	};
+	struct buffer listing = { 0 };
+
+	if (!git)
+		return 0;
+	if (file_write(fd, text, strlen(text)) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return error_errno(err, "cannot pass it to git");
+
+	int status = process_capture(&program, GITFILE_SIZE_MAX, &listing, err);
+
+	if (status)
+		return status < 0 ? -1
+				  : error_set(err, "git cannot read it; 'git config -l' says why");
+	for (char *rest = listing.data, *next; rest < listing.data + listing.length; rest = next) {
+		next = rest + strlen(rest) + 1;
+
+		const char *name = strsep(&rest, "\n");
+
+		list_add(entries, (struct git_entry){ name, rest ? rest : "true" });
+	}
+	return 0;
+}
+
+static void add_quoted(struct buffer *out, const char *text, size_t length)
+{
+	buffer_add(out, "\"", 1);
+	for (const char *at = text; at < text + length; at++)
+		buffer_format(out, strchr("\"\\\n", *at) ? "\\%c" : "%c", *at == '\n' ? 'n' : *at);
+	buffer_add(out, "\"", 1);
+}
+
+static void add_entry(struct buffer *out, const struct git_entry *entry, const char *comment)
+{
+	const char *name = entry->name, *first = strchr(name, '.'), *last = strrchr(name, '.');
+
+	if (!first || !entry->value)
+		return;
+	buffer_format(out, "[%.*s%s", (int)(first - name), name, first < last ? " " : "");
+	if (first < last)
+		add_quoted(out, first + 1, (size_t)(last - first - 1));
+	buffer_format(out, "]\n\t%s = ", last + 1);
+	add_quoted(out, entry->value, strlen(entry->value));
+	buffer_format(out, "%s\n", comment);
+}
+
+char *gitfile_format(const git_entries *entries)
+{
+	struct buffer out = { 0 };
+
+	list_each (entry, entries)
+		add_entry(&out, entry, "");
+	return buffer_take(&out);
+}
+
+bool gitfile_is_include(const char *name)
+{
+	return text_equal(name, "include.path") || fnmatch("includeif.*.path", name, 0) == 0;
+}
+
+/* The heading above a marked line goes with it, unless git has since added a line below. */
+static char *without_marked(const char *text)
+{
+	auto_free char *copy = text_copy(text);
+	const char *heading = NULL;
+	struct buffer kept = { 0 };
+
+	for (char *rest = copy; rest && *rest;) {
+		const char *line = strsep(&rest, "\n");
+		auto_free char *next = rest ? text_slice(rest, strcspn(rest, "\n")) : NULL;
+
+		if (text_ends_with(line, MARK))
+			continue;
+		if (*line == '[' && next && text_ends_with(next, MARK)) {
+			heading = line;
+			continue;
+		}
+		if (heading && *line != '[')
+			buffer_format(&kept, "%s\n", heading);
+		heading = NULL;
+		buffer_format(&kept, "%s\n", line);
+	}
+	return buffer_take(&kept);
+}
+
+int gitfile_merge(const struct host *host, int dir_fd, const char *name, const git_entries *entries)
+{
+	auto_free char *before = file_read_text(dir_fd, name, GITFILE_SIZE_MAX);
+
+	if (!before && errno != ENOENT)
+		return -1;
+
+	auto_free char *own_text = without_marked(before ? before : "");
+	git_entries own = { 0 };
+	strings own_names = { 0 };
+	struct buffer after = { 0 };
+	struct error ignored;
+
+	if (gitfile_parse(host, own_text, &own, &ignored) < 0)
+		return -1;
+	list_each (entry, &own)
+		list_add(&own_names, entry->name);
+	/* Git refuses to change a setting that stands twice. */
+	list_each (entry, entries)
+		if (gitfile_is_include(entry->name) || !strings_have(&own_names, entry->name))
+			add_entry(&after, entry, MARK);
+	buffer_format(&after, "%s", own_text);
+
+	auto_free char *text = buffer_take(&after);
+
+	return text_equal(text, before ? before : "")
+		       ? 0
+		       : file_replace(dir_fd, name, text, strlen(text), 0644);
+}
