@@ -125,6 +125,35 @@ static int compare_held(const void *first, const void *second)
 	return (int)(a->time.tv_nsec - b->time.tv_nsec);
 }
 
+static bool is_file(int dir_fd, const char *name, struct stat *status)
+{
+	return file_status(dir_fd, name, status) == 0 && S_ISREG(status->st_mode);
+}
+
+/* It may come from a backup, and so be anything. Returns 0 if it has no record yet. */
+static int read_held(const char *directory, struct held *held, struct error *err)
+{
+	auto_close int fd = file_open(AT_FDCWD, directory, O_PATH | O_DIRECTORY);
+	struct snapshot record;
+	struct stat status;
+	int loaded = snapshot_load(fd, RECORD, &record, err);
+
+	if (loaded <= 0)
+		return loaded;
+
+	const struct guard_entry *file = record.files.items;
+
+	if (record.files.count != 1 || !(S_ISREG(file->mode) || S_ISLNK(file->mode)))
+		return error_set(err, "its " RECORD " describes no file or link");
+	if (file_status(fd, HELD_INSTEAD, &status) == 0 && !S_ISREG(status.st_mode))
+		return error_set(err, "'" HELD_INSTEAD "' is not a plain file");
+	if (!is_file(fd, HELD_CONTENT, &status) || !is_file(fd, RECORD, &status))
+		return error_set(err, "'" HELD_CONTENT "' is not a plain file");
+	*held = (struct held){ file->path, directory, file->mode, (enum role)file->tag,
+			       status.st_mtim };
+	return 1;
+}
+
 int held_find(const struct host *host, const char *shelf, held_list *found, struct error *err)
 {
 	auto_free char *guard = store_path(host, GUARD_DIRECTORY), *top = path_join(guard, shelf);
@@ -135,19 +164,16 @@ int held_find(const struct host *host, const char *shelf, held_list *found, stru
 	if (top_fd < 0 ? errno != ENOENT : file_list(top_fd, &ids) < 0)
 		return error_errno(err, "cannot read %s", top);
 	list_each (id, &ids) {
-		auto_free char *name = path_join(*id, RECORD);
-		struct snapshot record;
-		struct stat status;
+		const char *directory = path_join(top, *id);
+		struct error cause;
+		struct held held = { 0 };
+		int result = read_held(directory, &held, &cause);
 
-		if (snapshot_load(top_fd, name, &record, err) < 0)
-			return error_context(err, "%s", top);
-		if (record.files.count != 1 || file_status(top_fd, name, &status) < 0)
-			continue;
-
-		const struct guard_entry *file = record.files.items;
-
-		list_add(found, (struct held){ file->path, path_join(top, *id), file->mode,
-					       (enum role)file->tag, status.st_mtim });
+		/* One that is damaged must not hide the others. */
+		if (result < 0)
+			say("passed over %s: %s; look at it, and remove it", directory, cause.text);
+		if (result > 0)
+			list_add(found, held);
 	}
 	if (found->count)
 		qsort(found->items, found->count, sizeof *found->items, compare_held);

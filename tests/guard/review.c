@@ -81,6 +81,22 @@ Test(guard_review, does_not_write_through_a_link_or_outside_the_project)
 	assert_prints("ls ~/outside", "");
 }
 
+Test(guard_review, damaged_change_is_named_and_hides_no_other)
+{
+	assert_runs(G("inside 'write .mcp.json x; write .codex/x x'"));
+	for (const char *const *name = (const char *[]){ "content", "instead", "record", NULL };
+	     *name; name++)
+		assert_prints(
+			text_format(G("cp -a ~/.local ~/kept; "
+				      "at=$(dev-sandbox review --json | jq -r '.[0].content'); "
+				      "at=${at%%/*}; rm -f $at/%s; mkfifo $at/%s; held 2>~/said; "
+				      "grep -c \"passed over $at: .*'%s'\" ~/said; "
+				      "dev-sandbox review --accept; ls -A; "
+				      "rm -r .mcp.json ~/.local; mv ~/kept ~/.local"),
+				    *name, *name, *name),
+			".mcp.json\n1\n.mcp.json");
+}
+
 Test(guard_review, terminal_is_asked_after_the_change_is_taken_out)
 {
 	assert_prints(
