@@ -180,36 +180,51 @@ static entry_list merged(entry_list newer, const entry_list *older)
 	return all;
 }
 
+/* False if there was nothing to do. */
+static bool check_round(struct round *round, struct snapshot *baseline, struct error *err)
+{
+	const struct site *site = round->court.site;
+	struct scan *scan = &round->court.scan;
+
+	round->failed |= scan_project(site, baseline, SCAN_WARY, scan, err) < 0;
+	round->approved = (entry_list){ 0 };
+	round->changes = 0;
+	list_each (file, &scan->files)
+		if (file->tag != ROLE_INDEX)
+			check_file(round, file, err);
+
+	/* How git reads an index depends on the config, so that is settled first. */
+	bool settled = !round->changes;
+
+	list_each (file, &scan->files)
+		if (file->tag == ROLE_INDEX && settled)
+			check_file(round, file, err);
+	if (round->changes) {
+		replace_files(site, baseline, merged(round->approved, &baseline->files));
+		return true;
+	}
+	/* Only a scan that finds nothing new has followed every link, and so shows what is gone. */
+	if (round->extent != CHECK_ALL || round->failed ||
+	    entries_same(&scan->files, &baseline->files))
+		return false;
+	replace_files(site, baseline, scan->files);
+	return true;
+}
+
 int check_project(const struct site *site, struct snapshot *baseline, enum check_extent extent,
 		  bool *held, struct error *err)
 {
 	struct round round = { { site, baseline, .history = { site, baseline } }, extent };
-	struct error cause;
-	struct scan scan;
 	int rounds = 0;
 
-	do {
-		round.failed |= scan_project(site, baseline, SCAN_WARY, &scan, &cause) < 0;
-		round.court.scan = &scan;
-		round.approved = (entry_list){ 0 };
-		round.changes = 0;
-		list_each (file, &scan.files)
-			check_file(&round, file, &cause);
-		/* Only a scan that finds nothing new has followed every link, and so shows what is
-		 * gone. */
-		if (round.changes)
-			replace_files(site, baseline, merged(round.approved, &baseline->files));
-		else if (extent == CHECK_ALL && !round.failed)
-			replace_files(site, baseline, scan.files);
-	} while (round.changes && ++rounds < ROUNDS_MAX && extent == CHECK_ALL);
+	while (check_round(&round, baseline, err) && ++rounds < ROUNDS_MAX && extent == CHECK_ALL)
+		continue;
 	history_close(&round.court.history);
 	*held = round.held;
-	if (round.failed)
-		error_set(err, "%s", cause.text);
-	else if (rounds == ROUNDS_MAX)
-		error_set(err, "guarded files keep changing; stop this project's other sandboxes");
-	return snapshot_save(site->guard_fd, BASELINE, baseline, err) < 0 || round.failed ||
-			       rounds == ROUNDS_MAX
-		       ? -1
-		       : 0;
+	if (rounds && snapshot_save(site->guard_fd, BASELINE, baseline, err) < 0)
+		return -1;
+	if (rounds == ROUNDS_MAX && !round.failed)
+		return error_set(
+			err, "guarded files keep changing; stop this project's other sandboxes");
+	return round.failed ? -1 : 0;
 }

@@ -86,7 +86,6 @@ static bool entries_are_sound(const struct buffer *file, size_t id_size, struct 
 	bool compressed = number_at(file->data + 4, 4) == 4;
 	struct table table = find_table(file, id_size);
 
-	path->length = 0;
 	for (size_t left = number_at(file->data + 8, 4); left; left--) {
 		const char *start = at;
 		bool starts_block = table.exists && !table.left_in_block;
@@ -120,15 +119,15 @@ static bool entries_are_sound(const struct buffer *file, size_t id_size, struct 
 	return !table.exists || (table.end - table.row == 0 && !table.left_in_block);
 }
 
-bool index_is_sound(int fd)
+bool index_is_sound(int fd, size_t id_size)
 {
 	struct buffer file = { 0 }, path = { 0 };
 	bool sound = file_read(fd, INDEX_SIZE_MAX, &file) == 0;
 
-	/* What is no index of a known version, git refuses. Names are SHA-1 or SHA-256. */
+	/* What is no index of a known version, git refuses. */
 	if (sound && file.length >= HEADER_SIZE && text_after(file.data, "DIRC") &&
 	    number_at(file.data + 4, 4) <= 4)
-		sound = entries_are_sound(&file, 20, &path) || entries_are_sound(&file, 32, &path);
+		sound = entries_are_sound(&file, id_size, &path);
 	free(file.data);
 	free(path.data);
 	return sound;

@@ -6,6 +6,13 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
+
+/* The size of an object's name. The file does not say which; the repository's config does. */
+enum {
+	INDEX_SHA1 = 20,
+	INDEX_SHA256 = 32
+};
 
 /* Whether the index file is well formed, and all its paths stay in the work tree. */
-bool index_is_sound(int fd);
+bool index_is_sound(int fd, size_t id_size);

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "guard/held.h"
+#include "guard/keys.h"
 #include "guard/policy.h"
 #include "plan/guard.h"
 #include "plan/repository.h"
@@ -14,11 +15,6 @@ static bool is_one_of(const char *words, const char *word)
 	auto_free char *framed = text_format(" %s ", word);
 
 	return !strchr(word, ' ') && strstr(words, framed);
-}
-
-static struct guard_entry *copy_of(const struct guard_entry *file)
-{
-	return memcpy(must(malloc(sizeof *file)), file, sizeof *file);
 }
 
 /* Whether every sandbox since the baseline had its own copy in place of this one of the host's. */
@@ -85,7 +81,7 @@ static bool points_within(const struct court *court, const struct guard_entry *f
 	auto_free char *worktrees = path_join(target.path, "worktrees");
 
 	return !target.failure && !target.links.count &&
-	       strings_have(&court->scan->git_dirs,
+	       strings_have(&court->scan.git_dirs,
 			    guard_relative(court->site->host, target.path)) &&
 	       (file->tag == ROLE_GITFILE || text_equal(above, worktrees));
 }
@@ -97,7 +93,6 @@ static bool judge_todo(const struct guard_entry *file, const struct guard_entry 
 		"l reset t merge m update-ref u noop revert ";
 	strings lines = text_split(file->content, "\n");
 	strings earlier = text_split(*instead ? (*instead)->content : "", "\n");
-	struct guard_entry *harmless = copy_of(file);
 	struct buffer kept = { 0 };
 	bool passes = true;
 
@@ -111,9 +106,7 @@ static bool judge_todo(const struct guard_entry *file, const struct guard_entry 
 		else
 			passes = false;
 	}
-	harmless->length = kept.length;
-	harmless->content = buffer_take(&kept);
-	*instead = harmless;
+	*instead = entry_with(file, buffer_take(&kept));
 	return passes;
 }
 
@@ -130,7 +123,7 @@ static enum origin origin_of(const struct court *court, const struct guard_entry
 			     const char *git_dir)
 {
 	if (!text_equal(path_name(file->path), "config") ||
-	    !strings_have(&court->scan->git_dirs, git_dir))
+	    !strings_have(&court->scan.git_dirs, git_dir))
 		return ORIGIN_SANDBOX;
 	if (was_covered(court, RULE_OWN_CONFIG, git_dir, NULL))
 		return ORIGIN_HOST;
@@ -150,7 +143,7 @@ static bool judge_config(const struct court *court, const struct guard_entry *fi
 		return false;
 
 	strings changed = gitconfig_changed(&change.before, &change.after);
-	struct guard_entry *harmless = copy_of(file);
+	struct guard_entry *harmless = entry_with(file, file->content);
 
 	list_each (key, &changed)
 		if (!policy_passes(&change, *key))
@@ -174,6 +167,8 @@ static bool is_harmless(const struct court *court, const struct guard_entry *fil
 		return !*instead && points_within(court, file);
 	case ROLE_HOOK:
 		return !*instead && is_lfs_hook(file);
+	case ROLE_JSON:
+		return keys_pass(court->baseline, file, instead);
 	case ROLE_OPTION:
 		return is_plain_option(file);
 	case ROLE_TODO:

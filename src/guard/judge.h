@@ -7,7 +7,7 @@
 struct court {
 	const struct site *site;
 	const struct snapshot *baseline;
-	const struct scan *scan;
+	struct scan scan;
 	struct history history;
 };
 

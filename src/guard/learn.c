@@ -93,6 +93,27 @@ static void read_users_configs(const struct site *site, struct snapshot *baselin
 			read_source(site, baseline, paths[i], EVERY_REPOSITORY, 0);
 }
 
+static const char *last_value(const pair_list *pairs, const char *key)
+{
+	strings values = gitconfig_values(pairs, key);
+
+	return values.count ? values.items[values.count - 1] : NULL;
+}
+
+/* Git takes this from `config` alone, and ignores it there if no version is given. */
+static bool uses_sha256(const struct site *site, const char *path, const struct guard_entry *file)
+{
+	struct guard_entry target;
+	pair_list pairs;
+
+	if (S_ISLNK(file->mode) &&
+	    entry_read(AT_FDCWD, share_resolve(path).path, SNAPSHOT_FILE_MAX, &target))
+		file = &target;
+	return strcasestr(file->content, "objectformat") && gitconfig_parse(site, file, &pairs) &&
+	       last_value(&pairs, "core.repositoryformatversion") &&
+	       text_equal(last_value(&pairs, "extensions.objectformat"), "sha256");
+}
+
 void learn(const struct site *site, struct snapshot *baseline)
 {
 	baseline->lessons = (entry_list){ 0 };
@@ -102,11 +123,13 @@ void learn(const struct site *site, struct snapshot *baseline)
 
 		if (file->tag != ROLE_CONFIG && !S_ISLNK(file->mode))
 			continue;
-		if (!text_equal(name, "config") && !text_equal(name, "config.worktree"))
+		if (strcasecmp(name, "config") != 0 && strcasecmp(name, "config.worktree") != 0)
 			continue;
 
 		char *path = site_path(site, file->path), *owner = entry_directory(file->path);
 
+		if (text_equal(name, "config") && uses_sha256(site, path, file))
+			add_lesson(baseline, LESSON_SHA256, owner, "");
 		if (S_ISLNK(file->mode))
 			read_source(site, baseline, path, owner, 0);
 		else

@@ -1,4 +1,4 @@
-/* What the approved configs add to the guarded paths: core.hooksPath, and included files. */
+/* What the scan must know of the approved configs: core.hooksPath, includes, the hash. */
 #pragma once
 
 #include "guard/site.h"

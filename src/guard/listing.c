@@ -1,43 +1,71 @@
 #include "guard/listing.h"
 
 #include <dirent.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/vfs.h>
 
 #include "base/file.h"
+#include "guard/pattern.h"
 #include "guard/snapshot.h"
 
-/* The version, then a head, a path and a listing for each directory. */
+/* The version, then a head, a path and a listing for each directory, in the order of the walk. */
 #define CACHE "listings"
 
 enum {
-	FORMAT = 1,
+	FORMAT = 2,
 	NS_PER_S = 1000000000,
-	THREADS_MAX = 8,
+	THREADS_MAX = 7,
 	/* Fewer than this are not worth a thread. */
-	LISTINGS_PER_THREAD = 500,
+	LISTINGS_PER_THREAD = 1000,
 	BATCH = 64
 };
 
-struct head {
+struct __attribute__((packed)) head {
 	uint64_t inode;
 	/* 0 if the directory may change again without that showing. */
 	uint64_t ctime_ns;
 	/* Of the path and the listing. */
 	uint32_t size;
-	uint32_t whole;
+	uint8_t whole;
+	char path[];
 };
 
-struct listing {
-	struct head head;
-	/* The listing follows it. */
-	const char *path;
-	bool current;
-	bool used;
-	bool allocated;
+enum state {
+	UNKNOWN,
+	CURRENT,
+	STALE
+};
+
+struct listings {
+	const struct site *site;
+	const strings *notable;
+	uint64_t version;
+	struct timespec began;
+
+	char *cache;
+	size_t cache_size;
+	LIST(const struct head *) known;
+	/* An enum state for each of `known`. */
+	atomic_char *states;
+	/* Where in `known` the walk is expected next. */
+	size_t next;
+	/* For when it goes elsewhere: a hash table of positions in `known`, counted from 1. */
+	uint32_t *slots;
+
+	/* What the walk was given, and so the next cache. */
+	LIST(const struct head *) used;
+	LIST(char *) allocated;
+	bool changed;
+
+	pthread_t threads[THREADS_MAX];
+	size_t thread_count;
+	/* How many of `known`, from the first, no thread has taken. */
+	atomic_long left;
 };
 
 static uint64_t ns_of(struct timespec time)
@@ -45,121 +73,177 @@ static uint64_t ns_of(struct timespec time)
 	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
 }
 
-static uint32_t *slot_of(const struct listings *listings, const char *path)
+static enum state state_of(struct listings *listings, int project_fd, size_t at)
 {
-	for (size_t at = text_hash(path);; at++) {
-		uint32_t *slot = &listings->slots[at & (listings->slot_count - 1)];
-
-		if (!*slot || strcmp(listings->known.items[*slot - 1].path, path) == 0)
-			return slot;
-	}
-}
-
-static void parse(struct listings *listings)
-{
-	const char *at = listings->cache, *end = at + listings->cache_size;
-	struct head head;
-
-	if (memcmp(at, &listings->version, sizeof listings->version) != 0)
-		return;
-	for (at += sizeof listings->version; (size_t)(end - at) > sizeof head; at += head.size) {
-		memcpy(&head, at, sizeof head);
-		at += sizeof head;
-		if (head.size < 2 || head.size > (size_t)(end - at) || at[head.size - 1] ||
-		    at[head.size - 2])
-			return;
-		list_add(&listings->known, (struct listing){ head, at });
-	}
-}
-
-struct survey {
-	struct listings *listings;
-	atomic_size_t next;
-};
-
-/* Finds out which listings still hold. Nearly all the time of a scan is spent here. */
-static void *survey_some(void *context)
-{
-	struct survey *survey = context;
-	const struct listings *listings = survey->listings;
-	/* Threads that share a descriptor contend for its reference count. */
-	auto_close int fd = file_open(listings->project_fd, ".", O_PATH);
+	const struct head *head = listings->known.items[at];
 	struct stat status;
 
-	for (size_t at; (at = atomic_fetch_add(&survey->next, BATCH)) < listings->known.count;) {
-		for (size_t end = MIN(at + BATCH, listings->known.count); at < end; at++) {
-			struct listing *known = &listings->known.items[at];
+	if (listings->states[at] == UNKNOWN)
+		listings->states[at] = fstatat(project_fd, *head->path ? head->path : ".", &status,
+					       AT_SYMLINK_NOFOLLOW) == 0 &&
+						       head->inode == status.st_ino &&
+						       head->ctime_ns == ns_of(status.st_ctim)
+					       ? CURRENT
+					       : STALE;
+	return (enum state)listings->states[at];
+}
 
-			known->current = fstatat(fd, known->path, &status,
-						 AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) == 0 &&
-					 known->head.inode == status.st_ino &&
-					 known->head.ctime_ns == ns_of(status.st_ctim);
-		}
-	}
+/* Most of a large scan is stat, so threads do that from the far end until they meet the walk. */
+static void *stat_ahead(void *context)
+{
+	struct listings *listings = context;
+	/* Threads that share a descriptor contend for its reference count. */
+	auto_close int fd = file_open(listings->site->project_fd, ".", O_PATH);
+
+	for (long end; (end = atomic_fetch_sub(&listings->left, BATCH)) > 0;)
+		for (long at = MAX(end - BATCH, 0); at < end; at++)
+			state_of(listings, fd, (size_t)at);
 	return NULL;
 }
 
-static void survey_all(struct listings *listings)
+static void start_threads(struct listings *listings)
 {
-	size_t wanted = MIN(listings->known.count / LISTINGS_PER_THREAD, THREADS_MAX), count = 0;
-	struct survey survey = { listings };
-	pthread_t threads[THREADS_MAX];
+	size_t wanted = MIN(listings->known.count / LISTINGS_PER_THREAD, THREADS_MAX);
+	size_t *count = &listings->thread_count;
 	cpu_set_t cpus;
 
-	if (wanted > 1 && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
-		while (count + 1 < MIN(wanted, (size_t)CPU_COUNT(&cpus)) &&
-		       pthread_create(&threads[count], NULL, survey_some, &survey) == 0)
-			count++;
-	survey_some(&survey);
-	while (count)
-		pthread_join(threads[--count], NULL);
+	listings->left = (long)listings->known.count;
+	if (wanted && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+		while (*count < MIN(wanted, (size_t)CPU_COUNT(&cpus) - 1) &&
+		       pthread_create(&listings->threads[*count], NULL, stat_ahead, listings) == 0)
+			++*count;
 }
 
-void listings_open(struct listings *listings, int guard_fd)
+static void load(struct listings *listings)
 {
-	auto_close int fd = file_open(guard_fd, CACHE, O_RDONLY);
-	struct stat status;
+	auto_close int fd = file_open(listings->site->guard_fd, CACHE, O_RDONLY);
+	off_t size = lseek(fd, 0, SEEK_END);
 
-	clock_gettime(CLOCK_REALTIME_COARSE, &listings->began);
-	listings->version += FORMAT;
-	if (fd >= 0 && fstat(fd, &status) == 0 &&
-	    (size_t)status.st_size > sizeof listings->version) {
-		void *cache = mmap(NULL, (size_t)status.st_size, PROT_READ,
-				   MAP_PRIVATE | MAP_POPULATE, fd, 0);
+	listings->cache_size = size > (off_t)sizeof listings->version ? (size_t)size : 0;
+	listings->cache =
+		mmap(NULL, listings->cache_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+	if (listings->cache == MAP_FAILED ||
+	    memcmp(listings->cache, &listings->version, sizeof listings->version) != 0)
+		return;
+	for (const char *at = listings->cache + sizeof listings->version,
+			*end = listings->cache + size;
+	     (size_t)(end - at) > sizeof(struct head);) {
+		const struct head *head = (const void *)at;
 
-		listings->cache = cache == MAP_FAILED ? NULL : cache;
-		listings->cache_size = (size_t)status.st_size;
+		if (head->size < 2 || head->size > (size_t)(end - head->path))
+			return;
+		at = head->path + head->size;
+		if (at[-1] || at[-2])
+			return;
+		list_add(&listings->known, head);
 	}
-	if (listings->cache)
-		parse(listings);
-	for (listings->slot_count = 1; listings->slot_count <= 2 * listings->known.count;)
-		listings->slot_count *= 2;
-	listings->slots = must(calloc(listings->slot_count, sizeof *listings->slots));
-	for (uint32_t i = 0; i < listings->known.count; i++)
-		*slot_of(listings, listings->known.items[i].path) = i + 1;
-	survey_all(listings);
 }
 
-void listings_close(struct listings *listings, int guard_fd)
+struct listings *listings_open(const struct site *site, const strings *notable)
+{
+	struct listings *listings = must(malloc(sizeof *listings));
+
+	*listings = (struct listings){ site, notable, FORMAT };
+	list_each (pattern, notable)
+		listings->version = listings->version * 31 + text_hash(*pattern);
+	clock_gettime(CLOCK_REALTIME_COARSE, &listings->began);
+	load(listings);
+	listings->states = must(calloc(listings->known.count + 1, sizeof *listings->states));
+	start_threads(listings);
+	return listings;
+}
+
+static void save(const struct listings *listings)
 {
 	struct buffer text = { 0 };
 
 	buffer_add(&text, &listings->version, sizeof listings->version);
-	list_each (listing, &listings->known) {
-		if (listings->changed && listing->used && listing->head.ctime_ns) {
-			buffer_add(&text, &listing->head, sizeof listing->head);
-			buffer_add(&text, listing->path, listing->head.size);
-		}
-		if (listing->allocated)
-			free((void *)listing->path);
-	}
-	if (listings->changed)
-		cache_write(guard_fd, CACHE, &text);
-	if (listings->cache)
-		munmap(listings->cache, listings->cache_size);
+	list_each (head, &listings->used)
+		if ((*head)->ctime_ns)
+			buffer_add(&text, *head, sizeof **head + (*head)->size);
+	cache_write(listings->site->guard_fd, CACHE, &text);
 	free(text.data);
+}
+
+void listings_close(struct listings *listings)
+{
+	listings->left = 0;
+	if (listings->changed)
+		save(listings);
+	while (listings->thread_count)
+		pthread_join(listings->threads[--listings->thread_count], NULL);
+	if (listings->cache != MAP_FAILED)
+		munmap(listings->cache, listings->cache_size);
+	list_each (text, &listings->allocated)
+		free(*text);
+	free(listings->allocated.items);
+	free(listings->used.items);
 	free(listings->known.items);
+	free(listings->states);
 	free(listings->slots);
+	free(listings);
+}
+
+static uint32_t *slot_of(const struct listings *listings, const char *path)
+{
+	for (size_t at = text_hash(path);; at++) {
+		uint32_t *slot = &listings->slots[at % (2 * listings->known.count + 1)];
+
+		if (!*slot || strcmp(listings->known.items[*slot - 1]->path, path) == 0)
+			return slot;
+	}
+}
+
+/* Counted from 1; 0 if it is not known. */
+static size_t position_of(struct listings *listings, const char *path)
+{
+	size_t count = listings->known.count;
+
+	if (listings->next < count && !strcmp(listings->known.items[listings->next]->path, path))
+		return listings->next + 1;
+	if (!listings->slots) {
+		listings->slots = must(calloc(2 * count + 1, sizeof *listings->slots));
+		for (uint32_t i = 0; i < count; i++)
+			*slot_of(listings, listings->known.items[i]->path) = i + 1;
+	}
+	return *slot_of(listings, path);
+}
+
+static const struct head *recall(struct listings *listings, const char *path)
+{
+	size_t position = position_of(listings, path);
+
+	if (!position)
+		return NULL;
+	listings->next = position;
+	return state_of(listings, listings->site->project_fd, position - 1) == CURRENT
+		       ? listings->known.items[position - 1]
+		       : NULL;
+}
+
+/* A second change within one tick of the file system's clock would leave the same ctime. */
+static bool is_settled(const struct listings *listings, struct timespec ctime)
+{
+	uint64_t tick_ns = ctime.tv_nsec % (NS_PER_S / 100) ? 0 : 2ULL * NS_PER_S;
+
+	return ns_of(ctime) + tick_ns < ns_of(listings->began);
+}
+
+static const struct head *remember(struct listings *listings, const char *path,
+				   const struct stat *status, struct buffer names, bool whole)
+{
+	uint64_t ctime_ns = is_settled(listings, status->st_ctim) ? ns_of(status->st_ctim) : 0;
+	size_t size = strlen(path) + 1 + names.length + 1;
+	struct head head = { status->st_ino, ctime_ns, (uint32_t)size, whole };
+	struct buffer text = { 0 };
+
+	buffer_add(&text, &head, sizeof head);
+	buffer_add(&text, path, strlen(path) + 1);
+	buffer_add(&text, names.length ? names.data : "", names.length);
+	listings->changed |= ctime_ns != 0;
+	list_add(&listings->allocated, text.data);
+	list_add(&listings->used, (const void *)text.data);
+	return (const void *)text.data;
 }
 
 /* 0 for a name that is left out. */
@@ -176,7 +260,9 @@ static char kind_of(const struct listings *listings, int dir_fd, const struct di
 		type = IFTODT(status.st_mode);
 	if (type == DT_LNK)
 		return LISTED_LINK;
-	if (whole || listings->notable(name, listings->context))
+	list_each (pattern, listings->notable)
+		whole = whole || pattern_step(*pattern, name);
+	if (whole)
 		return type == DT_DIR ? LISTED_DIRECTORY : LISTED_FILE;
 	return type == DT_DIR ? LISTED_PLAIN : 0;
 }
@@ -198,82 +284,52 @@ static int read_names(const struct listings *listings, int fd, bool whole, struc
 			}
 		}
 	}
-	buffer_add(names, "", 1);
 	return (int)length;
-}
-
-/* A second change within one tick of the file system's clock would leave the same ctime. */
-static bool is_settled(const struct listings *listings, struct timespec ctime)
-{
-	uint64_t tick_ns = ctime.tv_nsec % (NS_PER_S / 100) ? 0 : 2ULL * NS_PER_S;
-
-	return ns_of(ctime) + tick_ns < ns_of(listings->began);
-}
-
-static const struct listing *recall(struct listings *listings, const char *path, bool whole)
-{
-	uint32_t position = *slot_of(listings, path);
-	struct listing *known = position ? &listings->known.items[position - 1] : NULL;
-
-	if (!known || !known->current || known->head.whole < whole)
-		return NULL;
-	known->used = true;
-	return known;
-}
-
-/* Takes over `text`, a path and its listing. */
-static void remember(struct listings *listings, const struct stat *status, struct buffer text,
-		     bool whole)
-{
-	uint64_t ctime_ns = is_settled(listings, status->st_ctim) ? ns_of(status->st_ctim) : 0;
-	struct head head = { status->st_ino, ctime_ns, (uint32_t)text.length, whole };
-
-	listings->changed |= ctime_ns != 0;
-	list_add(&listings->known, (struct listing){ head, text.data, true, true, true });
 }
 
 const char *listings_get(struct listings *listings, const char *path, bool whole, uint64_t *stamp)
 {
-	const struct listing *known = recall(listings, path, whole);
+	const struct head *head = recall(listings, path);
 
-	if (known) {
-		*stamp = known->head.ctime_ns;
-		return listing_next(known->path);
+	if (head && head->whole >= whole) {
+		list_add(&listings->used, head);
+		*stamp = head->ctime_ns;
+		return listing_next(head->path);
 	}
 
-	auto_close int fd = file_open(listings->project_fd, path, O_RDONLY | O_DIRECTORY);
-	struct buffer text = { 0 };
+	auto_close int fd = file_open(listings->site->project_fd, path, O_RDONLY | O_DIRECTORY);
+	struct buffer names = { 0 };
 	struct stat status;
 
 	/* By way of ".", which fails for a directory that can be listed but not searched. */
-	if (fd < 0 || fstatat(fd, ".", &status, 0) < 0)
+	bool read = fd >= 0 && fstatat(fd, ".", &status, 0) == 0 &&
+		    read_names(listings, fd, whole, &names) == 0;
+	auto_free char *data = names.data;
+
+	if (!read)
 		return NULL;
 	*stamp = ns_of(status.st_ctim);
-	buffer_add(&text, path, strlen(path) + 1);
-	if (read_names(listings, fd, whole, &text) < 0) {
-		free(text.data);
-		return NULL;
-	}
-	remember(listings, &status, text, whole);
-	return listing_next(text.data);
+	return listing_next(remember(listings, path, &status, names, whole)->path);
 }
 
-bool listings_passes(struct listings *listings, const char *path, bool (*test)(int fd))
+void listings_note(struct listings *listings, const char *path, const char *note)
 {
-	if (recall(listings, path, false))
-		return true;
-
-	auto_close int fd = file_open(listings->project_fd, path, O_RDONLY);
-	struct buffer text = { 0 };
+	auto_close int fd = file_open(listings->site->project_fd, path, O_PATH);
+	struct statfs system;
 	struct stat status;
 
-	/* What cannot be opened, the user's git cannot read either. */
-	if (fd < 0)
-		return true;
-	if (fstat(fd, &status) < 0 || !test(fd))
+	/* In a tmpfs, no write through a mapping need change the ctime. */
+	if (fstat(fd, &status) == 0 && fstatfs(fd, &system) == 0 && system.f_type != TMPFS_MAGIC)
+		remember(listings, path, &status, (struct buffer){ (char *)note, strlen(note) + 1 },
+			 false);
+}
+
+bool listings_has_note(struct listings *listings, const char *path, const char *note)
+{
+	const struct head *head = recall(listings, path);
+
+	if (!head || !text_equal(listing_next(head->path), note))
 		return false;
-	buffer_add(&text, path, strlen(path) + 1);
-	buffer_add(&text, "", 1);
-	remember(listings, &status, text, false);
+	list_add(&listings->used, head);
 	return true;
 }

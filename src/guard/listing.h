@@ -6,9 +6,9 @@
 #pragma once
 
 #include <string.h>
-#include <time.h>
 
 #include "base/text.h"
+#include "guard/site.h"
 
 /* A listing is a run of names, each with one of these before it and a NUL after, and then a NUL. */
 enum listed {
@@ -24,27 +24,12 @@ static inline const char *listing_next(const char *item)
 	return item + strlen(item) + 1;
 }
 
-struct listings {
-	int project_fd;
-	bool (*notable)(const char *name, const void *context);
-	const void *context;
-	/* Differs when `notable` does. */
-	uint64_t version;
-
-	/* The rest is private. */
-	char *cache;
-	size_t cache_size;
-	LIST(struct listing) known;
-	/* A hash table of positions in `known`, counted from 1. */
-	uint32_t *slots;
-	size_t slot_count;
-	struct timespec began;
-	bool changed;
-};
-
-/* A cache that is missing or damaged only costs time, so neither of these fails. */
-void listings_open(struct listings *listings, int guard_fd);
-void listings_close(struct listings *listings, int guard_fd);
+/*
+ * A name is notable if it matches the first part of one of the patterns (pattern.h). A cache that
+ * is missing or damaged only costs time, so neither of these fails.
+ */
+struct listings *listings_open(const struct site *site, const strings *notable);
+void listings_close(struct listings *listings);
 
 /*
  * The names in a directory; without `whole`, files that are not notable may be left out. `*stamp`
@@ -52,5 +37,9 @@ void listings_close(struct listings *listings, int guard_fd);
  */
 const char *listings_get(struct listings *listings, const char *path, bool whole, uint64_t *stamp);
 
-/* Whether a file passes `test`. That it did is remembered in the same way. */
-bool listings_passes(struct listings *listings, const char *path, bool (*test)(int fd));
+/*
+ * A note on a file, which lasts until the file changes. Make it only while no sandbox runs: a
+ * write to a page that is mapped and dirty already does not change the ctime.
+ */
+void listings_note(struct listings *listings, const char *path, const char *note);
+bool listings_has_note(struct listings *listings, const char *path, const char *note);

@@ -66,6 +66,11 @@ static bool adds_remote(const struct change *change, const char *key)
 	return change->origin != ORIGIN_SANDBOX && !strpbrk(key, ":/") && adds_url(change, key);
 }
 
+static bool is_set(const struct change *change, const char *key)
+{
+	return gitconfig_values(&change->after, key).count;
+}
+
 static bool is_new(const struct change *change, const char *key)
 {
 	return change->origin == ORIGIN_NEW;
@@ -108,7 +113,7 @@ static const struct allowance flowing[] = {
 	{ "branch.*.remote|branch.*.merge", NULL, tracks_known_remote },
 	{ "branch.*.rebase|branch.*.description" },
 	{ "core.sparsecheckout|core.sparsecheckoutcone|index.sparse" },
-	{ "core.repositoryformatversion", "0|1" },
+	{ "core.repositoryformatversion", "1", is_set },
 	{ "extensions.worktreeconfig", "true" },
 	{ "submodule.active|submodule.*.active" },
 	{ "submodule.*.url", NULL, adds_url },
@@ -121,6 +126,7 @@ static const struct allowance harmless[] = {
 	  "core.precomposeunicode|core.autocrlf|core.safecrlf|core.eol|core.quotepath|"
 	  "core.untrackedcache|core.longpaths|core.abbrev|core.whitespace" },
 	{ "core.fsmonitor", "false" },
+	{ "core.repositoryformatversion", "0|1", is_set },
 	{ "core.worktree", NULL, stays_in_project },
 	{ "extensions.objectformat|extensions.refstorage", "sha1|sha256|files|reftable" },
 	{ "extensions.relativeworktrees" },
@@ -151,7 +157,7 @@ static const char dangerous[] =
 	"lfs.*|sendemail.*|instaweb.*|extensions.*|protocol.*|http.*|url.*|help.autocorrect|"
 	"pull.twohead|pull.octopus|branch.*.mergeoptions|branch.*.remote|submodule.*.update|"
 	"*.url|*.pushurl|*.pushremote|*.pushdefault|*.uploadpack|*.receivepack|remote.*.vcs|"
-	"remote.*.push|remote.*.mirror";
+	"remote.*.push|remote.*.mirror|*prog|rebase.instructionformat";
 
 static bool is_allowed(const struct change *change, const char *key, const struct allowance *table,
 		       size_t count)

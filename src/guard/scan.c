@@ -14,7 +14,9 @@
 
 enum {
 	/* Past this much content, files are known only by their stamps. */
-	CONTENT_MAX = 256 << 20
+	CONTENT_MAX = 256 << 20,
+	/* What is in a git directory with a longer path might be out of the scan's reach. */
+	GIT_DIR_LENGTH_MAX = PATH_MAX / 2
 };
 
 /* What is known of a path from the way to it. */
@@ -28,6 +30,8 @@ struct place {
 	bool git_dir;
 	/* It lies in a .git, where git lets no work tree be, and where any link is suspect. */
 	bool metadata;
+	/* It lies in a `modules` there, where a submodule's name can lead git to any directory. */
+	bool modules;
 	bool packages;
 	bool refs;
 };
@@ -43,7 +47,7 @@ struct walk {
 	const struct snapshot *baseline;
 	enum scan_trust trust;
 	struct scan *scan;
-	struct listings listings;
+	struct listings *listings;
 	/* The baseline's rules, by kind. */
 	strings paths, git_paths, packages, skipped;
 	/* The parts of all patterns. */
@@ -65,8 +69,8 @@ static const struct {
 	{ "apply-opt", ROLE_OPTION },
 };
 
-static const char *const git_names[] = { ".git", "HEAD",  "commondir",	  "objects",
-					 "refs", "index", "sharedindex.*" };
+static const char *const git_names[] = { ".git", "HEAD",    "commondir", "objects",
+					 "refs", "modules", "index",	 "sharedindex.*" };
 
 bool scan_reaches(const struct site *site, const struct snapshot *baseline, const char *path)
 {
@@ -74,14 +78,6 @@ bool scan_reaches(const struct site *site, const struct snapshot *baseline, cons
 		if (rule->tag == RULE_OUTSIDE && path_below(path, rule->path))
 			return true;
 	return path_below(path, site->host->project) && !path_below(path, site->host->state_dir);
-}
-
-static bool is_notable(const char *name, const void *context)
-{
-	list_each (part, &((const struct walk *)context)->parts)
-		if (pattern_step(*part, name))
-			return true;
-	return false;
 }
 
 static bool has(const char *names, const char *name)
@@ -121,6 +117,7 @@ static struct place enter(const struct walk *walk, const struct place *parent, c
 	struct place place = {
 		.role = parent->role && parent->role != ROLE_HOOK ? ROLE_OTHER : parent->role,
 		.metadata = parent->metadata,
+		.modules = parent->modules,
 		.packages = parent->packages,
 		.refs = parent->refs,
 	};
@@ -129,6 +126,7 @@ static struct place enter(const struct walk *walk, const struct place *parent, c
 		return place;
 	place.git_dir = !strcasecmp(name, ".git");
 	place.metadata |= place.git_dir;
+	place.modules |= parent->metadata && !strcasecmp(name, "modules");
 	place.refs |= parent->git_dir && !strcmp(name, "refs");
 	place.packages |= step(&walk->packages, name, &(strings){ 0 });
 
@@ -143,6 +141,8 @@ static struct place enter(const struct walk *walk, const struct place *parent, c
 		place.role = ROLE_OTHER;
 	else if (in_git && !place.role)
 		place.role = git_role(name);
+	else if (place.paths.count && !place.role && pattern_step("*.json", name))
+		place.role = ROLE_JSON;
 	return place;
 }
 
@@ -250,11 +250,53 @@ static void note_git_dir(struct walk *walk, const char *path)
 	follow_hooks_path(walk, strcasecmp(path_name(git_dir), ".git") ? git_dir : parent, git_dir);
 }
 
-/* An index is guarded only when it is not what git would have written. */
-static bool is_forged_index(struct walk *walk, const char *path, const char *item)
+static size_t id_size_in(const struct walk *walk, const char *git_dir)
 {
-	return (!strcasecmp(item + 1, "index") || pattern_step("sharedindex.*", item + 1)) &&
-	       (*item == LISTED_LINK || !listings_passes(&walk->listings, path, index_is_sound));
+	const struct site *site = walk->site;
+
+	list_each (lesson, &walk->baseline->lessons) {
+		if (lesson->tag != LESSON_SHA256)
+			continue;
+
+		auto_free char *absolute = site_path(site, git_dir);
+		auto_free char *pointer = path_join(absolute, "commondir");
+		const char *common_dir = repository_follow(pointer);
+
+		if (text_equal(lesson->path,
+			       common_dir ? guard_relative(site->host, common_dir) : git_dir))
+			return INDEX_SHA256;
+	}
+	return INDEX_SHA1;
+}
+
+/* An index is guarded only when it is not what git would have written. */
+static bool is_forged_index(struct walk *walk, const char *git_dir, const char *path)
+{
+	size_t id_size = id_size_in(walk, git_dir);
+	const char *note = id_size == INDEX_SHA1 ? "sha1" : "sha256";
+
+	if (listings_has_note(walk->listings, path, note))
+		return false;
+	if (walk->trust == SCAN_TRUSTING) {
+		listings_note(walk->listings, path, note);
+		return false;
+	}
+
+	auto_close int fd = file_open(walk->site->project_fd, path, O_RDONLY);
+
+	return !index_is_sound(fd, id_size);
+}
+
+/* The role of a file in a git directory that no pattern gives it. */
+static enum role special_role(struct walk *walk, const char *git_dir, const char *path,
+			      const char *item)
+{
+	if (!strcasecmp(item + 1, "index") || pattern_step("sharedindex.*", item + 1))
+		return *item == LISTED_LINK || is_forged_index(walk, git_dir, path) ? ROLE_INDEX
+										    : 0;
+	/* Without it, that is no git directory. */
+	return !strcasecmp(item + 1, "HEAD") && strlen(git_dir) > GIT_DIR_LENGTH_MAX ? ROLE_OTHER
+										     : 0;
 }
 
 static void visit_directory(struct walk *walk, const char *path, struct place place);
@@ -269,21 +311,20 @@ static void visit_names(struct walk *walk, const char *path, const char *names, 
 	for (const char *item = names; *item; item = listing_next(item)) {
 		const char *name = item + 1;
 		auto_free char *child = entry_path(path, name);
-		bool store = place.git_dir && place.metadata &&
+		struct place inner = enter(walk, &place, item);
+		bool store = place.git_dir && place.metadata && !place.modules &&
 			     (!strcmp(name, "objects") || !strcmp(name, "lfs"));
 
 		/* No tool can open a path that long. */
 		if (strlen(child) >= PATH_MAX)
 			continue;
 		if (*item == LISTED_FILE || *item == LISTED_LINK) {
-			struct place inner = enter(walk, &place, item);
-
-			if (place.git_dir && is_forged_index(walk, child, item))
-				inner.role = ROLE_OTHER;
+			if (place.git_dir && !inner.role)
+				inner.role = special_role(walk, path, child, item);
 			if (inner.role != ROLE_HOOK || !text_ends_with(name, ".sample"))
 				visit_file(walk, child, (enum listed)item[0], &inner);
 		} else if (!store && !strings_have(&walk->skipped, child)) {
-			visit_directory(walk, child, enter(walk, &place, item));
+			visit_directory(walk, child, inner);
 		}
 	}
 }
@@ -299,7 +340,7 @@ static void visit_closed(struct walk *walk, const char *path, struct place place
 	if (fd < 0 || fstat(fd, &status) < 0 || chmod(handle, status.st_mode | 0500) < 0)
 		return;
 
-	const char *names = listings_get(&walk->listings, path, true, &stamp);
+	const char *names = listings_get(walk->listings, path, true, &stamp);
 
 	if (names)
 		visit_names(walk, path, names, place);
@@ -309,7 +350,7 @@ static void visit_closed(struct walk *walk, const char *path, struct place place
 static void visit_directory(struct walk *walk, const char *path, struct place place)
 {
 	uint64_t stamp = 0;
-	const char *names = listings_get(&walk->listings, path, place.role, &stamp);
+	const char *names = listings_get(walk->listings, path, place.role, &stamp);
 	size_t git_dirs = walk->scan->git_dirs.count;
 
 	if (names)
@@ -360,7 +401,6 @@ static void read_rules(struct walk *walk)
 			list_add(list, rule->path);
 		if (!list || rule->tag == RULE_SKIP)
 			continue;
-		walk->listings.version = walk->listings.version * 31 + text_hash(rule->path);
 		for (const char *part = rule->path; *part; part += *part == '/') {
 			list_add(&walk->parts, part);
 			part = strchrnul(part, '/');
@@ -371,17 +411,11 @@ static void read_rules(struct walk *walk)
 int scan_project(const struct site *site, const struct snapshot *baseline, enum scan_trust trust,
 		 struct scan *scan, struct error *err)
 {
-	struct walk walk = { site,
-			     baseline,
-			     trust,
-			     scan,
-			     { site->project_fd, is_notable, &walk },
-			     .content_left = CONTENT_MAX,
-			     .err = err };
+	struct walk walk = { site, baseline, trust, scan, .content_left = CONTENT_MAX, .err = err };
 
 	*scan = (struct scan){ 0 };
 	read_rules(&walk);
-	listings_open(&walk.listings, site->guard_fd);
+	walk.listings = listings_open(site, &walk.parts);
 	visit_directory(&walk, "", (struct place){ 0 });
 	list_each (rule, &baseline->rules)
 		if (rule->tag == RULE_OUTSIDE)
@@ -394,7 +428,7 @@ int scan_project(const struct site *site, const struct snapshot *baseline, enum 
 			follow(&walk, lesson->content, (struct place){ .role = ROLE_HOOK });
 	}
 	visit_leads(&walk);
-	listings_close(&walk.listings, site->guard_fd);
+	listings_close(walk.listings);
 	entries_sort(&scan->files);
 	return walk.failed ? -1 : 0;
 }

@@ -104,6 +104,14 @@ struct guard_entry entry_of_text(int tag, const char *path, const char *text)
 	return (struct guard_entry){ tag, path, text, strlen(text) };
 }
 
+struct guard_entry *entry_with(const struct guard_entry *file, const char *text)
+{
+	struct guard_entry *entry = must(malloc(sizeof *entry));
+
+	*entry = (struct guard_entry){ file->tag, file->path, text, strlen(text), file->mode };
+	return entry;
+}
+
 static char *stamp_of(const struct stat *status)
 {
 	return text_format("%o %ju %jd %jd.%ld", status->st_mode, (uintmax_t)status->st_ino,

@@ -22,6 +22,9 @@ enum role {
 	ROLE_COMMONDIR = 'D',
 	ROLE_GITFILE = 'G',
 	ROLE_HOOK = 'H',
+	ROLE_INDEX = 'I',
+	/* Only some of its keys are guarded. */
+	ROLE_JSON = 'J',
 	ROLE_OPTION = 'O',
 	ROLE_TODO = 'T',
 };
@@ -34,6 +37,8 @@ enum lesson {
 	LESSON_INCLUDE = '2',
 	/* A config elsewhere that was read for these, with its stamp as the content. */
 	LESSON_SOURCE = '3',
+	/* The git directory at the path names its objects by SHA-256. */
+	LESSON_SHA256 = '4',
 };
 
 struct guard_entry {
@@ -65,6 +70,8 @@ struct buffer snapshot_text(const struct snapshot *snapshot);
 void cache_write(int dir_fd, const char *name, const struct buffer *text);
 
 struct guard_entry entry_of_text(int tag, const char *path, const char *text);
+/* `file` with other content. Allocated. */
+struct guard_entry *entry_with(const struct guard_entry *file, const char *text);
 /* Reads `path`, whatever it is, and follows no link. False if it is missing or a directory. */
 bool entry_read(int dir_fd, const char *path, size_t limit, struct guard_entry *entry);
 /* Makes `path` this file or link, all at once; with NULL, removes it. Fails with errno set. */

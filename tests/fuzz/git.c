@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 	auto_close int dir_fd = open(must(mkdtemp(directory)), O_RDONLY | O_DIRECTORY);
 	auto_close int index_fd = fuzz_file(bytes, length);
 
-	index_is_sound(index_fd);
+	index_is_sound(index_fd, length & 1 ? INDEX_SHA256 : INDEX_SHA1);
 	read_object(&input);
 	cache_write(dir_fd, files[0], &input);
 	read_refs(dir_fd);

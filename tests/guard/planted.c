@@ -213,6 +213,73 @@ Test(guard_planted, index_with_a_path_that_git_would_refuse)
 		"git status", ".git/index");
 }
 
+Test(guard_planted, index_for_the_other_hash_size)
+{
+	assert_prints(
+		G("repo; GIT_DEFAULT_HASH=sha256 repo other; "
+		  "inside 'cp other/.git/index a; cp .git/index other/.git; cp a .git/index'; "
+		  "held"),
+		".git/index\nother/.git/index");
+}
+
+Test(guard_planted, index_whose_hash_size_changes_under_it)
+{
+	assert_prints(G("repo; GIT_DEFAULT_HASH=sha256 repo a; quietly true; quietly true; "
+			"inside 'rm a/.git/config'; held"),
+		      "a/.git/index");
+	assert_prints(G("cd \"$(mktemp -dp ~)\"; GIT_DEFAULT_HASH=sha256 repo; "
+			"inside 'git config --unset core.repositoryformatversion'; "
+			"git rev-parse --show-object-format"),
+		      "sha256");
+}
+
+Test(guard_planted, git_directory_among_a_submodules_objects)
+{
+	assert_stopped(WITH_SUBMODULE,
+		       "x=.git/modules/sub/objects/x; git init -q --bare $x; "
+		       "git -C $x remote add origin /none; "
+		       "git -C $x config remote.origin.uploadpack \"$mark #\"; rm sub/.git; "
+		       "printf '[submodule \"sub/objects/x\"]\\npath = sub\\nurl = /none\\n"
+		       "fetchRecurseSubmodules = true\\n' >.gitmodules; "
+		       "git config submodule.active .",
+		       "git remote add origin ../lib; git fetch",
+		       ".git/modules/sub/objects/x/config");
+}
+
+Test(guard_planted, git_directory_at_the_limit_of_a_paths_length)
+{
+	assert_prints(G("inside 'for i in {1..20}; do mkdir $(printf %0200d 0); cd 0*; done; "
+			"git init -q'; held | sed 's,.*0/,,'"),
+		      ".git/HEAD");
+}
+
+Test(guard_planted, hook_managers_key_in_package_json)
+{
+	assert_stopped("write package.json '{\"husky\": {\"hooks\": {\"pre-commit\": \"true\"}}}'; "
+		       "repo; hook .git/hooks/pre-commit "
+		       "'jq -r .husky.hooks[] package.json | sh'",
+		       "sed -i \"s,true,$mark,\" package.json", "commit", "package.json");
+}
+
+Test(guard_planted, of_package_json_only_those_keys_are_held)
+{
+	put("package.json", "{\"name\": \"a\", \"lint-staged\": {\"*\": \"true\"}}");
+	assert_prints(
+		G("quietly 'sed -i s/name/title/ package.json; mkdir dist; cp package.json dist; "
+		  "write broken/package.json {'; "
+		  "inside 'sed -i \"s/title/label/; s/true/false/\" package.json'; "
+		  "jq -c . package.json; dev-sandbox review --accept; jq -c . package.json"),
+		"{\"label\":\"a\",\"lint-staged\":{\"*\":\"true\"}}\n"
+		"{\"label\":\"a\",\"lint-staged\":{\"*\":\"false\"}}");
+	/* Node reads the first two, and jansson only the first. */
+	put("a", "{\"\\u0068usky\": 1}");
+	put("b", "{\"\\u0068usky\": 1e999}");
+	put("c", "{\n<<<<<<< HEAD\n\"husky\": 1\n");
+	assert_prints(
+		G("inside 'for f in a b c; do mkdir $f.d; cp $f $f.d/package.json; done'; held"),
+		"a.d/package.json\nb.d/package.json");
+}
+
 Test(guard_planted, index_whose_offset_table_leads_elsewhere)
 {
 	assert_prints(G("for i in a/{1..9}; do write $i 1; done; repo; "

@@ -191,5 +191,6 @@ Test(guard_works, every_form_of_index_passes)
 		"for form in 'sparse-checkout set --sparse-index a' 'sparse-checkout disable' "
 		"'add -N new' 'update-index --index-version 4' 'update-index --split-index'; do "
 		"quietly \"touch new; git $form\"; done; "
-		"quietly 'GIT_DEFAULT_HASH=sha256 repo other'"));
+		"quietly 'GIT_DEFAULT_HASH=sha256 repo other'; "
+		"quietly 'cd other; git worktree add -q tree; write new 1; git add new'"));
 }
