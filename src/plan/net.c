@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "plan/env.h"
 #include "plan/net_office.h"
 #include "plan/plan.h"
 
 #define ORIGIN "the network"
+#define PRIVATE_RESOLVER "nameserver " NET_NAME_SERVER "\noptions edns0\n"
 
 enum {
 	HOSTS_SIZE_MAX = 64 << 20,
@@ -25,15 +27,18 @@ static void add_files(struct plan *plan)
 {
 	bool host = plan->net.mode == NET_HOST;
 	const char *hosts = host ? file_read_trusted("/etc/hosts", HOSTS_SIZE_MAX) : NULL;
-	const char *resolver = host ? file_read_trusted("/etc/resolv.conf", HOSTS_SIZE_MAX) : NULL;
 
-	if (net_is_private(&plan->net))
-		resolver = "nameserver " NET_NAME_SERVER "\noptions edns0\n";
 	plan_add_file(plan, "/etc/hosts",
 		      text_format("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n%s",
 				  plan->hostname, hosts ? hosts : ""),
 		      ORIGIN);
-	plan_add_file(plan, "/etc/resolv.conf", resolver ? resolver : "", ORIGIN);
+	if (host)
+		plan_add(plan, (struct mount){ MOUNT_STATE, "/etc/resolv.conf",
+					       path_join(plan->host->state_dir, NET_RESOLVER_COPY),
+					       .file = true, .read_only = true, .origin = ORIGIN });
+	else
+		plan_add_file(plan, "/etc/resolv.conf",
+			      net_is_private(&plan->net) ? PRIVATE_RESOLVER : "", ORIGIN);
 }
 
 static int add_rule(struct plan *plan, const char *text, const char *origin, bool shipped,

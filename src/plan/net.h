@@ -7,6 +7,8 @@
 struct plan;
 
 #define NET_NAME_SERVER "192.0.0.1"
+/* In the state directory: the host's resolv.conf, for the sandboxes that have its network. */
+#define NET_RESOLVER_COPY "resolv.conf"
 
 enum {
 	/* The gateway's own port inside: unassigned, and below those that programs can take. */

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "net/control.h"
 #include "net/launch.h"
@@ -17,7 +16,6 @@
 #include "net/routes.h"
 #include "net/socket.h"
 #include "net/wire.h"
-#include "plan/web.h"
 #include "run/run.h"
 #include "store/running.h"
 
@@ -162,13 +160,6 @@ static void add_trigger(struct run *run, struct watch watch)
 static int prepare(struct run *run, struct error *err)
 {
 	run->plan->net.ipv6 = net_is_private(&run->plan->net) && routes_have_ipv6();
-	if (run->plan->net.mode != NET_HOST)
-		return 0;
-
-	auto_free char *note = path_join(run->plan->host->state_dir, WEB_EXPOSED);
-
-	if (mknod(note, S_IFREG | 0600, 0) < 0 && errno != EEXIST)
-		return error_errno(err, "cannot create %s", note);
 	return 0;
 }
 

@@ -15,8 +15,9 @@
 #include "sandbox/protocol.h"
 #include "store/running.h"
 
-static const struct feature *const features[] = { &run_limits, &run_copy,  &run_guard,
-						  &run_tools,  &run_agent, &run_network };
+static const struct feature *const features[] = { &run_limits,	    &run_copy,	&run_guard,
+						  &run_tools,	    &run_agent, &run_network,
+						  &run_host_network };
 
 struct supervisor {
 	/* First, so that run_abort() finds the rest. */

@@ -38,7 +38,8 @@ struct feature {
 };
 
 /* Each is in the file of its name. */
-extern const struct feature run_agent, run_copy, run_guard, run_limits, run_network, run_tools;
+extern const struct feature run_agent, run_copy, run_guard, run_host_network, run_limits,
+	run_network, run_tools;
 
 /*
  * Runs the plan's command with this process's streams. Returns its exit status, or -1. Without a

@@ -181,14 +181,17 @@ Test(files, accounts_survive_the_host_rewriting_its_own)
 		"tester\ntester\n3\n1");
 }
 
-Test(files, hosts_name_server_survives_the_host_replacing_a_linked_file)
+Test(files, hosts_name_server_follows_the_host_and_cannot_be_changed)
 {
 	sh_admin(
 		"own_etc; echo 'nameserver 192.0.2.53' >/home/resolver; ln -sf /home/resolver /etc/resolv.conf");
-	assert_prints(
-		"dev-sandbox up --net host; rm /home/resolver; cp /etc/hosts /etc/new; mv /etc/new /etc/resolv.conf\n"
-		"dev-sandbox exec cat /etc/resolv.conf",
-		"nameserver 192.0.2.53");
+	assert_prints("dev-sandbox up --net host; dev-sandbox exec cat /etc/resolv.conf",
+		      "nameserver 192.0.2.53");
+	assert_prints("echo 'nameserver 192.0.2.5' >/etc/new; mv /etc/new /etc/resolv.conf\n"
+		      "await 'dev-sandbox exec cmp - /etc/resolv.conf </etc/resolv.conf'\n"
+		      "dev-sandbox exec cat /etc/resolv.conf",
+		      "nameserver 192.0.2.5");
+	assert_fails("dev-sandbox exec tee /etc/resolv.conf </dev/null", "Read-only file system");
 }
 
 Test(files, user_whom_the_host_does_not_list_has_an_account)
