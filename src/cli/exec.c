@@ -1,6 +1,7 @@
 /* dev-sandbox exec */
 #include "base/path.h"
 #include "cli/shared/choose.h"
+#include "config/options.h"
 #include "plan/command.h"
 #include "plan/env.h"
 #include "run/join.h"
@@ -8,15 +9,41 @@
 /* These describe the terminal, which need not be the one that the sandbox was started in. */
 static const char *const terminal_variables[] = { "TERM", "COLORTERM", "TERM_PROGRAM" };
 
+/* How many of `words` are options, with their values. */
+static size_t count_options(const struct host *host, const strings *words)
+{
+	struct value_place place = { host, "/" };
+	setting_list unused = { 0 };
+	struct error ignored;
+	size_t count = 0;
+
+	while (count < words->count && text_after(words->items[count], "--")) {
+		const char *const *word = words->items + count;
+		int taken = option_read(*word + 2, word + 1, &place, &unused, &ignored);
+
+		if (taken < 0)
+			return words->count;
+		count += 1 + (size_t)taken;
+	}
+	return count;
+}
+
 static int read_request(struct invocation *invocation, struct error *err)
 {
 	struct request *request = &invocation->request;
 	strings *words = &request->arguments;
+	size_t options = count_options(&invocation->host, words);
 
 	/* A command needs no "--" before it, and then all that follows is its own. */
-	if (words->count && **words->items != '-') {
-		*request = (struct request){ .command = *words };
-		return 0;
+	if (options < words->count && *words->items[options] != '-') {
+		strings separated = { 0 };
+
+		for (size_t i = 0; i < words->count; i++) {
+			if (i == options)
+				list_add(&separated, "--");
+			list_add(&separated, words->items[i]);
+		}
+		*words = separated;
 	}
 	if (invocation_flags(invocation, "", err) < 0)
 		return -1;
