@@ -45,8 +45,10 @@ int replace_claim(const struct host *host, const char *project, struct store *st
 	if (store_leave(store))
 		return 0;
 	store_close(store);
-	return error_set(err, "the state of %s is in use; run 'dev-sandbox stop' there first",
-			 project);
+	return error_set(
+		err,
+		"the state of %s is in use; run 'dev-sandbox stop' there, or wait for a backup or an install to end",
+		project);
 }
 
 static bool has(int dir_fd, const char *name)

@@ -8,12 +8,11 @@
 #include "archive/walk.h"
 #include "base/ask.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "cli/shared/invocation.h"
 #include "copy/copies.h"
 #include "guard/guard.h"
 #include "guard/held.h"
-#include "store/running.h"
+#include "run/stop.h"
 
 enum {
 	FLAG_FORCE = 1,
@@ -87,16 +86,13 @@ static void describe(const struct store *store, struct host host, const char *pr
 		print_line("A change to %s is held, and was never reviewed", change->path);
 }
 
-static int stop_sandboxes(const struct host *host, struct error *err)
+static int stop_if_forced(struct host host, const char *project, int flags, struct error *err)
 {
-	const char *argv[] = { host->executable, "--project", host->project, "stop", NULL };
-	struct program stop = { argv, .fds = (int[]){ -1, STDERR_FILENO, STDERR_FILENO },
-				.fd_count = 3 };
-	pid_t pid = running_find(host, false).count ? process_start(&stop, err) : 0;
+	host.project = project;
 
-	if (pid > 0)
-		process_wait(pid);
-	return pid < 0 ? -1 : 0;
+	running_list running = running_find(&host, false);
+
+	return flags & FLAG_FORCE ? stop_sandboxes(&running, err) : 0;
 }
 
 /*
@@ -113,7 +109,7 @@ static int wind_up(const struct host *host, int flags, struct error *err)
 	if (!(flags & FLAG_FORCE) && running_find(host, false).count)
 		return 0;
 	file_list(fd, &unfinished);
-	if ((flags & FLAG_FORCE && stop_sandboxes(host, err) < 0) || guard_recover(host, err) < 0)
+	if (stop_if_forced(*host, host->project, flags, err) < 0 || guard_recover(host, err) < 0)
 		return -1;
 	if (unfinished.count && find_held(host).count)
 		return error_set(err, "the last sandbox left changes that are held, so nothing was "
@@ -128,7 +124,9 @@ static int destroy(const struct host *host, const strings *projects, int flags, 
 
 	walk_prepare();
 	for (size_t i = 0; i < projects->count; i++) {
-		if (replace_claim(host, projects->items[i], &stores[i], err) < 0)
+		/* A sandbox can outlast its project. */
+		if (stop_if_forced(*host, projects->items[i], flags, err) < 0 ||
+		    replace_claim(host, projects->items[i], &stores[i], err) < 0)
 			return -1;
 		describe(&stores[i], *host, projects->items[i]);
 	}

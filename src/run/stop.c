@@ -1,4 +1,5 @@
-/* dev-sandbox stop */
+#include "run/stop.h"
+
 #include <poll.h>
 #include <signal.h>
 #include <sys/param.h>
@@ -7,7 +8,6 @@
 
 #include "base/file.h"
 #include "base/loop.h"
-#include "cli/shared/choose.h"
 #include "run/join.h"
 #include "sandbox/protocol.h"
 #include "store/usage.h"
@@ -22,44 +22,61 @@ enum {
 
 struct stopping {
 	const struct running *running;
-	/* Readable once the sandbox has ended; -1 if it had already. */
-	int init_fd;
 	int messages_fd;
+	/* Readable once the sandbox has ended; -1 if it had already. */
+	int socket_fd;
+	/* -1 if they cannot be told for certain, as from another pid namespace. */
+	int init_pidfd;
+	int supervisor_pidfd;
 };
-
-static int signal_all(const struct running *running, int number)
-{
-	struct error ignored;
-	int fd = join_connect(running, &ignored);
-
-	if (fd >= 0)
-		message_notify(fd, SESSION_STOP, number);
-	return fd;
-}
 
 static bool ends_by(const struct stopping *stopping, int64_t deadline_ms)
 {
-	struct pollfd polled = { stopping->init_fd, POLLIN, 0 };
+	struct pollfd polled = { stopping->socket_fd, POLLIN, 0 };
 
 	return polled.fd < 0 || poll(&polled, 1, (int)MAX(deadline_ms - loop_now_ms(), 0)) > 0;
 }
 
-/*
- * Init may not be listening: what runs inside can take its descriptors away with prlimit. Its pid
- * is trusted only while its socket is open and the supervisor who made that is its parent.
- */
-static void kill_init(const struct stopping *stopping)
+/* The pids are trusted only while the socket is open and whoever made it is init's parent. */
+static void find_processes(struct stopping *stopping)
 {
-	pid_t pid = stopping->running->init_pid;
-	auto_close int pid_fd = (int)syscall(SYS_pidfd_open, pid, 0);
-	struct ucred supervisor;
-	socklen_t size = sizeof supervisor;
+	pid_t init = stopping->running->init_pid;
+	struct ucred supervisor = { 0 };
 
-	if (getsockopt(stopping->init_fd, SOL_SOCKET, SO_PEERCRED, &supervisor, &size) == 0 &&
-	    supervisor.pid > 0 && usage_parent(pid) == supervisor.pid && !ends_by(stopping, 0))
-		syscall(SYS_pidfd_send_signal, pid_fd, SIGKILL, NULL, 0);
-	else
-		close(signal_all(stopping->running, SIGKILL));
+	getsockopt(stopping->socket_fd, SOL_SOCKET, SO_PEERCRED, &supervisor,
+		   &(socklen_t){ sizeof supervisor });
+
+	auto_close int init_pidfd = (int)syscall(SYS_pidfd_open, init, 0);
+	auto_close int supervisor_pidfd = (int)syscall(SYS_pidfd_open, supervisor.pid, 0);
+
+	if (supervisor.pid > 0 && usage_parent(init) == supervisor.pid && !ends_by(stopping, 0)) {
+		stopping->init_pidfd = take_fd(&init_pidfd);
+		stopping->supervisor_pidfd = take_fd(&supervisor_pidfd);
+	}
+}
+
+static struct stopping begin(const struct running *running)
+{
+	struct error ignored;
+	struct stopping stopping = { running,
+				     file_open(running->dir_fd, BACKGROUND_MESSAGES, O_RDONLY),
+				     join_connect(running, &ignored), -1, -1 };
+
+	find_processes(&stopping);
+	message_notify(stopping.socket_fd, SESSION_STOP, SIGTERM);
+	return stopping;
+}
+
+/* Init may not be listening: what runs inside can take its descriptors away with prlimit. */
+static void kill_all(const struct stopping *stopping)
+{
+	if (syscall(SYS_pidfd_send_signal, stopping->init_pidfd, SIGKILL, NULL, 0) == 0)
+		return;
+
+	struct error ignored;
+	auto_close int fd = join_connect(stopping->running, &ignored);
+
+	message_notify(fd, SESSION_STOP, SIGKILL);
 }
 
 static int await_end(const struct stopping *stopping, int64_t gentle_until_ms, struct error *err)
@@ -69,45 +86,36 @@ static int await_end(const struct stopping *stopping, int64_t gentle_until_ms, s
 	bool background = !text_equal(running->kind, RUNNING_FOREGROUND);
 
 	if (!ends_by(stopping, gentle_until_ms))
-		kill_init(stopping);
-
-	int64_t deadline_ms = loop_now_ms() + (background ? FINISH_MS : PATIENCE_MS / 2);
-
+		kill_all(stopping);
 	if (!ends_by(stopping, loop_now_ms() + FINISH_MS))
 		return error_set(
 			err,
 			"a process in the sandbox of %s cannot be killed; is a disk or a share stuck?",
 			running->project);
-	while (running_is_alive(running->dir_fd) && loop_now_ms() < deadline_ms)
+
+	int64_t deadline_ms = loop_now_ms() + (background ? FINISH_MS : PATIENCE_MS / 2);
+
+	while (running_is_alive(running->dir_fd) && loop_now_ms() < deadline_ms) {
+		/* After Ctrl-Z it would not finish until `fg`. */
+		syscall(SYS_pidfd_send_signal, stopping->supervisor_pidfd, SIGCONT, NULL, 0);
 		poll(NULL, 0, RETRY_MS);
+	}
 	file_print(stopping->messages_fd, STDERR_FILENO);
 	return 0;
 }
 
-int command_run(struct invocation *invocation, struct error *err)
+int stop_sandboxes(const running_list *sandboxes, struct error *err)
 {
-	int all = invocation_flags(invocation, "--all", err), result = 0;
 	LIST(struct stopping) list = { 0 };
-	running_list chosen;
+	int result = 0;
 
-	if (all < 0)
-		return -1;
-	if (invocation->request.arguments.count || invocation->request.command.count)
-		return invocation_misuse(invocation, err);
-	if (choose_running(invocation, all, &chosen, err) < 0)
-		return -1;
-	if (!chosen.count)
-		say("nothing is running%s", all ? "" : " in this project");
-	list_each (running, &chosen) {
-		int messages_fd = file_open(running->dir_fd, BACKGROUND_MESSAGES, O_RDONLY);
-
-		list_add(&list,
-			 (struct stopping){ running, signal_all(running, SIGTERM), messages_fd });
-	}
+	list_each (running, sandboxes)
+		list_add(&list, begin(running));
 
 	int64_t gentle_until_ms = loop_now_ms() + PATIENCE_MS;
 
 	list_each (stopping, &list)
 		result |= await_end(stopping, gentle_until_ms, err);
+	free(list.items);
 	return result;
 }

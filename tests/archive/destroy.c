@@ -52,6 +52,17 @@ Test(destroy, finds_and_removes_the_state_of_projects_that_are_gone)
 		"2\n1\none");
 }
 
+Test(destroy, by_force_stops_a_sandbox_that_outlasted_its_project)
+{
+	assert_exits(
+		"mkdir ~/a; dev-sandbox --project ~/a up; rmdir ~/a; dev-sandbox destroy --orphans",
+		125, "in use");
+	assert_prints(
+		LIB
+		"dev-sandbox destroy --orphans --force >&2; ls $states/projects; await '! pgrep -x up'",
+		"");
+}
+
 Test(destroy, warns_of_held_changes_even_those_of_a_killed_sandbox)
 {
 	assert_runs(LIB "git init -q; start_sandbox 'echo planted >.mcp.json'; kill -9 $!; wait");

@@ -69,6 +69,30 @@ Test(faults, full_disk_is_reported_and_the_next_launch_works)
 		"kept");
 }
 
+Test(faults, sandbox_that_filled_the_disk_can_be_listed_joined_and_stopped)
+{
+	sh_admin("mkdir -p ~/.local/state; mount -t tmpfs -o size=1m none ~/.local/state");
+	assert_prints(
+		"git init -q; dev-sandbox up\n"
+		"dev-sandbox exec -c 'echo kept >~/note; ! cat /dev/zero >~/filler'\n"
+		"dev-sandbox ls --json | jq length; dev-sandbox exec echo joined; dev-sandbox stop\n"
+		"dev-sandbox ls --json; rm ~/.local/state/*/projects/*/homes/shell/filler\n"
+		"dev-sandbox -- cat ~/note",
+		"1\njoined\n[]\nkept");
+}
+
+Test(faults, modes_that_a_sandbox_set_in_its_home_do_not_hinder_the_next)
+{
+	assert_prints(
+		"mkdir -p ~/a/b/c; cd ~/a/b/c; dev-sandbox -c 'echo kept >~/note; chmod 0 ~/a/b ~/a ~'\n"
+		"dev-sandbox -- cat ~/note",
+		"kept");
+	assert_prints(
+		"mkdir /home/outside; cd /home/outside; dev-sandbox -c 'echo kept >~/note; chmod 0 ~'\n"
+		"dev-sandbox -- cat ~/note",
+		"kept");
+}
+
 Test(faults, state_that_cannot_be_written_is_reported)
 {
 	assert_exits("mkdir -m 500 ~/closed; XDG_STATE_HOME=~/closed dev-sandbox -- touch ran", 125,

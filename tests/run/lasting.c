@@ -64,6 +64,8 @@ Test(lasting, profile_chooses_among_several)
 	assert_exits("dev-sandbox up; dev-sandbox up other; dev-sandbox exec true", 125,
 		     "--profile");
 	assert_prints("dev-sandbox exec --profile other -- printenv DEV_SANDBOX_PROFILE", "other");
+	assert_prints("dev-sandbox exec --profile other --setenv A b sh -c 'echo $A $0' --env",
+		      "b --env");
 	assert_prints(
 		"dev-sandbox stop --profile other; dev-sandbox ls --json | jq -r '.[].profile'",
 		"shell");
@@ -110,6 +112,14 @@ Test(lasting, stop_ends_a_shell_at_its_prompt_at_once)
 	assert_runs(
 		"term_start; term_type 'dev-sandbox; echo status $?'; term_await '^[(]sandbox'\n"
 		"dev-sandbox stop; term_await 'status 129'");
+}
+
+Test(lasting, stop_ends_a_sandbox_that_is_suspended)
+{
+	assert_runs(
+		"term_start; term_type 'dev-sandbox -- sleep 1001'; await sleeping\n"
+		"term_keys C-z; term_await Stopped; dev-sandbox stop\n"
+		"await '! pgrep dev-sandbox'; term_type 'echo still $?'; term_await '^still [0-9]'");
 }
 
 Test(lasting, killed_supervisor_leaves_nothing_to_join)
