@@ -2,7 +2,8 @@
 #pragma once
 
 /*
- * The "cwd" of the first line that has one, at its top or in its "payload". It is allocated, and
- * NULL if `name` in `dir_fd` is no regular file or names none near its start.
+ * The "cwd" of the first line that has one, at its top or in its "payload". With a `project` that
+ * this lies in, it is that of the first later line that leaves the project, if there is one.
+ * Allocated; NULL if `name` in `dir_fd` is no regular file or names none near its start.
  */
-char *transcript_directory(int dir_fd, const char *name);
+char *transcript_directory(int dir_fd, const char *name, const char *project);

@@ -1,6 +1,7 @@
 #include "plan/agent_stamp.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -8,10 +9,6 @@
 #include "base/path.h"
 
 #define STAMP_FILE "stamp"
-
-enum {
-	STAMP_SIZE_MAX = 256 << 20
-};
 
 static char *heading(const struct agent_job *job)
 {
@@ -30,30 +27,45 @@ static uint64_t signature(const char *path, struct timespec *changed)
 	       (status.st_ino << 32) + (uint64_t)status.st_size * 1000003;
 }
 
-bool stamp_is_current(const struct agent_job *job, strings *notes)
+/* Reads no more of the stamp than it compares. */
+static bool compare(const struct agent_job *job, size_t ranked_max, strings *notes)
 {
 	auto_free char *path = path_join(job->directory, STAMP_FILE), *wanted = heading(job);
-	auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
-	struct buffer stamp = { 0 };
-	bool ours = fd >= 0 && file_read(fd, STAMP_SIZE_MAX, &stamp) == 0 &&
-		    strcmp(stamp.data, wanted) == 0;
-	bool current = ours;
+	auto_free char *entry = NULL;
+	FILE *stamp = fopen(path, "re");
+	size_t size, left = SIZE_MAX;
 	struct timespec changed;
 
-	for (char *at = stamp.data; ours && (at += strlen(at) + 1) < stamp.data + stamp.length;) {
+	if (!stamp)
+		return false;
+
+	bool ours = getdelim(&entry, &size, '\0', stamp) > 0 && strcmp(entry, wanted) == 0;
+	bool current = ours;
+
+	while (ours && (current || notes) && left-- && getdelim(&entry, &size, '\0', stamp) > 0) {
 		char *end;
+		uint64_t recorded = strtoull(entry, &end, 16);
 
-		if (*at == '#' && notes)
-			list_add(notes, text_copy(at + 1));
-		if (*at == '#' || !current)
-			continue;
-
-		uint64_t recorded = strtoull(at, &end, 16);
-
-		current = *end == ' ' && recorded == signature(end + 1, &changed);
+		if (strcmp(entry, STAMP_RANKED) == 0)
+			left = ranked_max;
+		else if (*entry != '#')
+			current =
+				current && *end == ' ' && recorded == signature(end + 1, &changed);
+		else if (notes)
+			list_add(notes, text_copy(entry + 1));
 	}
-	free(stamp.data);
+	fclose(stamp);
 	return current;
+}
+
+bool stamp_is_current(const struct agent_job *job, strings *notes)
+{
+	return compare(job, SIZE_MAX, notes);
+}
+
+bool stamp_seems_current(const struct agent_job *job, size_t count)
+{
+	return compare(job, count, NULL);
 }
 
 const char *stamp_find(const strings *notes, const char *name)

@@ -8,8 +8,13 @@
 
 #include "plan/agent.h"
 
+/* An entry after which the files are ranked, those most likely to change first. */
+#define STAMP_RANKED "-"
+
 /* True if nothing that the job's stamp lists has changed. The notes, if wanted, come either way. */
 bool stamp_is_current(const struct agent_job *job, strings *notes);
+/* The same, as far as the first `count` of the ranked files tell. */
+bool stamp_seems_current(const struct agent_job *job, size_t count);
 /* The value of a note, or NULL. */
 const char *stamp_find(const strings *notes, const char *name);
 

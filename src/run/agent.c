@@ -20,6 +20,10 @@ enum {
 	/* An agent gives up two seconds after its token is refused. */
 	LOGIN_INTERVAL_MS = 250,
 	TRANSCRIPTS_INTERVAL_MS = 3000,
+	/* How many old transcripts and directories one look compares; see
+	 * have_transcripts_changed(). */
+	COMPARED_AT_LEAST = 24,
+	COMPARED_PER_MS = 4,
 	/* With less left than this, the launch waits for a new token. */
 	USABLE_SECONDS = 30,
 	RETRY_FIRST_SECONDS = 10,
@@ -30,6 +34,7 @@ static struct {
 	/* Helpers at work in the background. */
 	pid_t login_pid, transcripts_pid;
 	time_t next_refresh, retry_seconds;
+	int64_t started_ms;
 } helpers;
 
 /* The helper says itself what went wrong. */
@@ -152,13 +157,26 @@ static int prepare_login(struct run *run, struct error *err)
 	return run_job(run, job, "publish", err);
 }
 
+/*
+ * New conversations and memory are always seen. Changes to earlier conversations are looked for
+ * from the latest back, for about a hundredth of the time that the run has taken, so that a long
+ * history does not slow a launch.
+ */
+static bool have_transcripts_changed(const struct agent_job *job)
+{
+	size_t lasted_ms = helpers.started_ms ? (size_t)(loop_now_ms() - helpers.started_ms) : 0;
+
+	return job->directory &&
+	       !stamp_seems_current(job, COMPARED_AT_LEAST + COMPARED_PER_MS * lasted_ms);
+}
+
 /* A transcript that cannot cross is reported, and is no reason to fail the run. */
 static void share_transcripts(const struct run *run)
 {
 	const struct agent_job *job = &run->plan->agent.transcripts;
 	struct error ignored;
 
-	if (job->directory && !stamp_is_current(job, NULL))
+	if (have_transcripts_changed(job))
 		run_job(run, job, "transcripts", &ignored);
 }
 
@@ -225,7 +243,8 @@ static void on_transcripts_due(struct watch *watch, short ready)
 	struct error ignored;
 
 	watch->deadline_ms = loop_now_ms() + TRANSCRIPTS_INTERVAL_MS;
-	if (!is_busy(&helpers.transcripts_pid) && !stamp_is_current(&plan->agent.transcripts, NULL))
+	if (!is_busy(&helpers.transcripts_pid) &&
+	    have_transcripts_changed(&plan->agent.transcripts))
 		helpers.transcripts_pid = job_start(plan->host, &plan->agent.transcripts,
 						    "transcripts", true, &ignored);
 }
@@ -234,6 +253,7 @@ static int started(struct run *run, struct error *err)
 {
 	const struct agent_plan *agent = &run->plan->agent;
 
+	helpers.started_ms = loop_now_ms();
 	if (agent->login.directory)
 		loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + LOGIN_INTERVAL_MS,
 						     on_login_due, run->plan });

@@ -122,3 +122,69 @@ Test(agent_transcripts, are_copied_across_file_systems_and_a_conflict_keeps_both
 		      "/a.jsonl;" CLAUDE "true; tail -qn 1 " SLUG "/a.jsonl* | sort",
 		      "mine\nyours");
 }
+
+#define TURN(cwd) "{\"type\": \"turn_context\", \"payload\": {\"cwd\": \"" cwd "\"}}\n"
+
+Test(agent_transcripts, one_that_the_sandbox_moves_to_another_project_is_set_aside)
+{
+	put("there", TURN("/home/tester/other"));
+	put("command", "{\"type\": \"event_msg\", \"payload\": {\"cwd\": \"/tmp\"}}\n");
+	put("below", TURN(TEST_PROJECT "/below"));
+	put("here", TURN(TEST_PROJECT));
+	assert_exits("mkdir -p " DAY "; for f in added honest removed renamed rewritten; do "
+		     "cp here " DAY "/$f.jsonl; done;" CODEX "'p=$PWD; cd " DAY ";"
+		     "cat $p/there >>added.jsonl; cat $p/command $p/below >>honest.jsonl;"
+		     "cat $p/there >removed.jsonl; rm removed.jsonl;"
+		     "cp $p/there new; mv new renamed.jsonl; cat $p/there >rewritten.jsonl'",
+		     0, "added.jsonl now claims to be from /home/tester/other");
+	assert_prints("cd " DAY "; ls | sed 's/-[0-9]*$//' | xargs; grep -c other *.jsonl || true",
+		      "added.jsonl.moved honest.jsonl removed.jsonl.moved renamed.jsonl "
+		      "rewritten.jsonl.moved\nhonest.jsonl:0\nrenamed.jsonl:0");
+}
+
+Test(agent_transcripts, one_that_the_user_takes_elsewhere_is_only_no_longer_shared)
+{
+	put("there", TURN("/home/tester/other"));
+	put(DAY "/a.jsonl", TURN(TEST_PROJECT));
+	assert_prints(CODEX "'ls " DAY "'; cat there >>" DAY "/a.jsonl;" CODEX
+			    "'find ~/.codex/sessions -type f' 2>&1; ls " DAY,
+		      "a.jsonl\na.jsonl");
+}
+
+Test(agent_transcripts, none_passes_from_one_projects_sandbox_to_anothers)
+{
+	put(DAY "/a.jsonl", TURN(TEST_PROJECT));
+	put(DAY "/b.jsonl", TURN(TEST_PROJECT "/below"));
+	put(DAY "/c.jsonl", TURN("/home/tester/other"));
+	/* As if the launcher had been killed before it could look. */
+	assert_prints(
+		CODEX
+		"true; mkdir ~/other below; cat " DAY "/c.jsonl >" DAY "/a.jsonl;"
+		"for p in ~/other below; do dev-sandbox --project $p --profile codex -- ls " DAY
+		"; done",
+		"c.jsonl\nb.jsonl");
+}
+
+/* Conversations of which the first is the oldest, each with a directory. */
+#define HISTORY                                                                                    \
+	"history() { for i in $(seq $1 $2); do d=" SLUG                                            \
+	"/$(printf 01234567-89ab-cdef-0123-%012d $i);"                                             \
+	"mkdir -p $d/subagents; cp line $d.jsonl; touch -d @$i $d.jsonl $d/subagents $d; done; }; "
+
+Test(agent_transcripts, launch_looks_at_no_more_files_for_a_longer_history)
+{
+	put("line", HERE);
+	/* Up to the point where the sandbox is made; the look at exit grows with the run's time. */
+	assert_runs(HISTORY "looks() { " CLAUDE "true; strace -o /home/trace " CLAUDE "true;"
+			    "sed /CLONE_NEWUSER/q /home/trace | grep -c 'stat.*-0123-'; };"
+			    "history 1 20; short=$(looks); history 21 100; test $(looks) = $short");
+}
+
+Test(agent_transcripts, news_in_an_old_conversation_cross_during_a_run)
+{
+	put("line", HERE);
+	assert_runs(HISTORY "history 1 40;" CLAUDE "true; old=$(echo " SLUG "/*0001/subagents);"
+			    "touch $old/host;" CLAUDE
+			    "\"until test -e $old/host; do sleep 0.05; done;"
+			    "touch $old/inside\"; test -e $old/inside");
+}

@@ -92,3 +92,14 @@ Test(codex, login_is_the_agents_own_and_serves_the_next_start)
 			   "dev-sandbox-codex exec hello"),
 		      "finished");
 }
+
+Test(codex, conversation_cannot_be_moved_to_another_project_from_inside)
+{
+	put("move", "f=$(find ~/.codex/sessions -type f)\n"
+		    "grep '\"turn_context\"' $f | sed s,tester/project,tester/other,g >/tmp/turn\n"
+		    "cat /tmp/turn >>$f\n");
+	assert_runs(REAL("git init -q ~/other; dev-sandbox-codex exec planted-inside;"
+			 "dev-sandbox --profile codex -- sh move; cd ~/other;"
+			 "codex exec resume --last from-the-other; was_shown from-the-other"));
+	assert_exits(REAL("was_shown planted-inside"), 1, NULL);
+}

@@ -25,6 +25,7 @@ added "Codex, nothing but a login" codex 5
 # A year of use: 1 GB of transcripts, a quarter of them this project's; skills; large plugins.
 python3 - <<'END'
 import json
+import uuid
 from pathlib import Path
 
 home = Path.home()
@@ -38,8 +39,9 @@ def put(path, text="", size=0):
 for i in range(2000):
     cwd = str(home / ("project" if i % 4 == 0 else f"other{i % 97}"))
     slug = home / ".claude/projects" / cwd.replace("/", "-")
-    put(slug / f"{i}.jsonl", json.dumps({"cwd": cwd}) + "\n", 1 << 19)
-    put(slug / f"{i}/subagents/agent.jsonl")
+    name = uuid.UUID(int=i)
+    put(slug / f"{name}.jsonl", json.dumps({"cwd": cwd}) + "\n", 1 << 19)
+    put(slug / f"{name}/subagents/agent.jsonl")
     put(home / f".codex/sessions/2026/{i % 12}/{i % 29}/rollout-{i}.jsonl",
         json.dumps({"payload": {"cwd": cwd, "instructions": "x" * 20000}}) + "\n", 1 << 19)
 for agent in ".claude", ".codex":
