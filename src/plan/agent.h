@@ -42,8 +42,6 @@ struct agent_plan {
 	bool has_key;
 	/* The command will talk to the model, as far as its arguments tell. */
 	bool needs_login;
-	/* It will start a sandbox of its own, and this one does not allow that. */
-	bool cannot_nest;
 };
 
 int plan_agent(struct plan *plan, const struct settings *settings, struct error *err);

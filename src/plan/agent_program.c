@@ -176,15 +176,31 @@ static int read_arguments(struct plan *plan, const struct settings *settings,
 	return 0;
 }
 
-static bool nests(const struct settings *settings, const strings *argv)
+/* The flags that the profile adds, and then the user's arguments. */
+static void add_arguments(strings *argv, const struct settings *settings,
+			  const char *const *arguments)
+{
+	list_each (setting, &settings->all)
+		if (setting->key == KEY_AGENT_FLAGS || setting->key == KEY_AGENT_UNATTENDED)
+			add_flags(argv, setting, arguments);
+	for (; *arguments; arguments++)
+		list_add(argv, *arguments);
+}
+
+bool program_nests(const struct plan *plan, const struct settings *settings)
 {
 	const struct setting *unless = settings_last(settings, KEY_AGENT_NESTS);
+	const char **agent = plan->runs_profile ? find_agent(settings, &plan->argv) : NULL;
+	strings argv = { 0 };
 
-	if (unless)
-		list_each (pattern, &unless->words)
-			if (was_given(argv->items, *pattern))
-				return false;
-	return unless != NULL;
+	if (!unless || !agent)
+		return false;
+	list_add(&argv, *agent);
+	add_arguments(&argv, settings, agent + 1);
+	list_each (pattern, &unless->words)
+		if (was_given(argv.items + 1, *pattern))
+			return false;
+	return true;
 }
 
 static void add_missing_check(strings *argv, const struct settings *settings, const char *name)
@@ -228,15 +244,7 @@ int plan_program(struct plan *plan, const struct settings *settings, struct erro
 		add_missing_check(&argv, settings, *agent);
 	for (size_t i = 0; i <= place; i++)
 		list_add(&argv, plan->argv.items[i]);
-	list_each (setting, &settings->all)
-		if (setting->key == KEY_AGENT_FLAGS || setting->key == KEY_AGENT_UNATTENDED)
-			add_flags(&argv, setting, arguments);
-	for (const char *const *word = arguments; *word; word++)
-		list_add(&argv, *word);
+	add_arguments(&argv, settings, arguments);
 	plan->argv = argv;
-	if (first && read_arguments(plan, settings, arguments, err) < 0)
-		return -1;
-	plan->agent.cannot_nest =
-		plan->agent.needs_login && !plan->nested && nests(settings, &argv);
-	return 0;
+	return first ? read_arguments(plan, settings, arguments, err) : 0;
 }

@@ -194,9 +194,6 @@ static int prepare(struct run *run, struct error *err)
 {
 	const struct agent_plan *agent = &run->plan->agent;
 
-	if (agent->cannot_nest)
-		say("with these flags the agent runs commands in a sandbox of its own, which needs "
-		    "--with nested");
 	if (agent->settings.directory && prepare_settings(run, err) < 0)
 		return -1;
 	if (agent->transcripts.directory)

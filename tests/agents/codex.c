@@ -65,8 +65,6 @@ Test(codex, terminal_reaches_the_prompt_and_survives_its_keys)
 
 Test(codex, with_prompts_its_own_sandbox_works_if_nested)
 {
-	assert_exits(REAL("dev-sandbox --with prompts codex features list"), 0,
-		     "needs --with nested");
 	assert_prints(
 		REAL("dev-sandbox --with prompts --with nested codex exec 'run<touch made ~/not>end' >/dev/null;"
 		     "ls; find ~/.local/state -name not"),

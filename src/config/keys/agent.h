@@ -9,7 +9,7 @@ KEY(AGENT_FLAGS, "agent", "flags", .type = VALUE_WORDS, .list = true,
 KEY(AGENT_UNATTENDED, "agent", "unattended", .type = VALUE_WORDS, .list = true,
     .argument = "FLAG... [unless PATTERN...]", .help = "the same, for those that turn prompts off")
 KEY(AGENT_NESTS, "agent", "nests-unless", .type = VALUE_WORDS, .argument = "PATTERN...",
-    .help = "without one of these arguments, the agent starts a sandbox of its own")
+    .help = "without one of these arguments, the agent gets the namespaces for its own sandbox")
 KEY(AGENT_MOVED, "agent", "moved", .type = VALUE_PATH, .list = true, .separator = "->",
     .argument = "HOST-PATH -> PATH", .help = "where the host keeps a path that a variable moves")
 KEY(AGENT_COPY, "agent", "copy", .type = VALUE_PATH, .list = true, .argument = "PATH",
