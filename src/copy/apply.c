@@ -8,6 +8,7 @@
 #include "copy/journal.h"
 #include "copy/progress.h"
 #include "copy/renames.h"
+#include "copy/scan.h"
 #include "copy/summary.h"
 #include "guard/guard.h"
 
@@ -160,7 +161,7 @@ int apply_copy(const struct applying *applying, const char *name, struct error *
 					    "'dev-sandbox --copy-name %s', and apply again",
 					    name));
 	if (!applying->without_commits &&
-	    (commits_find(&copy, &commits, err) < 0 || commits_pack(&copy, &commits, err) < 0))
+	    commits_find(&copy, &findings.changes, COMMITS_DELIVER, &commits, err) < 0)
 		return error_context(err,
 				     "nothing was changed (--no-commits applies only the files)");
 	if (write_guarded(applying, &merge, err) < 0 || commits_deliver(&copy, &commits, err) < 0)
@@ -206,8 +207,6 @@ static int reinstate(const struct applying *applying, struct copy *copy, struct 
 int apply_undo(const struct applying *applying, struct error *err)
 {
 	const char *name = last_applied(applying);
-	struct findings findings;
-	struct commits commits;
 	struct copy copy;
 	struct merge merge = { &copy, version_now_ns() };
 
@@ -222,10 +221,7 @@ int apply_undo(const struct applying *applying, struct error *err)
 	if (write_guarded(applying, &merge, err) < 0 || commits_withdraw(&copy, err) < 0 ||
 	    journal_remove(&copy, err) < 0)
 		return stopped(&copy, err);
-	if (scan_copy(&copy, false, &findings, err) < 0)
-		return -1;
-	commits_find(&copy, &commits, err);
-	summary_save(&copy, summary_make(&findings, commits.count));
+	summary_update(&copy, err);
 	progress_end();
 	say("undone; the copy %s is back", copy.record.name);
 	return 0;

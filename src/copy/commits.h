@@ -1,33 +1,35 @@
 /*
- * The commits made in a copy. Git reads the copy's repository in one jail and writes the real one
- * in another, and only a pack and the ids of its tips pass between them.
+ * The work that is in a copy's git repositories. Git reads those in one jail and writes the real
+ * ones in another (commits.sh), and only a pack and the ids of its tips pass between them.
  */
 #pragma once
 
+#include "copy/change.h"
 #include "copy/copy.h"
-
-struct tip {
-	const char *id;
-	/* The branch to make, unless that name is taken. */
-	const char *branch;
-};
 
 /* What is new in one repository. */
 struct news {
 	/* Its index in the record. */
 	size_t repository;
-	LIST(struct tip) tips;
+	/* Pairs of an id and the branch to make for it, unless that name is taken. */
+	strings tips;
 	int pack_fd;
 };
 
 struct commits {
-	size_t count;
 	LIST(struct news) news;
+	/* It can be 0 although there is news: then all of that is staged. */
+	size_t count;
 };
 
-/* Starts nothing unless git has written objects in the copy. */
-int commits_find(const struct copy *copy, struct commits *commits, struct error *err);
-int commits_pack(const struct copy *copy, struct commits *commits, struct error *err);
+enum commits_purpose {
+	COMMITS_COUNT,
+	COMMITS_DELIVER
+};
+
+/* Starts nothing unless git has written objects in the copy. What `changes` carry is no news. */
+int commits_find(const struct copy *copy, const change_list *changes, enum commits_purpose purpose,
+		 struct commits *commits, struct error *err);
 
 /* Makes the branches, notes them in the journal and tells the user. It can be repeated. */
 int commits_deliver(const struct copy *copy, const struct commits *commits, struct error *err);

@@ -7,7 +7,7 @@
  *   NAME/base/      the project's source as it was (vault.h)
  *   NAME/tree/      what the sandbox sees as the project                 (written by the sandbox)
  *   NAME/git/       a repository that lies outside the project           (written by the sandbox)
- *   NAME/layers/N/  an overlay's changes to a large ignored directory    (written by the sandbox)
+ *   NAME/layers/N/  the work directory of an overlay (layer.h)
  *   NAME/journal/   what `apply` is about to do, or did (journal.h)
  *   .applied/       the copy that was applied last, for `apply --undo`
  *

@@ -1,19 +1,20 @@
 #include "copy/copy.h"
 
+#include <sched.h>
 #include <string.h>
 #include <sys/file.h>
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/path.h"
 #include "base/tree.h"
-#include "copy/owner.h"
 #include "copy/progress.h"
 
 void copy_begin(const struct host *host)
 {
 	/* Root has those rights already. Without them, such a file is an error like any other. */
-	if (host->uid != 0)
-		owner_become(host);
+	if (host->uid != 0 && unshare(CLONE_NEWUSER) == 0)
+		identity_map(host->uid, host->gid);
 }
 
 struct copy copy_at(const struct host *host, const char *name, int dir_fd)
@@ -42,6 +43,11 @@ int copy_load(struct copy *copy, struct error *err)
 {
 	if (record_load(copy->dir_fd, &copy->record, err) < 0)
 		return error_context(err, "cannot use the copy in %s", copy->path);
+	if (!record_is_sound(&copy->record))
+		return error_set(err,
+				 "the copy in %s reaches beyond the project, or loosens the guard; "
+				 "'dev-sandbox discard' removes it",
+				 copy->path);
 	if (vault_load(&copy->base, copy->dir_fd, COPY_BASE) < 0)
 		return error_errno(err, "cannot read %s/" COPY_BASE, copy->path);
 	return copy_open_sides(copy, err);

@@ -17,14 +17,18 @@ struct copy {
 	struct side tree;
 };
 
-/* Call it before all below. From here on, no mode keeps this process from the user's files. */
+/*
+ * Call it before all below. The sandbox can leave files whose modes deny their own owner, so this
+ * enters a user namespace with only the user in it. That gives no right over anyone else's files,
+ * and none to programs started from here.
+ */
 void copy_begin(const struct host *host);
 
 /* Names the copy that is `dir_fd`, called `name` in copies/. Reads nothing. */
 struct copy copy_at(const struct host *host, const char *name, int dir_fd);
 /* Opens both sides, once `record` is there. */
 int copy_open_sides(struct copy *copy, struct error *err);
-/* Reads the record and the base, and opens both sides. */
+/* Reads and checks the record and the base, and opens both sides. */
 int copy_load(struct copy *copy, struct error *err);
 
 /* The copy that the user named or, with NULL, the only one. Returns NULL with `err` set. */

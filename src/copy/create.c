@@ -8,7 +8,8 @@
 #include "copy/layer.h"
 #include "copy/progress.h"
 
-/* A mount point cannot be removed or renamed, so a small ignored directory is really copied. */
+/* An overlay is no snapshot and cannot be renamed, so a small ignored directory is really copied.
+ */
 enum {
 	/* A file counts as one, and one more for each of these. */
 	WEIGHT_UNIT_BYTES = 32 << 10,

@@ -17,7 +17,8 @@
 
 enum {
 	/* Git starts a thread for each core. */
-	PROCESSES_MAX = 4096
+	PROCESSES_MAX = 4096,
+	SCRIPT_SIZE_MAX = 64 << 10,
 };
 
 static const char *const system_paths[] = { "/usr", "/bin", "/lib", "/lib64", "/nix/store" };
@@ -56,9 +57,10 @@ static int make_plan(const struct jail *jail, const char *git, struct plan *plan
 	return plan_settle(plan, err);
 }
 
-static void make_command(const struct jail *jail, const char *git, struct command *command)
+static void make_command(const struct jail *jail, const char *git, const char *script,
+			 struct command *command)
 {
-	const char *start[] = { "/bin/sh", "-ec", jail->script, "sh" };
+	const char *start[] = { "/bin/sh", "-ec", script, "sh" };
 
 	for (size_t i = 0; i < COUNT(start); i++)
 		list_add(&command->argv, start[i]);
@@ -100,6 +102,8 @@ static int await_exit(int channel_fd, int timeout_s, struct error *err)
 int jail_run(const struct jail *jail, struct error *err)
 {
 	auto_free char *found = host_find_program(jail->host, "git");
+	auto_free char *path = host_share(jail->host, "commits.sh");
+	auto_free char *script = file_read_trusted(path, SCRIPT_SIZE_MAX);
 	auto_close int messages_fd = memfd_create("messages", MFD_CLOEXEC);
 	struct plan plan;
 	struct sandbox sandbox = { &plan, .listener_fd = -1, .wire = leave_unwired,
@@ -108,12 +112,15 @@ int jail_run(const struct jail *jail, struct error *err)
 	char said[512] = "";
 	int ends[2];
 
+	if (!script)
+		return error_errno(err, "cannot read %s; reinstall dev-sandbox", path);
 	if (!found)
 		return error_set(err, "git is not on PATH");
 
 	const char *git = share_resolve(found).path;
 
-	make_command(jail, git, &sandbox.command);
+	lseek(jail->in_fd, 0, SEEK_SET);
+	make_command(jail, git, script, &sandbox.command);
 	if (make_plan(jail, git, &plan, err) < 0)
 		return -1;
 	if (messages_fd < 0 || message_pair(ends) < 0)

@@ -1,6 +1,6 @@
 /*
- * A sandbox for our own scripts that run git on a repository. It has the system, git as "$GIT",
- * the given rows, and no network, home or work tree.
+ * A sandbox for commits.sh, which runs git on a repository. It has the system, git as "$GIT",
+ * the given rows, and no network or home.
  */
 #pragma once
 
@@ -10,10 +10,8 @@
 struct jail {
 	const struct host *host;
 	mount_list rows;
-	/* For `sh -e`, and its arguments. */
-	const char *script;
 	strings arguments;
-	/* Regular files, or -1. */
+	/* Regular files, or -1. The first is read from its start. */
 	int in_fd;
 	int out_fd;
 	/* Git waits for ever on a FIFO. */

@@ -1,18 +1,25 @@
 /*
- * Large ignored directories are not copied: the sandbox sees the real one through an overlay. In
- * the tree there is only a mark under the mount point, by which it is found after a rename.
+ * Large ignored directories are not copied. The tree has an empty one, and the sandbox sees the
+ * real one beneath that, through an overlay. So all that the sandbox writes is in the tree, and
+ * what it deletes leaves a whiteout there.
  */
 #pragma once
 
 #include "copy/copy.h"
 
-/* Makes a layer of the directory `path`. False if no overlay can be mounted on that. */
+/*
+ * An attribute of that directory, with the layer's index, by which it is found after a rename.
+ * An overlay does not show attributes with this prefix.
+ */
+#define LAYER_MARK "user.overlay.dev-sandbox"
+
+/* Makes a layer of `directory`. False if no overlay can be mounted on that. */
 bool layer_add(struct copy *copy, const struct child *directory);
 
-/* The layer whose mount point `path` is in the tree, or NULL. */
-struct layer *layer_at(const struct copy *copy, const char *path);
+/* Whether the layer is at `path` in the tree. */
+bool layer_is_at(const struct copy *copy, const struct layer *layer, const char *path);
+/* Brings the places of the record's layers up to date. */
+void layers_locate(struct copy *copy);
 
-/* Opens what the sandbox wrote over the layer's source. */
-int layer_open_upper(const struct copy *copy, const struct layer *layer);
-/* In that: whether a directory hides the real one, rather than adding to it. */
-bool layer_is_opaque(int upper_fd, const char *path);
+/* Whether a directory in a layer hides the real one, rather than adding to it. */
+bool layer_is_opaque(const struct copy *copy, const char *path);

@@ -13,7 +13,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/tree.h"
-#include "copy/commits.h"
 #include "copy/create.h"
 #include "copy/journal.h"
 #include "copy/layer.h"
@@ -62,11 +61,10 @@ static int enter_new(struct copy *copy, bool overlays, struct error *err)
 	return -1;
 }
 
-/* Adds what this sandbox's settings ask for. True if anything was new. */
-static bool widen_record(struct copy *copy, const struct record *wanted)
+/* Adds what this sandbox's settings ask for. */
+static void widen_record(struct copy *copy, const struct record *wanted)
 {
 	struct record *record = &copy->record;
-	size_t known = record->excluded.count + record->guarded.count;
 
 	/* What exists stays as it is under its cover. What does not is made to be mounted on. */
 	list_each (path, &wanted->excluded) {
@@ -78,14 +76,11 @@ static bool widen_record(struct copy *copy, const struct record *wanted)
 	list_each (rule, &wanted->guarded)
 		if (!strings_have(&record->guarded, *rule))
 			list_add(&record->guarded, *rule);
-	return known != record->excluded.count + record->guarded.count;
 }
 
 static int enter_again(struct copy *copy, struct error *err)
 {
 	struct record wanted = copy->record;
-	struct findings findings;
-	bool moved = false;
 
 	if (copy_load(copy, err) < 0)
 		return -1;
@@ -94,13 +89,10 @@ static int enter_again(struct copy *copy, struct error *err)
 			err,
 			"the copy %s is half applied; run 'dev-sandbox apply' again, or with --undo",
 			copy->record.name);
-	list_each (layer, &copy->record.layers)
-		moved |= layer_at(copy, layer->place) != layer;
-	if (moved && scan_copy(copy, false, &findings, err) < 0)
-		return -1;
+	layers_locate(copy);
+	widen_record(copy, &wanted);
 	unlinkat(copy->dir_fd, COPY_SUMMARY, 0);
-	return widen_record(copy, &wanted) || moved ? record_save(copy->dir_fd, &copy->record, err)
-						    : 0;
+	return record_save(copy->dir_fd, &copy->record, err);
 }
 
 static int enter(struct copy *copy, bool overlays, struct error *err)
@@ -115,25 +107,16 @@ static int enter(struct copy *copy, bool overlays, struct error *err)
 static int leave(struct copy *copy, struct error *err)
 {
 	const char *name = path_name(copy->path);
-	struct findings findings;
-	struct commits commits;
+	const char *summary = copy_load(copy, err) < 0 ? NULL : summary_update(copy, err);
 
-	if (copy_load(copy, err) < 0 || scan_copy(copy, false, &findings, err) < 0 ||
-	    commits_find(copy, &commits, err) < 0) {
-		progress_end();
-		summary_save(copy, "not all of it can be read");
-		say("the copy %s is kept, but: %s", name, err->text);
-		return 0;
-	}
-
-	auto_free char *summary = summary_make(&findings, commits.count);
-
-	if (!*summary)
-		return remove_copy(copy, err);
 	progress_end();
-	summary_save(copy, summary);
-	say("kept the copy %s: %s; see 'dev-sandbox diff %s', then apply or discard", name, summary,
-	    name);
+	if (!summary)
+		say("the copy %s is kept, but: %s", name, err->text);
+	else if (*summary)
+		say("kept the copy %s: %s; see 'dev-sandbox diff %s', then apply or discard", name,
+		    summary, name);
+	else
+		return remove_copy(copy, err);
 	return 0;
 }
 

@@ -13,8 +13,7 @@ struct merge {
 	struct copy *copy;
 	/* When the project was first looked at. */
 	int64_t started_ns;
-	/* Sorted. The `before` of each is what the project has. Of no use if there are conflicts.
-	 */
+	/* Sorted; each `before` is what the project has. Of no use after a conflict. */
 	change_list steps;
 	LIST(struct conflict) conflicts;
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "copy/copies.h"
 #include "plan/system.h"
 
@@ -105,6 +106,34 @@ int record_load(int copy_fd, struct record *record, struct error *err)
 	return record_read(fd, record, err);
 }
 
+bool record_is_plain(const char *path)
+{
+	auto_free char *whole = path_absolute("/", path);
+
+	return *path && strcmp(whole + 1, path) == 0;
+}
+
+static bool is_own(const struct record *record, const char *path)
+{
+	if (*path != '/')
+		return record_is_plain(path);
+	return record->outside && record_is_plain(path + 1) && path_below(path, record->outside);
+}
+
+bool record_is_sound(const struct record *record)
+{
+	bool sound = plan_copy_is_name(record->name);
+
+	list_each (rule, &record->guarded)
+		sound &= **rule == RULE_PATH || **rule == RULE_GIT || **rule == RULE_PACKAGES;
+	list_each (path, &record->repositories)
+		sound &= is_own(record, *path);
+	list_each (layer, &record->layers)
+		sound &= is_own(record, layer->source) &&
+			 (!*layer->place || is_own(record, layer->place));
+	return sound;
+}
+
 bool record_is_within(const char *path, const char *directory)
 {
 	const char *rest = text_after(path, directory);
@@ -118,6 +147,23 @@ bool record_excludes(const struct record *record, const char *path)
 		if (record_is_within(path, *excluded))
 			return true;
 	return false;
+}
+
+struct mount record_overlay(const struct record *record, const struct layer *layer, size_t index,
+			    const char *project, const char *copy_path)
+{
+	bool outside = *layer->place == '/';
+
+	return (struct mount){
+		MOUNT_OVERLAY,
+		path_absolute(project, layer->place),
+		path_absolute(project, layer->source),
+		text_format("%s/" COPY_LAYERS "/%zu", copy_path, index),
+		.upper = text_format("%s/%s/%s", copy_path, outside ? COPY_GIT : COPY_TREE,
+				     outside ? path_below(layer->place, record->outside)
+					     : layer->place),
+		.origin = "an ignored directory in the copy",
+	};
 }
 
 char *record_objects_inside(size_t index)

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/text.h"
+#include "plan/mount.h"
 
 enum {
 	COPY_FORMAT = 1
@@ -41,10 +41,22 @@ int record_read(int fd, struct record *record, struct error *err);
 int record_save(int copy_fd, const struct record *record, struct error *err);
 int record_load(int copy_fd, struct record *record, struct error *err);
 
+/*
+ * A record may come from a backup. This tells whether all that it names lies in the project or in
+ * `outside`, and its rules only add to what the guard watches.
+ */
+bool record_is_sound(const struct record *record);
+/* Whether `path` is relative, and has no "." or ".." and no needless slash. */
+bool record_is_plain(const char *path);
+
 /* Whether `path` is `directory` or lies in it. */
 bool record_is_within(const char *path, const char *directory);
 /* Whether `path` is excluded, or lies in something that is. */
 bool record_excludes(const struct record *record, const char *path);
+
+/* The row for the layer with this index, in the copy whose directory is `copy_path`. */
+struct mount record_overlay(const struct record *record, const struct layer *layer, size_t index,
+			    const char *project, const char *copy_path);
 
 /* Where the sandbox finds the real objects of the repository with this index. Allocated. */
 char *record_objects_inside(size_t index);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "copy/scan.h"
 #include "copy/scratch.h"
 
@@ -20,10 +19,10 @@ static int detect(const struct copy *copy, const change_list *changes, rename_li
 	struct buffer output = { 0 };
 	strings fields = { 0 };
 
-	if (fd < 0 || scratch_diff(copy, changes, "--name-status --diff-filter=R -z", fd, err) < 0)
+	if (fd < 0 ||
+	    scratch_diff(copy, changes, "--name-status --diff-filter=R -z", fd, err) < 0 ||
+	    scratch_read(fd, SIZE_MAX, &output, err) < 0)
 		return -1;
-	if (lseek(fd, 0, SEEK_SET) < 0 || file_read(fd, SIZE_MAX, &output) < 0)
-		return error_errno(err, "cannot read what git found");
 	for (size_t at = 0; at < output.length; at += strlen(output.data + at) + 1)
 		list_add(&fields, output.data + at);
 	for (size_t i = 0; i + 2 < fields.count; i += 3)

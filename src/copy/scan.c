@@ -18,7 +18,14 @@ struct scan {
 	struct error *err;
 };
 
-static int scan_directory(struct scan *scan, const char *directory, const struct ignore *outer);
+/* Whether the base has all that was in a directory, as it does unless that was ignored. */
+enum basis {
+	BASED,
+	UNBASED
+};
+
+static int scan_directory(struct scan *scan, const char *directory, enum basis basis,
+			  const struct ignore *outer);
 
 /*
  * No program can set a file's change time. But a write in the same tick as the copying would not
@@ -47,7 +54,7 @@ static bool leads_to_excluded(const struct record *record, const char *directory
 }
 
 static int add_change(struct scan *scan, const char *path, const struct entry *entry,
-		      const struct version *now, bool ignored)
+		      const struct version *now, enum basis basis, bool ignored)
 {
 	struct version before = entry ? entry->version : (struct version){ 0 };
 	struct findings *findings = scan->findings;
@@ -58,7 +65,7 @@ static int add_change(struct scan *scan, const char *path, const struct entry *e
 		findings->ignored = true;
 		return 0;
 	}
-	if (entry ? entry->ignored : ignored)
+	if (basis == UNBASED)
 		return unbased_add(scan->copy, path, now, &findings->changes, scan->err);
 
 	int equal = version_equal(&before, now);
@@ -70,7 +77,8 @@ static int add_change(struct scan *scan, const char *path, const struct entry *e
 	return 0;
 }
 
-static int scan_child(struct scan *scan, const struct child *child, const struct ignore *ignore)
+static int scan_child(struct scan *scan, const struct child *child, enum basis basis,
+		      const struct ignore *ignore)
 {
 	struct copy *copy = scan->copy;
 	const struct entry *entry = vault_find(&copy->base, child->path);
@@ -78,6 +86,8 @@ static int scan_child(struct scan *scan, const struct child *child, const struct
 	bool directory = S_ISDIR(now.mode), in_copy = scan->side == &copy->tree;
 
 	progress_step();
+	/* A whiteout: something in a layer was deleted. */
+	scan->findings->ignored |= S_ISCHR(now.mode) && !scan->with_ignored;
 	if ((!directory && !version_has_content(&now)) ||
 	    record_excludes(&copy->record, child->path))
 		return 0;
@@ -97,20 +107,18 @@ static int scan_child(struct scan *scan, const struct child *child, const struct
 		return 0;
 
 	bool ignored = !source && ignore_matches(ignore, child);
-	struct layer *layer = directory && !source && in_copy ? layer_at(copy, child->path) : NULL;
 
-	if (layer) {
-		layer->place = child->path;
-		return 0;
-	}
-	if (!untouched && add_change(scan, child->path, entry, &now, ignored) < 0)
+	if (entry || ignored)
+		basis = source ? BASED : UNBASED;
+	if (!untouched && add_change(scan, child->path, entry, &now, basis, ignored) < 0)
 		return -1;
 	if (!directory || (ignored && !scan->with_ignored && (scan->findings->ignored || !in_copy)))
 		return 0;
-	return scan_directory(scan, child->path, ignore);
+	return scan_directory(scan, child->path, basis, ignore);
 }
 
-static int scan_directory(struct scan *scan, const char *directory, const struct ignore *outer)
+static int scan_directory(struct scan *scan, const char *directory, enum basis basis,
+			  const struct ignore *outer)
 {
 	child_list children;
 	int result = 0;
@@ -122,7 +130,7 @@ static int scan_directory(struct scan *scan, const char *directory, const struct
 
 	list_each (child, &children)
 		if (result == 0)
-			result = scan_child(scan, child, &ignore);
+			result = scan_child(scan, child, basis, &ignore);
 	free(children.items);
 	return result;
 }
@@ -143,28 +151,27 @@ static int add_deletions(struct scan *scan)
 
 		if (!scan->seen[i] && !is_in_git(entry->path) &&
 		    !record_excludes(&copy->record, entry->path) &&
-		    add_change(scan, entry->path, entry, &(struct version){ 0 }, entry->ignored) <
-			    0)
+		    add_change(scan, entry->path, entry, &(struct version){ 0 },
+			       entry->ignored ? UNBASED : BASED, entry->ignored) < 0)
 			return -1;
 	}
 	return 0;
 }
 
+/* What the sandbox wrote in a layer has been seen already; this is about what lies beneath. */
 static int add_layers(struct scan *scan)
 {
-	const struct copy *copy = scan->copy;
+	struct copy *copy = scan->copy;
 
+	if (scan->with_ignored)
+		layers_locate(copy);
 	list_each (layer, &copy->record.layers) {
-		struct side upper = { .root_fd = layer_open_upper(copy, layer) };
-		child_list children;
-
-		if (upper.root_fd < 0 || is_in_git(layer->source) || *layer->source == '/' ||
-		    side_list(&upper, "", 0, &children) == 0)
-			close(upper.root_fd);
-		else if (!scan->with_ignored)
-			scan->findings->ignored = close(upper.root_fd) == 0;
-		else if (unbased_add_layer(copy, layer, &upper, &scan->findings->changes,
-					   scan->err) < 0)
+		if (is_in_git(layer->source) || *layer->source == '/')
+			continue;
+		if (!scan->with_ignored)
+			scan->findings->ignored |= !layer_is_at(copy, layer, layer->source);
+		else if (unbased_add_beneath(copy, layer->source, layer->place,
+					     &scan->findings->changes, scan->err) < 0)
 			return -1;
 	}
 	return 0;
@@ -177,16 +184,13 @@ static int walk(struct scan *scan)
 	*scan->findings = (struct findings){ 0 };
 	scan->seen = must(calloc(scan->copy->base.entries.count + 1, sizeof(bool)));
 	progress_begin("looking for changes");
-	return scan_directory(scan, "", &ignore);
+	return scan_directory(scan, "", BASED, &ignore);
 }
 
 int scan_copy(struct copy *copy, bool with_ignored, struct findings *findings, struct error *err)
 {
 	struct scan scan = { copy, &copy->tree, with_ignored, .findings = findings, .err = err };
 
-	list_each (layer, &copy->record.layers)
-		if (layer_at(copy, layer->place) != layer)
-			layer->place = "";
 	if (walk(&scan) < 0 || add_deletions(&scan) < 0 || add_layers(&scan) < 0)
 		return error_context(err, "in the copy %s", copy->record.name);
 	changes_sort(&findings->changes);

@@ -13,7 +13,6 @@ struct findings {
 	strings repositories;
 };
 
-/* Also brings the places of the record's layers up to date. */
 int scan_copy(struct copy *copy, bool with_ignored, struct findings *findings, struct error *err);
 
 /* The source files that the user has added to the project since the copy was made. */

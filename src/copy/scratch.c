@@ -1,6 +1,7 @@
 #include "copy/scratch.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/sendfile.h>
 
@@ -11,10 +12,6 @@
 #include "copy/progress.h"
 
 #define SCRATCH "scratch-XXXXXX"
-
-enum {
-	STREAM_BUFFER_SIZE = 1 << 20
-};
 
 static const char settings[] = "[core]\nbare = true\ncompression = 1\nfsync = none\n"
 			       "quotePath = false\n[fastimport]\nunpackLimit = 0\n";
@@ -30,14 +27,20 @@ int scratch_file(const struct copy *copy, struct error *err)
 	return fd;
 }
 
+int scratch_read(int fd, size_t limit, struct buffer *content, struct error *err)
+{
+	if (lseek(fd, 0, SEEK_SET) < 0 || file_read(fd, limit, content) < 0)
+		return error_errno(err, "cannot read git's output");
+	return 0;
+}
+
 bool scratch_is_too_large(const struct change *change)
 {
 	return !change_is_directory(change) &&
 	       (change->before.size > SCRATCH_SIZE_MAX || change->after.size > SCRATCH_SIZE_MAX);
 }
 
-/* Returns git's exit status. `repository` need not exist: it only keeps git from looking for one.
- */
+/* Returns git's exit status. Naming a `repository` keeps git from looking for one. */
 static int run_git(const struct copy *copy, const char *repository, const char *words,
 		   const int *fds, size_t fd_count, struct error *err)
 {
@@ -58,76 +61,47 @@ static int run_git(const struct copy *copy, const char *repository, const char *
 	return pid < 0 ? -1 : process_wait(pid);
 }
 
-/* What git fast-import reads. */
-struct stream {
-	int fd;
-	struct buffer pending;
-};
-
-static int flush(struct stream *stream)
-{
-	size_t length = stream->pending.length;
-
-	stream->pending.length = 0;
-	return file_write(stream->fd, stream->pending.data, length);
-}
-
-static int add_large_content(struct stream *stream, const struct version *version)
+/* One file as git fast-import reads it. A sandbox may be changing it meanwhile. */
+static int add_file(int stream_fd, const char *path, const struct version *version)
 {
 	auto_close int fd = version_open(version);
+	const char *mode = S_ISLNK(version->mode)    ? "120000"
+			   : version->mode & S_IXUSR ? "100755"
+						     : "100644";
+	off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	struct buffer quoted = { 0 };
 
-	buffer_format(&stream->pending, "data %" PRId64 "\n", version->size);
-	if (fd < 0 || flush(stream) < 0)
+	for (; *path; path++)
+		buffer_format(&quoted, strchr("\"\\\n", *path) ? "\\%03o" : "%c", *path);
+
+	auto_free char *name = buffer_take(&quoted);
+
+	progress_step();
+	if (size < 0 ||
+	    dprintf(stream_fd, "M %s inline \"%s\"\ndata %jd\n", mode, name, (intmax_t)size) < 0)
 		return -1;
-	for (off_t at = 0; at < version->size;) {
+	for (off_t at = 0; at < size;) {
 		errno = EAGAIN;
-		if (sendfile(stream->fd, fd, &at, (size_t)(version->size - at)) <= 0)
+		if (sendfile(stream_fd, fd, &at, (size_t)(size - at)) <= 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int add_file(struct stream *stream, const char *path, struct version version)
-{
-	struct buffer *pending = &stream->pending;
-
-	buffer_format(pending, "M %s inline \"",
-		      S_ISLNK(version.mode)    ? "120000"
-		      : version.mode & S_IXUSR ? "100755"
-					       : "100644");
-	for (; *path; path++) {
-		if (strchr("\"\\\n", *path))
-			buffer_format(pending, "\\%03o", (unsigned)*path);
-		else
-			buffer_add(pending, path, 1);
-	}
-	buffer_format(pending, "\"\n");
-	progress_step();
-	if (version.size > VERSION_SMALL_MAX)
-		return add_large_content(stream, &version);
-
-	auto_free char *content = version_load(&version);
-
-	if (!content)
-		return -1;
-	buffer_format(pending, "data %" PRId64 "\n", version.size);
-	buffer_add(pending, content, (size_t)version.size);
-	return pending->length > STREAM_BUFFER_SIZE ? flush(stream) : 0;
-}
-
-static int add_commit(struct stream *stream, const change_list *changes, const char *side,
+static int add_commit(int stream_fd, const change_list *changes, const char *side,
 		      struct error *err)
 {
-	buffer_format(&stream->pending, "\ncommit refs/heads/%s\ncommitter x <x> 0 +0000\ndata 0\n",
-		      side);
+	if (dprintf(stream_fd, "commit refs/heads/%s\ncommitter x <x> 0 +0000\ndata 0\n", side) < 0)
+		return error_errno(err, "cannot write a temporary file");
 	list_each (change, changes) {
-		struct version version = strcmp(side, "after") ? change->before : change->after;
+		const struct version *version =
+			strcmp(side, "after") ? &change->before : &change->after;
 
-		if (version_has_content(&version) && !scratch_is_too_large(change) &&
-		    add_file(stream, change->path, version) < 0)
-			return error_errno(err, "cannot read %s", change->path);
+		if (version_has_content(version) && !scratch_is_too_large(change) &&
+		    add_file(stream_fd, change->path, version) < 0)
+			return error_errno(err, "cannot hand %s to git", change->path);
 	}
-	return flush(stream) < 0 ? error_errno(err, "cannot write a temporary file") : 0;
+	return 0;
 }
 
 static int put(int dir_fd, const char *name, const char *text)
@@ -160,15 +134,11 @@ int scratch_diff(const struct copy *copy, const change_list *changes, const char
 {
 	auto_close int stream_fd = scratch_file(copy, err);
 	auto_free char *repository = path_join(copy->path, SCRATCH);
-	struct stream stream = { stream_fd };
 
-	/* The first line of a stream cannot be empty. */
-	buffer_format(&stream.pending, "checkpoint\n");
 	progress_begin("comparing");
-	if (stream_fd < 0 || add_commit(&stream, changes, "before", err) < 0 ||
-	    add_commit(&stream, changes, "after", err) < 0)
+	if (stream_fd < 0 || add_commit(stream_fd, changes, "before", err) < 0 ||
+	    add_commit(stream_fd, changes, "after", err) < 0)
 		return -1;
-	free(stream.pending.data);
 	if (lseek(stream_fd, 0, SEEK_SET) < 0 || !mkdtemp(repository))
 		return error_errno(err, "cannot make a temporary directory in %s", copy->path);
 
@@ -210,8 +180,8 @@ int scratch_merge(const struct copy *copy, const struct version *base, const str
 	/* It counts the conflicts, and refuses what is not text. */
 	if (status != 0)
 		return status < 0 ? -1 : 0;
-	if (lseek(out_fd, 0, SEEK_SET) < 0 || file_read(out_fd, SIZE_MAX, &content) < 0)
-		return error_errno(err, "cannot read what git merged");
+	if (scratch_read(out_fd, SIZE_MAX, &content, err) < 0)
+		return -1;
 	*merged = (struct version){ ours->mode, (int64_t)content.length, content.data };
 	return 1;
 }

@@ -11,6 +11,8 @@ enum {
 
 /* An empty file without a name, on the copy's file system. */
 int scratch_file(const struct copy *copy, struct error *err);
+/* Appends all that git has written to such a file. */
+int scratch_read(int fd, size_t limit, struct buffer *content, struct error *err);
 
 bool scratch_is_too_large(const struct change *change);
 

@@ -1,10 +1,12 @@
 /* One line on what a copy holds. */
 #pragma once
 
-#include "copy/scan.h"
+#include "copy/copy.h"
 
-/* Such as "2 files changed, 1 commit". Empty if there is nothing. Allocated. */
-char *summary_make(const struct findings *findings, size_t commits);
+/*
+ * Looks at the copy, and keeps a line such as "2 files changed, 1 commit" for copies_list().
+ * Returns that, which is empty if nothing has changed; or NULL.
+ */
+const char *summary_update(struct copy *copy, struct error *err);
 
-/* Keeps it for copies_list(). */
 void summary_save(const struct copy *copy, const char *summary);

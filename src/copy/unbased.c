@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "copy/layer.h"
-#include "copy/progress.h"
 
 int unbased_add(const struct copy *copy, const char *path, const struct version *now,
 		change_list *changes, struct error *err)
@@ -26,71 +25,52 @@ int unbased_add(const struct copy *copy, const char *path, const struct version 
 	return 0;
 }
 
-struct layer_walk {
-	const struct copy *copy;
-	const struct layer *layer;
-	const struct side *upper;
-	change_list *changes;
-	struct error *err;
-};
-
-static bool is_off_limits(const struct layer_walk *walk, const char *name, const char *path)
+static struct version in_tree(const struct copy *copy, const char *path)
 {
-	return side_is_git(name) || record_excludes(&walk->copy->record, path);
+	struct version version;
+
+	version_find(copy->tree.root_fd, path, &version);
+	return version;
 }
 
-/* Deletes what the project has in `directory`, apart from the names in `kept`. */
-static int add_removals(const struct layer_walk *walk, const char *directory,
-			const child_list *kept)
+/* Whiteouts, FIFOs and their kin count as nothing. */
+static bool is_something(struct version version)
 {
-	child_list children;
-
-	side_list(&walk->copy->real, directory, SIZE_MAX, &children);
-	list_each (child, &children) {
-		if (side_child(kept, child->name) || is_off_limits(walk, child->name, child->path))
-			continue;
-		if (unbased_add(walk->copy, child->path, &(struct version){ 0 }, walk->changes,
-				walk->err) < 0 ||
-		    (S_ISDIR(child->status.st_mode) &&
-		     add_removals(walk, child->path, &(child_list){ 0 }) < 0))
-			return -1;
-	}
-	free(children.items);
-	return 0;
+	return S_ISDIR(version.mode) || version_has_content(&version);
 }
 
-static int add_upper(const struct layer_walk *walk, const char *directory, bool opaque)
+static int add_child(const struct copy *copy, const struct child *child, const char *directory,
+		     change_list *changes, struct error *err)
 {
-	auto_free char *real = side_join(walk->layer->source, directory);
-	int upper_fd = walk->upper->root_fd;
-	child_list children;
+	struct version real = version_of(copy->real.root_fd, child->path, &child->status);
+	const char *place = *directory ? side_join(directory, child->name) : "";
+	/* What the copy has of its own there. Where nothing shows, it is as if deleted. */
+	mode_t above = *place ? in_tree(copy, place).mode : S_IFCHR;
 
-	if (side_list(walk->upper, directory, SIZE_MAX, &children) < 0)
-		return error_errno(walk->err, "cannot read the directory %.200s/", real);
-	opaque = opaque || layer_is_opaque(upper_fd, directory);
-	if (opaque && add_removals(walk, real, &children) < 0)
+	if (!is_something(real) || side_is_git(child->name) ||
+	    record_excludes(&copy->record, child->path) ||
+	    (!above && text_equal(place, child->path)))
+		return 0;
+	if (!above && unbased_add(copy, place, &real, changes, err) < 0)
 		return -1;
-	list_each (child, &children) {
-		struct version now = version_of(upper_fd, child->path, &child->status);
-		const char *path = side_join(real, child->name);
-
-		progress_step();
-		if (is_off_limits(walk, child->name, path))
-			continue;
-		/* A whiteout, or a FIFO or the like in place of what was there. */
-		if (!S_ISDIR(now.mode) && !version_has_content(&now))
-			now = (struct version){ 0 };
-		if (unbased_add(walk->copy, path, &now, walk->changes, walk->err) < 0 ||
-		    (S_ISDIR(now.mode) ? add_upper(walk, child->path, opaque)
-				       : add_removals(walk, path, &(child_list){ 0 })) < 0)
-			return -1;
-	}
-	free(children.items);
-	return 0;
+	if (!is_something(in_tree(copy, child->path)) &&
+	    unbased_add(copy, child->path, &(struct version){ 0 }, changes, err) < 0)
+		return -1;
+	if (above && (!S_ISDIR(above) || layer_is_opaque(copy, place)))
+		place = "";
+	return S_ISDIR(real.mode) ? unbased_add_beneath(copy, child->path, place, changes, err) : 0;
 }
 
-int unbased_add_layer(const struct copy *copy, const struct layer *layer, const struct side *upper,
-		      change_list *changes, struct error *err)
+int unbased_add_beneath(const struct copy *copy, const char *source, const char *place,
+			change_list *changes, struct error *err)
 {
-	return add_upper(&(struct layer_walk){ copy, layer, upper, changes, err }, "", false);
+	child_list children;
+	int result = 0;
+
+	side_list(&copy->real, source, SIZE_MAX, &children);
+	list_each (child, &children)
+		if (result == 0)
+			result = add_child(copy, child, place, changes, err);
+	free(children.items);
+	return result;
 }

@@ -11,6 +11,9 @@
 int unbased_add(const struct copy *copy, const char *path, const struct version *now,
 		change_list *changes, struct error *err);
 
-/* Adds all that was written over a layer. The changes use `upper`, so it must stay open. */
-int unbased_add_layer(const struct copy *copy, const struct layer *layer, const struct side *upper,
-		      change_list *changes, struct error *err);
+/*
+ * The project's directory `source` lies beneath the copy's `place`, or with "" beneath none. Adds
+ * what was deleted of it, and what has moved with it.
+ */
+int unbased_add_beneath(const struct copy *copy, const char *source, const char *place,
+			change_list *changes, struct error *err);

@@ -6,12 +6,12 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "copy/record.h"
 
 #define LIST_FILE "list"
 #define PACK_FILE "pack"
 
 enum {
-	PENDING_SIZE_MAX = 1 << 20,
 	COMPRESSION_LEVEL = 1,
 	/* What `stored` is for content in a file of its own. */
 	STORED_APART = -1,
@@ -24,14 +24,6 @@ int vault_create(struct vault *vault, int parent_fd, const char *name)
 		return -1;
 	vault->pack_fd = file_open(vault->dir_fd, PACK_FILE, O_WRONLY | O_CREAT | O_EXCL);
 	return vault->pack_fd < 0 ? -1 : 0;
-}
-
-static int flush(struct vault *vault)
-{
-	size_t length = vault->pending.length;
-
-	vault->pending.length = 0;
-	return file_write(vault->pack_fd, vault->pending.data, length);
 }
 
 static int pack(struct vault *vault, struct version *version)
@@ -53,11 +45,10 @@ static int pack(struct vault *vault, struct version *version)
 		ZSTD_compress2(context, packed, room, version->bytes, (size_t)version->size);
 
 	must(ZSTD_isError(length) ? NULL : packed);
-	buffer_add(&vault->pending, packed, length);
 	version->offset = vault->pack_size;
 	version->stored = (int64_t)length;
 	vault->pack_size += version->stored;
-	return vault->pending.length > PENDING_SIZE_MAX ? flush(vault) : 0;
+	return file_write(vault->pack_fd, packed, length);
 }
 
 static int store_apart(const struct vault *vault, struct version *version)
@@ -110,7 +101,7 @@ int vault_finish(struct vault *vault, bool durable)
 {
 	auto_close int fd = file_open(vault->dir_fd, LIST_FILE, O_WRONLY | O_CREAT | O_EXCL);
 
-	if (fd < 0 || flush(vault) < 0 || file_write(fd, vault->list.data, vault->list.length) < 0)
+	if (fd < 0 || file_write(fd, vault->list.data, vault->list.length) < 0)
 		return -1;
 	return durable ? sync_files(vault->dir_fd) : 0;
 }
@@ -125,12 +116,15 @@ static int take_entry(struct vault *vault, char *text)
 		&version->stored, &entry.inode, &entry.modified_ns, &entry.changed_ns
 	};
 
-	errno = EIO;
+	errno = EBADMSG;
 	for (size_t i = 0; i < COUNT(numbers); i++) {
 		*numbers[i] = strtoll(text, &text, 10);
 		if (*text++ != ' ')
 			return -1;
 	}
+	/* A base may come from a backup. */
+	if (!record_is_plain(text))
+		return -1;
 	entry.path = text;
 	entry.ignored = ignored;
 	version->mode = (mode_t)mode;

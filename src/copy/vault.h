@@ -31,7 +31,6 @@ struct vault {
 
 	/* While it is being written. */
 	struct buffer list;
-	struct buffer pending;
 	size_t added;
 	int64_t pack_size;
 };

@@ -49,13 +49,17 @@ bool version_has_content(const struct version *version)
 static char *unpack(const struct version *version)
 {
 	size_t size = (size_t)version->size, stored = (size_t)version->stored;
+
+	errno = EBADMSG;
+	if (size > VERSION_SMALL_MAX || stored > ZSTD_compressBound(size))
+		return NULL;
+
 	auto_free char *packed = must(malloc(stored + 1)), *content = must(calloc(1, size + 1));
 
-	if (pread(version->fd, packed, stored, version->offset) == version->stored &&
-	    ZSTD_decompress(content, size, packed, stored) == size)
-		return take_text(&content);
-	errno = EIO;
-	return NULL;
+	if (pread(version->fd, packed, stored, version->offset) != version->stored ||
+	    ZSTD_decompress(content, size, packed, stored) != size)
+		return NULL;
+	return take_text(&content);
 }
 
 /* The file may have changed since its status was taken, so this sets the size too. */

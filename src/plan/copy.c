@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "plan/plan.h"
+#include "plan/env.h"
 #include "plan/repository.h"
 #include "store/store.h"
 
@@ -14,8 +14,7 @@ enum {
 	NAME_LENGTH_MAX = 64
 };
 
-/* It also names a directory and a branch. */
-static bool is_valid_name(const char *name)
+bool plan_copy_is_name(const char *name)
 {
 	for (const char *at = name; *at; at++)
 		if (!isalnum((unsigned char)*at) && (at == name || !strchr("-_", *at)))
@@ -50,7 +49,7 @@ static int replace(struct plan *plan, const char *directory, struct error *err)
 	return 0;
 }
 
-static const char *find_outside(const struct host *host)
+const char *plan_copy_outside(const struct host *host)
 {
 	repository_list found = repository_find(host);
 	const struct repository *own = found.items;
@@ -83,16 +82,19 @@ int plan_copy(struct plan *plan, const struct settings *settings, struct error *
 	copy->overlays = !text_equal(settings_text(settings, KEY_COPY_IGNORED, NULL), "copy");
 	if (!copy->enabled)
 		return 0;
-	if (copy->name && !is_valid_name(copy->name))
+	if (copy->name && !plan_copy_is_name(copy->name))
 		return error_set(
 			err,
 			"--copy-name: '%s' will not do; use up to %d letters, digits, - and _, "
 			"starting with a letter or digit",
 			copy->name, NAME_LENGTH_MAX);
-	copy->outside = find_outside(plan->host);
+	copy->outside = plan_copy_outside(plan->host);
 	if (replace(plan, plan->host->project, err) < 0 ||
 	    (copy->outside && replace(plan, copy->outside, err) < 0))
 		return -1;
+	/* Or git would not find the repository from within an overlay, such as build/. */
+	if (copy->overlays)
+		plan_setenv(plan, "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1", ORIGIN);
 	plan_copy_name(plan, copy->name ? copy->name : "NEW");
 	return 0;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/host.h"
 #include "config/settings.h"
 
 struct plan;
@@ -21,6 +22,12 @@ struct copy_plan {
 };
 
 int plan_copy(struct plan *plan, const struct settings *settings, struct error *err);
+
+/* Whether a copy may be called this. It also names a directory and a branch. */
+bool plan_copy_is_name(const char *name);
+
+/* What `outside` is for this project today. */
+const char *plan_copy_outside(const struct host *host);
 
 /* Points the plan's rows at the copy `name`. */
 void plan_copy_name(struct plan *plan, const char *name);

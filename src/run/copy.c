@@ -1,4 +1,5 @@
 /* Has the helper (copy/main.c) make the copy, adds the rows that it needs, and holds its lock. */
+#include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -7,6 +8,7 @@
 #include "base/process.h"
 #include "copy/copies.h"
 #include "copy/record.h"
+#include "copy/rmdir.h"
 #include "plan/settle.h"
 #include "run/run.h"
 
@@ -75,7 +77,8 @@ static int enter(const struct plan *plan, struct error *err)
 			list_add(&wanted.excluded, rest);
 	}
 	list_each (rule, &plan->guard.rules)
-		if (rule->kind != RULE_SKIP)
+		if (rule->kind == RULE_PATH || rule->kind == RULE_GIT ||
+		    rule->kind == RULE_PACKAGES)
 			list_add(&wanted.guarded, text_format("%c%s", rule->kind, rule->text));
 
 	struct buffer content = record_format(&wanted);
@@ -93,31 +96,27 @@ static bool is_directory(const char *path)
 	return fd >= 0;
 }
 
-static void add_layer(struct run *run, const struct layer *layer, size_t index)
+static void add_layer(struct plan *plan, struct mount row)
 {
-	struct plan *plan = run->plan;
-	const char *project = plan->host->project, *target = path_absolute(project, layer->place);
-	const struct mount *around = mount_find(&plan->mounts, target);
-	struct mount row = { MOUNT_OVERLAY, target, path_absolute(project, layer->source),
-			     text_format("%s/" COPIES "/%s/" COPY_LAYERS "/%zu", run->store.path,
-					 plan->copy.name, index),
-			     .origin = "an ignored directory in the copy" };
+	const struct mount *around = mount_find(&plan->mounts, row.target);
 
 	/* It may have been hidden since the copy was made. */
-	if (!*layer->place || !around || around->kind != MOUNT_STATE || !around->shows)
+	if (!around || around->kind != MOUNT_STATE || !around->shows)
 		return;
 	/* If the user has removed the real one, what the sandbox wrote is all that is left. */
 	if (!is_directory(row.source)) {
 		row.source = path_join(row.layer, "empty");
 		mkdir(row.source, 0755);
-		row.shows = target;
+		row.shows = row.target;
 	}
+	plan->copy.overlaid = true;
 	plan_add(plan, row);
 }
 
 static int add_rows(struct run *run, struct error *err)
 {
 	struct plan *plan = run->plan;
+	auto_free char *path = text_format("%s/" COPIES "/%s", run->store.path, plan->copy.name);
 	struct record record;
 
 	if (record_load(copy_fd, &record, err) < 0)
@@ -129,7 +128,9 @@ static int add_rows(struct run *run, struct error *err)
 			plan->copy.name);
 	plan_copy_name(plan, plan->copy.name);
 	for (size_t i = 0; i < record.layers.count; i++)
-		add_layer(run, &record.layers.items[i], i);
+		if (*record.layers.items[i].place)
+			add_layer(plan, record_overlay(&record, &record.layers.items[i], i,
+						       plan->host->project, path));
 	for (size_t i = 0; i < record.repositories.count; i++) {
 		auto_free char *real =
 			path_absolute(plan->host->project, record.repositories.items[i]);
@@ -154,6 +155,25 @@ static int prepare(struct run *run, struct error *err)
 	return add_rows(run, err);
 }
 
+static void on_rmdir(struct watch *watch, short ready)
+{
+	const struct host *host = ((struct run *)watch->context)->plan->host;
+	auto_close int tree_fd = file_open(copy_fd, COPY_TREE, O_PATH);
+
+	if (ready & POLLIN)
+		rmdir_answer(watch->fd, host->project, tree_fd);
+	else
+		watch->events = 0;
+}
+
+static int ready(struct run *run, struct error *err)
+{
+	if (run->rmdir_fd >= 0)
+		loop_add(&run->loop, (struct watch){ run->rmdir_fd, POLLIN, .handle = on_rmdir,
+						     .context = run });
+	return 0;
+}
+
 static int finish(struct run *run, struct error *err)
 {
 	auto_close int held_fd = copy_fd;
@@ -161,4 +181,4 @@ static int finish(struct run *run, struct error *err)
 	return held_fd < 0 ? 0 : run_helper(run->plan, "leave", -1, err);
 }
 
-const struct feature run_copy = { .prepare = prepare, .finish = finish };
+const struct feature run_copy = { .prepare = prepare, .ready = ready, .finish = finish };

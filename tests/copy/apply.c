@@ -241,6 +241,89 @@ Test(copy_apply, commit_that_only_a_tag_leads_to_arrives)
 		"tagged");
 }
 
+Test(copy_apply, content_that_is_only_staged_arrives)
+{
+	assert_exits(
+		"dev-sandbox --copy -c 'echo staged >README; git add README; echo readme >README'",
+		0, "kept the copy copy-1: staged changes;");
+	assert_prints("dev-sandbox apply; git show dev-sandbox/copy-1-index:README; git status -s; "
+		      "git fsck --strict; dev-sandbox apply --undo; git branch",
+		      "staged\n* main");
+}
+
+Test(copy_apply, staged_content_arrives_from_a_conflict_and_from_a_linked_worktree)
+{
+	assert_runs(
+		"git switch -qc side; echo side >README; git commit -qam side; git switch -q main; "
+		"echo main >README; git commit -qam main; git worktree add -q ~/linked");
+	assert_prints("cd ~/linked; dev-sandbox --copy -c 'git merge side; echo staged >\" n\"; "
+		      "git add \" n\"; rm \" n\"' >&2; dev-sandbox apply; "
+		      "git show 'dev-sandbox/copy-1-index: n'",
+		      "staged");
+}
+
+Test(copy_apply, staging_that_the_files_carry_makes_no_branch)
+{
+	assert_runs("echo mine >mine; git add mine");
+	in_copy("git mv src app; echo x >README; echo y >new; git add -A; echo z >>app/a.txt");
+	assert_prints("dev-sandbox apply; git branch", "* main");
+}
+
+Test(copy_apply, commits_that_only_the_reflog_or_another_ref_leads_to_arrive)
+{
+	assert_exits(
+		"dev-sandbox --copy -c 'for n in one two; do echo $n >README; git commit -qam $n; "
+		"git reset -q --hard HEAD~; done; "
+		"git update-ref refs/wip $(git commit-tree -m three HEAD^{tree})'",
+		0, "kept the copy copy-1: 3 commits;");
+	assert_prints("dev-sandbox apply; git fsck --strict; "
+		      "git log --no-merges --format=%s main..dev-sandbox/copy-1-reflog | sort",
+		      "one\nthree\ntwo");
+}
+
+Test(copy_apply, what_was_only_fetched_is_no_change)
+{
+	assert_runs("git clone -q . ~/upstream; git remote add origin ~/upstream; cd ~/upstream; "
+		    "git commit -q --allow-empty -m theirs; git tag v2");
+	assert_prints("dev-sandbox --copy --ro ~/upstream -c 'git fetch -q; git tag' 2>&1", "v2");
+}
+
+Test(copy_apply, file_added_by_force_in_an_overlay_arrives)
+{
+	in_copy("cd node_modules/pkg; echo x | tee index.js new.js other.js; git add -f index.js new.js");
+	assert_prints("dev-sandbox diff | grep '^[-+][rx]'", "-real\n+x\n+x");
+	assert_prints(
+		"dev-sandbox apply; cd node_modules/pkg; cat index.js new.js; test ! -e other.js",
+		"x\nx");
+	in_copy("git add -f node_modules/pkg/index.js");
+	assert_prints(
+		"dev-sandbox apply; git show dev-sandbox/copy-1-index:node_modules/pkg/index.js",
+		"x");
+}
+
+/* With --ignored the project ends up as the sandbox saw it. */
+static void check_ignored_changes(const char *script)
+{
+	assert_runs(text_format(
+		LIB
+		"all='listing -name .git -prune -o'; $all >~/old; "
+		"dev-sandbox --copy -c \"set -e; $(declare -f listing); \"'%s; '\"$all\" >~/new; "
+		"dev-sandbox apply --ignored; $all | diff ~/new - >&2; "
+		"dev-sandbox apply --undo; $all | diff ~/old - >&2; dev-sandbox discard",
+		script));
+}
+
+Test(copy_apply, overlay_that_was_removed_remade_or_moved_arrives_when_asked_for)
+{
+	assert_runs("mv node_modules src/");
+	check_ignored_changes("rm -r src/node_modules");
+	check_ignored_changes("rm -r src/node_modules; mkdir -p src/node_modules/pkg; "
+			      "echo real >src/node_modules/pkg/index.js");
+	check_ignored_changes("rm -r src/node_modules; touch src/node_modules");
+	check_ignored_changes("rm -r src/node_modules/pkg; ln -s .. src/node_modules/pkg");
+	check_ignored_changes("mv src app; rm app/node_modules/pkg/1.js; touch app/node_modules/x");
+}
+
 /* COPY_SEEDS=1000 tries more. */
 Test(copy_apply, project_equals_the_copy_after_random_changes)
 {

@@ -88,8 +88,34 @@ Test(copy, directories_can_be_renamed_even_around_an_overlay)
 Test(copy, small_ignored_directories_are_ordinary)
 {
 	put("src/node_modules/x", "x");
-	in_copy("rm -r src/node_modules");
-	assert_runs("dev-sandbox --copy --copy-ignored copy -- rm -r node_modules");
+	in_copy("mv src/node_modules src/old");
+	assert_runs("dev-sandbox --copy --copy-ignored copy -- mv node_modules old");
+}
+
+Test(copy, overlay_can_be_removed_and_made_anew)
+{
+	assert_runs(LIB "ln -s . here; listing >~/before");
+	assert_exits("dev-sandbox --copy-name one -c 'stat -fc %T node_modules | grep overlayfs && "
+		     "rm -rf node_modules && mkdir node_modules'",
+		     0, "only ignored files changed");
+	assert_prints("dev-sandbox --copy-name one -- ls -A node_modules", "");
+	in_copy("git clean -qfdX; test ! -e node_modules");
+	in_copy("rm -r node_modules/*; cd src; rmdir $OLDPWD/here/node_modules/");
+	in_copy("find node_modules -delete");
+	assert_runs(LIB "listing | cmp - ~/before");
+}
+
+Test(copy, rmdir_takes_nothing_but_an_emptied_overlay)
+{
+	assert_fails("dev-sandbox --copy-name one -c 'touch node_modules/mine; rmdir node_modules'",
+		     "failed to remove");
+	assert_fails("dev-sandbox --copy-name one -- rmdir src", "not empty");
+	assert_fails("dev-sandbox --copy-name one --private node_modules -- rmdir node_modules",
+		     "busy");
+	assert_prints(
+		"dev-sandbox --copy-name one -c 'rm -r node_modules/pkg; mkdir /tmp/node_modules; "
+		"ln -s node_modules l; ! rmdir l && rmdir /tmp/node_modules; ls node_modules'",
+		"mine");
 }
 
 Test(copy, all_is_copied_where_an_overlay_fails)
@@ -172,6 +198,35 @@ Test(copy, newer_format_is_refused)
 		     "from a newer dev-sandbox");
 }
 
+Test(copy, record_or_base_that_reaches_out_is_refused)
+{
+	static const char *const fields[] = { "l../.ssh", "r/srv/git", "gs*", "n../x" };
+
+	put("~/victim", "");
+	in_copy("touch x");
+	assert_runs(LIB "cp $(copies_directory)/*/record ~");
+	for (size_t i = 0; i < COUNT(fields); i++) {
+		assert_runs(text_format(LIB "cd $(copies_directory)/*; cp ~/record .; "
+					    "printf '%%s\\0' '%s' >>record",
+					fields[i]));
+		assert_fails("dev-sandbox --copy-name copy-1 -- true",
+			     "reaches beyond the project");
+		assert_fails("dev-sandbox apply", "reaches beyond the project");
+	}
+	assert_runs(LIB "cd $(copies_directory)/*; cp ~/record .; "
+			"printf '1 33188 0 0 0 0 0 0 %s\\0' ~/victim >>base/list");
+	assert_fails("dev-sandbox apply --ignored", "Bad message");
+	assert_runs("dev-sandbox discard; ls ~/victim");
+}
+
+Test(copy, commits_go_to_no_repository_but_the_projects)
+{
+	assert_runs("git worktree add -q ~/linked; cd ~/linked; "
+		    "dev-sandbox --copy -c 'echo x >README; git commit -qam x'; rm .git");
+	assert_fails("cd ~/linked; dev-sandbox apply", "no longer the project's repository");
+	assert_prints("cd ~/linked; dev-sandbox apply --no-commits; cat README", "x");
+}
+
 Test(copy, npm_installs_over_an_overlay)
 {
 	need("command -v npm", "npm");
@@ -181,5 +236,7 @@ Test(copy, npm_installs_over_an_overlay)
 		"tar -C .. -czf ../dep-$v.tgz dep; done; cd ..; rm -r dep; echo {} >package.json; "
 		"npm install --offline --no-audit ./dep-1.tgz");
 	in_copy("npm install --offline --no-audit ./dep-2.tgz; grep 2.0.0 node_modules/dep/package.json");
+	in_copy("npm ci --offline --no-audit; rm -rf node_modules; npm ci --offline --no-audit; "
+		"grep 1.0.0 node_modules/dep/package.json");
 	assert_runs("grep 1.0.0 node_modules/dep/package.json");
 }

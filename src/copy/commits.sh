@@ -1,0 +1,129 @@
+# shellcheck shell=sh disable=SC2086 # What is not quoted is a list of ids.
+# Runs under `sh -e` in git's own sandbox (jail.h), where the only other program is $GIT.
+#
+#   /real   the project's repository; writable for deliver and withdraw
+#   /copy   the copy's repository; for find and pack, as is
+#   /tree   the copy's files
+#   /tmp    the current directory; the objects that are made here go there too
+
+real() { "$GIT" --git-dir=/real "$@"; }
+copy() {
+	GIT_OBJECT_DIRECTORY=/tmp GIT_ALTERNATE_OBJECT_DIRECTORIES=/copy/objects \
+		"$GIT" --git-dir="${git_dir:-/copy}" -c core.splitIndex=false \
+		-c user.name=dev-sandbox -c user.email=dev-sandbox@localhost "$@"
+}
+
+prefixed() { while read -r id _; do echo "$1$id"; done; }
+
+# Walks the commits that no ref or reflog of the real repository leads to.
+new() { copy rev-list --ignore-missing --stdin "$@" <known; }
+
+# Passes on the lines "ID NAME" whose commit is among $1.
+among() { while read -r id name; do case $1 in *"$id"*) echo "$id $name" ;; esac done; }
+
+# Whether the index has content that neither the changed files nor the real repository have.
+stages_more() {
+	copy diff-index --cached --ita-invisible-in-index --diff-filter=AMT \
+		"${head:-$(copy hash-object -t tree /dev/null)}" >staged || exit
+	[ -s staged ] || return
+	{
+		while read -r _ _ _ id _; do echo "$id"; done <staged
+		copy hash-object --no-filters --stdin-paths <changed | prefixed ^
+	} | copy rev-list --objects --no-object-names --ignore-missing --stdin >blobs || exit
+	case $(real cat-file --batch-check <blobs) in *missing*) ;; *) false ;; esac
+}
+
+# Of a path in conflict, the last stage is taken.
+commit_index() (
+	copy ls-files --stage >entries
+	export GIT_INDEX_FILE=/tmp/index
+	copy read-tree --empty
+	while IFS='	' read -r entry path; do
+		printf '%s\t%s\n' "${entry% *}" "$path"
+	done <entries | copy update-index --index-info
+	tree=$(copy write-tree --missing-ok)
+	copy commit-tree --no-gpg-sign ${head:+-p "$head"} -m 'What was staged in the copy' "$tree"
+)
+
+# Prints one commit that leads to all those given.
+join_commits() {
+	[ $# != 1 ] || { echo "$1" && return; }
+	tree="$1^{tree}"
+	for id; do shift && set -- "$@" -p "$id"; done
+	copy commit-tree --no-gpg-sign "$@" -m 'What no branch of the copy led to' "$tree"
+}
+
+# Writes "ID NAME" to `tips` for each line of work that the real repository lacks.
+# Standard input has the changed files. With a fixed date $1, a second run makes the same commits.
+find_tips() {
+	export GIT_AUTHOR_DATE="@$1 +0000" GIT_COMMITTER_DATE="@$1 +0000"
+	while IFS= read -r path; do printf '/tree/%s\n' "$path"; done >changed
+	real rev-list --no-walk --all --reflog >ids
+	prefixed ^ <ids >known
+
+	for git_dir in /copy /copy/worktrees/*; do
+		[ -d "$git_dir" ] || continue
+		head=$(copy rev-parse -q --verify HEAD) || head=
+		[ -z "$head" ] || echo "$head HEAD"
+		if [ -f "$git_dir/index" ] && stages_more; then commit_index >&3; fi
+	done >named 3>indexes
+	git_dir=
+	copy for-each-ref --format='%(objectname) %(refname:lstrip=2)' refs/heads >>named
+	commits=$(new --all)
+	among "$commits" <named >tips
+
+	# What was only fetched is not the copy's work.
+	commits=$(new --all --reflog --not --remotes)
+	{
+		copy rev-list -g refs/stash -- 2>/dev/null | while read -r id; do echo "$id stash"; done
+		copy show-ref --tags -d | while read -r id ref; do
+			ref=${ref%^*} && echo "$id tag-${ref#refs/tags/}"
+		done
+	} | among "$commits" >>tips
+
+	# All the rest goes under one name: what was reset, amended or rebased away, and other refs.
+	tips=$(prefixed '' <tips)
+	rest=$(new --all --reflog --not --remotes $tips)
+	count=$(new --count $rest $tips)
+	if [ -n "$rest" ]; then
+		rest=$(copy merge-base --independent $rest)
+		rest=$(join_commits $rest)
+		echo "$rest reflog" >>tips
+	fi
+	while read -r id; do echo "$id index"; done <indexes >>tips
+}
+
+action=$1 && shift
+case $action in
+# Prints the number of new commits, and then the tips.
+find)
+	find_tips "$1"
+	echo "$count"
+	while read -r line; do printf '%s\n' "$line"; done <tips
+	;;
+pack)
+	find_tips "$1"
+	prefixed '' <tips >>known
+	new --objects >objects
+	copy pack-objects -q --stdout <objects
+	;;
+# Reads the pack. Takes pairs of an id and a branch, and prints each with the name that it got.
+deliver)
+	real index-pack --strict --stdin >/dev/null
+	while [ $# != 0 ]; do
+		branch=$2 number=1
+		while id=$(real rev-parse -q --verify "refs/heads/$branch") && [ "$id" != "$1" ]; do
+			number=$((number + 1)) branch=$2-$number
+		done
+		real update-ref -m 'dev-sandbox apply' "refs/heads/$branch" "$1"
+		echo "$1 $branch" && shift 2
+	done
+	;;
+# Takes one such pair.
+withdraw)
+	real worktree list --porcelain >worktrees
+	while read -r line; do [ "$line" != "branch refs/heads/$2" ] || exit 0; done <worktrees
+	[ "$(real rev-parse -q --verify "refs/heads/$2")" != "$1" ] ||
+		real update-ref -d "refs/heads/$2" "$1"
+	;;
+esac
