@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "plan/agent_program.h"
 #include "plan/command.h"
 #include "plan/cover.h"
 #include "plan/env.h"
@@ -61,9 +62,10 @@ int plan_make(const struct host *host, const struct settings *settings,
 	*plan = (struct plan){
 		.host = host,
 		.profile = settings->profile,
-		.nested = settings_flag(settings, KEY_NESTED),
 	};
 	plan_command(plan, settings, request);
+	plan->nested = settings_last(settings, KEY_NESTED) ? settings_flag(settings, KEY_NESTED)
+							   : program_nests(plan, settings);
 	for (size_t i = 0; i < COUNT(parts); i++)
 		if (parts[i](plan, settings, err) < 0)
 			return -1;

@@ -95,3 +95,14 @@ Test(agent_program, keys_reach_their_own_profile_only)
 		      "grep -E 'made-up|a.example' | cut -d = -f 1 | xargs; done; echo end",
 		"ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN\nCODEX_API_KEY OPENAI_BASE_URL\n\nend");
 }
+
+Test(agent_program, namespaces_are_allowed_only_to_an_agent_that_keeps_its_own_sandbox)
+{
+	fake("codex", "unshare --user true");
+	assert_runs(KEYED "dev-sandbox --with prompts codex; dev-sandbox-codex exec -s read-only");
+	assert_fails(KEYED "dev-sandbox-codex", "not permitted");
+	assert_fails(KEYED "dev-sandbox-codex --sandbox=danger-full-access", "not permitted");
+	assert_fails(KEYED "dev-sandbox --with prompts --profile codex -c codex", "not permitted");
+	put("~/.config/dev-sandbox/config.ini", "[sandbox]\nnested = no\n");
+	assert_fails(KEYED "dev-sandbox --with prompts codex", "not permitted");
+}

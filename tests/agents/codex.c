@@ -63,10 +63,10 @@ Test(codex, terminal_reaches_the_prompt_and_survives_its_keys)
 	assert_runs("test -z \"$(find ~/.local/state -name packages)\"");
 }
 
-Test(codex, with_prompts_its_own_sandbox_works_if_nested)
+Test(codex, with_prompts_its_own_sandbox_works)
 {
 	assert_prints(
-		REAL("dev-sandbox --with prompts --with nested codex exec 'run<touch made ~/not>end' >/dev/null;"
+		REAL("dev-sandbox --with prompts codex exec 'run<touch made ~/not>end' >/dev/null;"
 		     "ls; find ~/.local/state -name not"),
 		"made");
 }
