@@ -39,7 +39,7 @@ struct mount {
 	const char *source;
 	const char *layer;
 	const char *content;
-	/* For MOUNT_EMPTY: a MOUNT_FILE, with a name for a target, as an ordinary file in it. */
+	/* For MOUNT_EMPTY: a chain of MOUNT_FILEs with relative targets, as ordinary files. */
 	const struct mount *seed;
 	/* For what is created; 0 gives 0755 to a directory and 0644 to a file. */
 	mode_t mode;

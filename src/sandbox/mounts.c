@@ -204,8 +204,12 @@ static int mount_own_tmp(const struct root *root, int target_fd)
 static int write_seed(const struct root *root, const char *directory, const struct mount *seed)
 {
 	auto_close int fd = file_open(root->stage_fd, directory, O_PATH);
+	struct cursor cursor = { .top_fd = fd };
 
-	return point_write(&(struct cursor){ .top_fd = fd }, seed->target, seed);
+	while (seed && point_write(&cursor, seed->target, seed) == 0)
+		seed = seed->seed;
+	point_release(&cursor);
+	return seed ? -1 : 0;
 }
 
 static int mount_staged(const struct root *root, const struct mount *mount, int target_fd)
