@@ -121,6 +121,8 @@ static int wind_up(const struct host *host, int flags, struct error *err)
 static int destroy(const struct host *host, const strings *projects, int flags, struct error *err)
 {
 	auto_free struct store *stores = must(calloc(projects->count, sizeof *stores));
+	/* Before the states, as `restore` takes them, or each could wait for the other. */
+	auto_close int unfinished_fd = replace_start(host, err);
 
 	walk_prepare();
 	for (size_t i = 0; i < projects->count; i++) {
@@ -136,9 +138,6 @@ static int destroy(const struct host *host, const strings *projects, int flags, 
 	if (!(flags & FLAG_FORCE) &&
 	    !ask("Remove all of that? No project's own files are touched."))
 		return 1;
-
-	auto_close int unfinished_fd = replace_start(host, err);
-
 	for (size_t i = 0; i < projects->count; i++)
 		if (replace_with_nothing(&stores[i], unfinished_fd, err) < 0)
 			return -1;

@@ -19,6 +19,15 @@ Test(destroy, asks_at_a_terminal)
 		      "one");
 }
 
+Test(destroy, and_a_restore_take_turns)
+{
+	assert_prints(LIB "remember old; dev-sandbox backup ~/b >&2; remember new\n"
+			  "term_start; term_type 'dev-sandbox destroy'; term_await 'y/N'\n"
+			  "dev-sandbox restore ~/b & await 'grep -e \"->\" /proc/locks'\n"
+			  "term_type y; term_await Removed; wait $!; recall",
+		      "old");
+}
+
 Test(destroy, touches_neither_the_project_nor_other_state)
 {
 	put("file", "project");
