@@ -82,38 +82,46 @@ static int share_each(struct choosing *choosing, const struct setting *setting)
 	return 0;
 }
 
+static void add_entry(struct buffer *path, const char *entry)
+{
+	buffer_add(path, ":", 1);
+	buffer_add(path, entry, strlen(entry));
+}
+
 /* What is installed inside goes first, though not before the project's own virtualenv. */
-static void put_on_path(struct plan *plan, const struct setting *setting, const char *twin)
+static void put_on_path(struct plan *plan, const struct setting *setting, const char *twin,
+			bool listed)
 {
 	auto_free char *old = text_copy(plan_getenv(plan, "PATH") ? plan_getenv(plan, "PATH") : "");
-	const char *added = twin ? text_format("%s:%s", setting->value, twin) : setting->value;
 	struct buffer path = { 0 };
 
 	for (char *rest = *old ? old : NULL, *entry; (entry = strsep(&rest, ":"));) {
 		auto_free char *plain = plain_entry(plan->host, entry);
-		bool same = text_equal(plain, setting->value);
+		const char *below = twin ? path_below(plain, setting->value) : NULL;
 
-		if (added && (twin ? same : !path_below(plain, plan->host->project))) {
-			buffer_format(&path, ":%s", added);
-			added = NULL;
+		if (!listed && !path_below(plain, plan->host->project)) {
+			add_entry(&path, setting->value);
+			listed = true;
 		}
-		if (!same)
-			buffer_format(&path, ":%s", entry);
+		add_entry(&path, entry);
+		if (below)
+			add_entry(&path, path_join(twin, below));
 	}
-	if (added)
-		buffer_format(&path, ":%s", added);
-	plan_setenv(plan, "PATH", buffer_take(&path) + 1, setting->origin);
+	if (!listed)
+		add_entry(&path, setting->value);
+	plan_setenv(plan, "PATH", path.data + 1, setting->origin);
 }
 
 /* The host's directory goes beside the sandbox's, so that relative links in it still hold. */
 static int add_programs(struct choosing *choosing, const struct setting *setting)
 {
-	const char *twin = text_format("%s-host", setting->value);
-	int shared = strings_have(&choosing->on_path, setting->value)
-			     ? share(choosing, setting, setting->value, twin)
-			     : 0;
+	const char *twin = path_leads_into(choosing, setting->value)
+				   ? text_format("%s-host", setting->value)
+				   : NULL;
+	int shared = twin ? share(choosing, setting, setting->value, twin) : 0;
 
-	put_on_path(choosing->plan, setting, shared > 0 ? twin : NULL);
+	put_on_path(choosing->plan, setting, shared > 0 ? twin : NULL,
+		    strings_have(&choosing->on_path, setting->value));
 	return shared;
 }
 

@@ -252,8 +252,10 @@ void tools_describe_git(const struct plan *plan, struct buffer *description)
 		buffer_format(description, "home %s\n", home->source ? home->source : "");
 	list_each (file, &files)
 		buffer_format(description, "file %s\n", *file);
-	list_each (pattern, &plan->tools.git_patterns)
-		buffer_format(description, "pattern %s\n", *pattern);
+	list_each (pattern, &plan->tools.git_patterns) {
+		buffer_add(description, *pattern, strlen(*pattern));
+		buffer_add(description, "\n", 1);
+	}
 	list_each (addition, &plan->tools.git_additions)
 		buffer_format(description, "addition %s\n", addition->value);
 }

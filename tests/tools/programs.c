@@ -14,7 +14,13 @@ Test(programs, npm_builds_and_installs_globally)
 		"cat built; dev-sandbox -c 'greet; test -d ~/.npm/_cacache'; "
 		"test ! -e ~/.npm -a ! -e ~/.local/bin",
 		"hello\nhello");
-	assert_prints("dev-sandbox --with dotfiles -- npm prefix -g", TEST_HOME "/.local");
+	/* The host's own, in the usual prefix, is no obstacle. */
+	assert_prints(
+		"npm install -sg --offline --prefix ~/.local ./greet-1.0.0.tgz; PATH=~/.local/bin:$PATH; "
+		"dev-sandbox --ephemeral --net none -c 'greet; npm install -sg --offline ./greet-1.0.0.tgz "
+		"&& hash -r && command -v greet'",
+		"hello\n" TEST_HOME "/.local/sandbox/bin/greet");
+	assert_prints("dev-sandbox --with dotfiles -- npm prefix -g", TEST_HOME "/.local/sandbox");
 }
 
 Test(programs, pip_installs_in_a_venv_and_for_the_user)

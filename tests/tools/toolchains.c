@@ -14,7 +14,8 @@ static const struct manager {
 	{ ".sdkman/candidates/java/current/bin", ".m2/settings.xml" },
 	{ ".cargo/bin", ".cargo/credentials.toml" },
 	{ "go/bin", "go/pkg/mod/private/file" },
-	{ ".local/share/pnpm", ".local/share/pnpm/store/private" },
+	{ ".local/share/pnpm", ".local/share/pnpm/store/v10/files/private" },
+	{ ".local/share/pnpm/bin", ".local/share/pnpm/store/v11/index.db" },
 	{ ".local/bin", ".local/share/uv/credentials/credentials.toml" },
 	{ "../linuxbrew/.linuxbrew/bin", "../linuxbrew/.linuxbrew/etc/homebrew/brew.env" },
 };
