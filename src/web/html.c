@@ -65,16 +65,14 @@ void html_add_patch(struct buffer *out, const char *patch)
 	html_add(out, "<pre class=patch><code>");
 	for (char *rest = copy; rest && *rest;) {
 		char *line = strsep(&rest, "\n");
-		const char *kind = *line == '+' ? "added" : *line == '-' ? "removed" : NULL;
+		const char *kind = *line == '+' ? "added" : *line == '-' ? "removed" : "same";
 
 		in_hunk = *line == '@' || (in_hunk && strchr("+- \\", *line));
 		if (!in_hunk || *line == '@')
 			kind = in_hunk ? "hunk" : text_after(line, "diff ") ? "file" : "about";
-		if (kind)
-			html_add(out, "<span class=%s>", kind);
+		html_add(out, "<span class=%s>", kind);
 		add_line(out, line);
-		if (kind)
-			html_add(out, "</span>");
+		html_add(out, "</span>");
 	}
 	html_add(out, "</code></pre>");
 }

@@ -29,11 +29,12 @@ static void add_held(struct buffer *out, const char *project, const held_list *h
 
 static void add_copy(struct buffer *out, const char *project, const struct listed_copy *copy)
 {
-	html_add(out,
-		 "<li><div><p><b>Copy %s</b> %s</p><p class=quiet>%s · %s</p></div>"
-		 "<a class=button href='copy?project=%s&amp;name=%s'>Show diff</a></li>\n",
-		 copy->name, copy->in_use ? "(in use)" : "", copy->summary,
-		 visit_age(copy->changed), http_form_escape(project), http_form_escape(copy->name));
+	html_add(
+		out,
+		"<li><div><p><b>%s</b> <span class=tag>%s</span></p><p class=quiet>%s · %s</p></div>"
+		"<a class=button href='copy?project=%s&amp;name=%s'>Show diff</a></li>\n",
+		copy->name, copy->in_use ? "copy in use" : "copy", copy->summary,
+		visit_age(copy->changed), http_form_escape(project), http_form_escape(copy->name));
 }
 
 void view_add_changes(struct visit *visit)
@@ -99,7 +100,7 @@ static int add_copy_diff(struct visit *visit, const char *name, struct error *er
 	if (status < 0 || status > 1)
 		return error_context(err, "cannot show the copy here; try 'dev-sandbox diff %s'",
 				     name);
-	visit->title = text_format("Copy %s", name);
+	visit->title = text_format("Changes in the copy %s", name);
 	html_add(out, "<h2>%s</h2>", visit->title);
 	visit_add_heading(visit, visit->chosen.project);
 	visit_add_command(visit, text_format("apply %s", quote_for_shell(name)));

@@ -81,7 +81,7 @@ Test(web_page, shows_copies_with_their_diffs)
 	assert_runs(
 		WEB
 		"echo old >file; dev-sandbox --copy-name trial -c 'printf \"<i>\\t\\33\\n\" >file';"
-		"get $(page) | grep 'Copy trial'");
+		"get $(page) | grep '<b>trial<'");
 	assert_prints(WEB FOLLOW("copy") " | grep -oE 'class=(added|removed)>.*'",
 		      "class=removed>-old\nclass=added>+&#60;i&#62;\t\\x1b");
 	assert_prints(WEB "status \"$(page)copy?project=$PWD&name=--help\"", "409");
