@@ -222,7 +222,7 @@ void proxy_serve(const struct host *host, const struct web_server *server,
 		return;
 	}
 
-	running_list sandboxes = find_sandboxes(host, route.name);
+	running_list sandboxes = find_sandboxes(host, web_label(route.name));
 
 	route.sandbox_fd = connect_route(&route, &sandboxes);
 	if (route.sandbox_fd < 0) {

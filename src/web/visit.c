@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "plan/outside_env.h"
 #include "store/store.h"
 #include "web/paste.h"
 
@@ -14,30 +15,30 @@ enum {
 	OUTPUT_SIZE_MAX = 8 << 20
 };
 
-static bool lies_in_a_project(const struct visit *visit, const char *directory)
-{
-	auto_free char *spelled = path_absolute("/", directory), *real = realpath(directory, NULL);
-
-	list_each (project, &visit->projects)
-		if (path_below(spelled, *project) || (real && path_below(real, *project)))
-			return true;
-	return false;
-}
-
 /*
- * A command passes over programs in its own project only. But the server may have been started with
- * one project's virtualenv on PATH, and acts for all the others.
+ * A command passes over what lies in its own project only. But the server may have been started
+ * with one project's virtualenv or libraries in its variables, and acts for all the others.
  */
-static void clean_path(const struct visit *visit)
+static void clean_environment(const struct visit *visit)
 {
-	const char *path = getenv("PATH");
-	strings directories = text_split(path ? path : "", ":");
-	struct buffer kept = { 0 };
+	/* These hold the user's settings, whichever paths they name. */
+	static const char *const kept[] = { "DEV_SANDBOX_ARGS", "XDG_CONFIG_HOME",
+					    "XDG_STATE_HOME" };
+	const char *values[COUNT(kept)];
 
-	list_each (directory, &directories)
-		if (**directory == '/' && !lies_in_a_project(visit, *directory))
-			buffer_format(&kept, "%s%s", kept.length ? ":" : "", *directory);
-	setenv("PATH", kept.length ? kept.data : "/usr/bin:/bin", true);
+	for (size_t i = 0; i < COUNT(kept); i++)
+		values[i] = getenv(kept[i]);
+	list_each (project, &visit->projects) {
+		struct host host = visit_host(visit, *project);
+		strings env = { 0 };
+
+		outside_inherit(&host, &(strings){ 0 }, &env);
+		list_add(&env, NULL);
+		environ = (char **)env.items;
+	}
+	for (size_t i = 0; i < COUNT(kept); i++)
+		if (values[i])
+			setenv(kept[i], values[i], true);
 }
 
 void visit_begin(struct visit *visit)
@@ -53,7 +54,7 @@ void visit_begin(struct visit *visit)
 			list_add(&visit->projects, project);
 	}
 	strings_sort(&visit->projects);
-	clean_path(visit);
+	clean_environment(visit);
 }
 
 struct host visit_host(const struct visit *visit, const char *project)

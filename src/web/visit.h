@@ -32,7 +32,7 @@ void view_add_sandboxes(struct visit *visit);
 void view_add_changes(struct visit *visit);
 void view_add_conversations(struct visit *visit);
 
-/* Finds the projects, and takes their directories off PATH. */
+/* Finds the projects, and drops from the variables what points into them. */
 void visit_begin(struct visit *visit);
 /* The host with `project` as its project, and that project's state (O_PATH). */
 struct host visit_host(const struct visit *visit, const char *project);

@@ -95,6 +95,18 @@ Test(web_page, runs_no_program_from_the_project_that_it_was_started_in)
 	assert_runs(WEB FOLLOW("held") " | grep -F +new; test ! -e ~/ran");
 }
 
+Test(web_page, passes_on_no_variable_that_points_into_a_project_but_keeps_the_users_options)
+{
+	assert_runs(
+		WEB
+		"fake_claude; mkdir ~/other; dev-sandbox --project ~/other -- true; dev-sandbox -- true;"
+		"LOAD=~/other/lib KEPT=yes DEV_SANDBOX_ARGS=\"--env LOAD --env KEPT --env SET=$HOME/other\" page");
+	assert_prints(
+		WEB "post start project=$PWD; await test -s started;"
+		    "tr '\\0' '\\n' </proc/$(pgrep -x sleep)/environ | grep -E '^(LOAD|KEPT|SET)=' | sort",
+		"303\nKEPT=yes\nSET=" TEST_HOME "/other");
+}
+
 Test(web_page, lists_a_few_conversations_and_links_to_the_rest)
 {
 	assert_runs(WEB "for n in {1..7}; do claude_said $n '/a b&c' title-$n; done");

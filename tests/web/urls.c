@@ -34,7 +34,8 @@ Test(web_urls, two_projects_use_the_same_port)
 {
 	assert_runs(WEB "app ~/shop 5173; ADDRESS=::1 app ~/My_Blog.v2 5173");
 	assert_prints(WEB "get $(url 5173.shop)", "shop");
-	assert_prints(WEB "get $(url 5173.My-Blog-v2)", "My_Blog.v2");
+	assert_prints(WEB "get $(url 5173.my-blog-v2); get $(url 5173.My_Blog_v2)",
+		      "My_Blog.v2My_Blog.v2");
 	assert_runs(WEB "get $(url 5173.shop)/headers | grep -x \"Host: 5173.shop.localhost:.*\"");
 	assert_runs(WEB "await 'dev-sandbox ls | grep -F $(url 5173.shop)'");
 }
