@@ -8,6 +8,7 @@
 #include "plan/env.h"
 #include "run/run.h"
 #include "run/tools_git.h"
+#include "run/tools_home.h"
 #include "run/tools_keys.h"
 #include "run/tools_ssh.h"
 
@@ -41,6 +42,7 @@ static char *derived_name(const struct plan *plan, const char *ignored)
 	buffer_format(&description, "%s\n%s\n%s\n", tools->known_hosts ? tools->known_hosts : "",
 		      tools->ssh_config ? tools->ssh_config : "", ignored);
 	derived_describe(plan, &description);
+	home_describe(plan, &description);
 	tools_describe_git(plan, &description);
 
 	auto_free char *text = buffer_take(&description);
@@ -108,7 +110,7 @@ static int prepare(struct run *run, struct error *err)
 		if (mount->kind == MOUNT_STATE && text_equal(mount->target, TOOLS_DERIVED_DIR))
 			mount->source = path_join(run->store.path, name);
 		if (mount->kind == MOUNT_EMPTY && text_equal(mount->target, plan->host->home))
-			tools_seed_git(mount, dir_fd);
+			home_seed(mount, dir_fd);
 	}
 	if (*format && !can_sign(plan, format))
 		stop_signing(run, format);

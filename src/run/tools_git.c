@@ -11,8 +11,7 @@
 #include "base/path.h"
 #include "plan/repository.h"
 #include "run/tools_gitfile.h"
-
-#define GLOBAL ".gitconfig"
+#include "run/tools_home.h"
 
 enum {
 	/* As in git. */
@@ -231,25 +230,10 @@ static strings users_files(const struct host *host)
 	return files;
 }
 
-/* The row of the sandbox's own home, unless something else is at its ~/.gitconfig. */
-static const struct mount *find_home(const struct plan *plan)
-{
-	auto_free char *path = path_join(plan->host->home, GLOBAL);
-	const struct mount *row = mount_find(&plan->mounts, path);
-
-	return row && text_equal(row->target, plan->host->home) &&
-			       (row->kind == MOUNT_STATE || row->kind == MOUNT_EMPTY)
-		       ? row
-		       : NULL;
-}
-
 void tools_describe_git(const struct plan *plan, struct buffer *description)
 {
-	const struct mount *home = find_home(plan);
 	strings files = users_files(plan->host);
 
-	if (home)
-		buffer_format(description, "home %s\n", home->source ? home->source : "");
 	list_each (file, &files)
 		buffer_format(description, "file %s\n", *file);
 	list_each (pattern, &plan->tools.git_patterns) {
@@ -283,23 +267,13 @@ static void scan_repositories(struct copying *copying)
 	}
 }
 
-/* False if the sandbox's ~/.gitconfig cannot take them, as when it is a link. */
 static bool give_to_home(struct derived *derived, const git_entries *entries)
 {
-	const struct mount *home = find_home(derived->plan);
+	auto_free char *before = home_read(derived, HOME_GITCONFIG);
+	auto_free char *after = before ? gitfile_merge(derived->plan->host, before, entries) : NULL;
 
-	if (!home)
-		return false;
-	if (home->kind == MOUNT_EMPTY) {
-		derived_write(derived, GLOBAL, gitfile_format(entries));
-		return true;
-	}
-
-	auto_close int home_fd = file_make_directory(AT_FDCWD, home->source, 0700);
-	bool given = gitfile_merge(derived->plan->host, home_fd, GLOBAL, entries) == 0;
-
-	derived_stamp(derived, path_join(home->source, GLOBAL));
-	return given;
+	/* A broken file stays as it is, and is looked at again once it has changed. */
+	return before && home_write(derived, HOME_GITCONFIG, after ? after : before) == 0 && after;
 }
 
 static void move_all(git_entries *from, git_entries *to)
@@ -338,12 +312,4 @@ const char *tools_derive_git(struct derived *derived, const char *ignored)
 	derived_write(derived, "gitconfig", gitfile_format(&system));
 	scan_repositories(&copying);
 	return memchr(copying.signs, true, sizeof copying.signs) ? copying.format : "";
-}
-
-void tools_seed_git(struct mount *home, int derived_fd)
-{
-	static struct mount seed = { MOUNT_FILE, GLOBAL };
-
-	seed.content = file_read_text(derived_fd, GLOBAL, GITFILE_SIZE_MAX);
-	home->seed = seed.content && *seed.content ? &seed : NULL;
 }

@@ -14,6 +14,3 @@ const char *tools_derive_git(struct derived *derived, const char *ignored);
 
 /* What tools_derive_git() depends on, apart from files. */
 void tools_describe_git(const struct plan *plan, struct buffer *description);
-
-/* Has a home that is in memory start out with the ~/.gitconfig that was derived for it. */
-void tools_seed_git(struct mount *home, int derived_fd);

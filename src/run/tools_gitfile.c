@@ -102,32 +102,22 @@ static char *without_marked(const char *text)
 	return buffer_take(&kept);
 }
 
-int gitfile_merge(const struct host *host, int dir_fd, const char *name, const git_entries *entries)
+char *gitfile_merge(const struct host *host, const char *text, const git_entries *entries)
 {
-	auto_free char *before = file_read_text(dir_fd, name, GITFILE_SIZE_MAX);
-
-	if (!before && errno != ENOENT)
-		return -1;
-
-	auto_free char *own_text = without_marked(before ? before : "");
+	auto_free char *own_text = without_marked(text);
 	git_entries own = { 0 };
 	strings own_names = { 0 };
 	struct buffer after = { 0 };
 	struct error ignored;
 
 	if (gitfile_parse(host, own_text, &own, &ignored) < 0)
-		return -1;
+		return NULL;
 	list_each (entry, &own)
 		list_add(&own_names, entry->name);
 	/* Git refuses to change a setting that stands twice. */
 	list_each (entry, entries)
 		if (gitfile_is_include(entry->name) || !strings_have(&own_names, entry->name))
 			add_entry(&after, entry, MARK);
-	buffer_format(&after, "%s", own_text);
-
-	auto_free char *text = buffer_take(&after);
-
-	return text_equal(text, before ? before : "")
-		       ? 0
-		       : file_replace(dir_fd, name, text, strlen(text), 0644);
+	buffer_add(&after, own_text, strlen(own_text));
+	return buffer_take(&after);
 }

@@ -26,8 +26,7 @@ char *gitfile_format(const git_entries *entries);
 bool gitfile_is_include(const char *name);
 
 /*
- * Puts `entries` at the top of the file `name`, which the sandbox can write, in place of those that
- * an earlier call put there. Whatever else the file sets stays, and outranks them.
+ * `text` with `entries` at its top, in place of those that an earlier call put there. Whatever else
+ * it sets stays, and outranks them. Allocated; NULL if git cannot read it.
  */
-int gitfile_merge(const struct host *host, int dir_fd, const char *name,
-		  const git_entries *entries);
+char *gitfile_merge(const struct host *host, const char *text, const git_entries *entries);

@@ -9,15 +9,21 @@
 #include "base/path.h"
 #include "config/quote.h"
 #include "plan/paths.h"
+#include "run/tools_home.h"
+
+#define HOSTS_END "\n# The lines above follow the host, and are written anew.\n"
 
 enum {
 	/* As in ssh. */
 	DEPTH_MAX = 16
 };
 
-/* These name sockets or directories that are not inside, or may hold secrets. */
-static const char *const left_out[] = { "ControlMaster", "ControlPath", "ControlPersist",
-					"IdentityAgent", "SetEnv" };
+/*
+ * These name sockets or directories that are not inside, or may hold secrets. IdentitiesOnly would
+ * rule out the agent's key where its file is missing; ssh still tries the named keys first.
+ */
+static const char *const left_out[] = { "ControlMaster",  "ControlPath",   "ControlPersist",
+					"IdentitiesOnly", "IdentityAgent", "SetEnv" };
 
 struct copying {
 	struct derived *derived;
@@ -98,6 +104,21 @@ static char *copy_config(struct copying *copying, const char *text)
 	return buffer_take(&out);
 }
 
+/* There programs other than ssh look for them too. */
+static bool give_to_home(struct derived *derived, const char *hosts)
+{
+	auto_free char *before = home_read(derived, HOME_KNOWN_HOSTS);
+
+	if (!before)
+		return false;
+
+	const char *end = strstr(before, HOSTS_END), *own = end ? end + strlen(HOSTS_END) : before;
+	auto_free char *after =
+		hosts ? text_format("%s" HOSTS_END "%s", hosts, own) : text_copy(own);
+
+	return home_write(derived, HOME_KNOWN_HOSTS, after) == 0;
+}
+
 void tools_derive_ssh(struct derived *derived)
 {
 	const struct plan *plan = derived->plan;
@@ -111,6 +132,6 @@ void tools_derive_ssh(struct derived *derived)
 		include_file(&(struct copying){ derived, users }, plan->tools.ssh_config, &out);
 	include_file(&(struct copying){ derived, "/etc/ssh" }, "/etc/ssh/ssh_config", &out);
 	derived_write(derived, "ssh_config", buffer_take(&out));
-	if (hosts)
+	if (!give_to_home(derived, hosts) && hosts)
 		derived_write(derived, "known_hosts", hosts);
 }

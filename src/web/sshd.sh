@@ -22,7 +22,7 @@ unset SSHD_HOST_KEY
 # Editors start login shells, in which Debian's /etc/profile would drop the user's tools from PATH.
 export DEV_SANDBOX_PATH="$PATH"
 # shellcheck disable=SC2016 # The login shell expands it.
-[ -e ~/.profile ] || echo 'PATH=${DEV_SANDBOX_PATH:-$PATH}' >~/.profile || true
+[ -s ~/.profile ] || echo 'PATH=${DEV_SANDBOX_PATH:-$PATH}' >~/.profile || true
 
 put config <<END
 HostKey $directory/key

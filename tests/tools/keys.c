@@ -43,6 +43,34 @@ Test(keys, a_host_that_is_accepted_inside_is_known_only_there)
 		      "known");
 }
 
+Test(keys, known_hosts_are_in_their_usual_file_and_follow_the_host)
+{
+	assert_runs("mkdir ~/.ssh; ssh-keygen -q -t ed25519 -N '' -f key; "
+		    "echo old.example $(cat key.pub) >~/.ssh/known_hosts");
+	assert_runs(
+		"for home in --ephemeral ''; do dev-sandbox $home -c 'ssh-keygen -F old.example && "
+		"echo own.example $(cat key.pub) >>~/.ssh/known_hosts'; done");
+	assert_prints("sed -i s/old/new/ ~/.ssh/known_hosts; grep -o '^[a-z]*' ~/.ssh/known_hosts; "
+		      "dev-sandbox -c 'grep -o \"^[a-z]*\" ~/.ssh/known_hosts' | xargs",
+		      "new\nnew own");
+}
+
+Test(keys, a_link_at_the_sandboxs_ssh_directory_is_not_followed)
+{
+	start_servers();
+	assert_runs("mkdir ~/victim; dev-sandbox -c 'rm -r ~/.ssh; ln -s ~/victim ~/.ssh'");
+	assert_fails("dev-sandbox --net host -- " SSH "true", "Permission denied (publickey");
+	assert_prints("ls -A ~/victim", "");
+}
+
+Test(keys, the_agents_key_is_used_although_its_file_is_not_shared)
+{
+	start_servers();
+	put("~/.ssh/config", "IdentityFile ~/.ssh/work/id\nIdentitiesOnly yes\n");
+	assert_prints(AGENT "dev-sandbox --with ssh-agent --host-port 2222 -- " SSH "echo in",
+		      "in");
+}
+
 Test(keys, ssh_reads_included_files_that_root_owns)
 {
 	sh_admin("own_etc; echo 'Include /etc/ssh/roots/*.conf' >/etc/ssh/ssh_config");
