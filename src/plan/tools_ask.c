@@ -11,15 +11,17 @@ char *tools_ask(const struct host *host, const char *const *argv, const char *co
 		struct error *err)
 {
 	auto_free char *program = host_find_program(host, argv[0]);
-	struct buffer answer = { 0 };
+	struct buffer answer = { 0 }, line = { 0 };
 	strings words = { 0 }, inherited = { 0 };
 
 	if (!program) {
 		error_set(err, "%s is not on your PATH; install it", argv[0]);
 		return NULL;
 	}
-	for (size_t i = 0; argv[i]; i++)
+	for (size_t i = 0; argv[i]; i++) {
 		list_add(&words, i ? argv[i] : program);
+		buffer_format(&line, " %s", argv[i]);
+	}
 	if (!env)
 		outside_inherit(host, &(strings){ 0 }, &inherited);
 
@@ -29,6 +31,7 @@ char *tools_ask(const struct host *host, const char *const *argv, const char *co
 
 	free(words.items);
 	if (status > 0)
-		error_set(err, "%s ended with status %d", program, status);
+		error_set(err, "'%s' ended with status %d; run it to see why", line.data + 1,
+			  status);
 	return status ? NULL : text_copy(text_trim(text));
 }

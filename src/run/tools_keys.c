@@ -17,17 +17,19 @@ static void fill(struct plan *plan, const char *target, const char *content)
 static int export_gpg_keys(struct plan *plan, struct error *err)
 {
 	const struct host *host = plan->host;
-	auto_free char *started = tools_ask(
-		host, (const char *[]){ "gpgconf", "--launch", "gpg-agent", NULL }, NULL, err);
+	/* This comes first, since it makes gpg's directory if there is none. */
 	auto_free char *listing =
-		started ? tools_ask(host, (const char *[]){ "gpg", "--with-colons", "-K", NULL },
+		tools_ask(host, (const char *[]){ "gpg", "--with-colons", "-K", NULL }, NULL, err);
+	auto_free char *started =
+		listing ? tools_ask(host,
+				    (const char *[]){ "gpgconf", "--launch", "gpg-agent", NULL },
 				    NULL, err)
 			: NULL;
 	strings export = text_split("gpg --export --armor --export-options export-minimal", " ");
 	struct buffer trust = { 0 };
 	bool primary = false;
 
-	if (!listing)
+	if (!started)
 		return -1;
 	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
 		if (primary && text_after(line, "fpr:")) {

@@ -9,8 +9,7 @@ char *paste_command(const char *directory, const char *arguments)
 	auto_free char *printable = text_printable(directory);
 	auto_free char *quoted = quote_for_shell(directory);
 
-	/* In fish a backslash escapes even between single quotes. Control characters now have one.
-	 */
+	/* In fish a backslash escapes even in single quotes. Control characters now have one. */
 	if (strchr(printable, '\\'))
 		return NULL;
 	return text_format("cd %s && dev-sandbox %s", quoted, arguments);

@@ -109,6 +109,7 @@ Test(keys, commits_are_signed_with_the_gpg_agent)
 {
 	need("command -v gpg gpg-agent", "gpg");
 	own_run_directory();
+	assert_runs("dev-sandbox --with gpg-agent -- true");
 	assert_prints(LIB "repository; git config --global commit.gpgSign true; "
 			  "gpg -q --batch --passphrase '' --quick-gen-key "
 			  "'Test Er <tester@example.com>' ed25519; gpgconf --kill gpg-agent; "

@@ -102,8 +102,9 @@ Test(web_page, passes_on_no_variable_that_points_into_a_project_but_keeps_the_us
 		"fake_claude; mkdir ~/other; dev-sandbox --project ~/other -- true; dev-sandbox -- true;"
 		"LOAD=~/other/lib KEPT=yes DEV_SANDBOX_ARGS=\"--env LOAD --env KEPT --env SET=$HOME/other\" page");
 	assert_prints(
-		WEB "post start project=$PWD; await test -s started;"
-		    "tr '\\0' '\\n' </proc/$(pgrep -x sleep)/environ | grep -E '^(LOAD|KEPT|SET)=' | sort",
+		WEB
+		"post start project=$PWD; await test -s started;"
+		"tr '\\0' '\\n' </proc/$(pgrep -x sleep)/environ | grep -E '^(LOAD|KEPT|SET)=' | sort",
 		"303\nKEPT=yes\nSET=" TEST_HOME "/other");
 }
 
