@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "plan/agent_stamp.h"
 #include "plan/destination.h"
+#include "plan/share.h"
 
 #define PROJECT_KEY "{project}"
 
@@ -39,8 +40,12 @@ static void keep_own_entries(json_t *table, const char *project)
 		json_object_del(table, name);
 }
 
-/* In a table of lists, an element is another project's if its `field` says so. */
-static void keep_own_elements(json_t *table, const char *field, const char *project)
+/*
+ * In a table of lists, an element is another project's if its `field` says so. If it has `files`,
+ * the launcher is told whose those are.
+ */
+static void keep_own_elements(struct work *work, json_t *table, const char *field,
+			      const char *files)
 {
 	const char *name;
 	json_t *list;
@@ -49,15 +54,32 @@ static void keep_own_elements(json_t *table, const char *field, const char *proj
 	json_object_foreach_safe(table, next, name, list)
 	{
 		for (size_t i = json_array_size(list); i-- > 0;) {
-			const char *path =
-				json_string_value(json_object_get(json_array_get(list, i), field));
+			json_t *element = json_array_get(list, i);
+			const char *owner = json_string_value(json_object_get(element, field));
+			const char *path = json_string_value(json_object_get(element, files));
+			bool own =
+				!owner || (*owner == '/' && path_below(owner, work->host.project));
 
-			if (path && (*path != '/' || !path_below(path, project)))
+			if (path)
+				list_add(&work->stamp, stamp_note(own ? "own" : "foreign",
+								  share_resolve(path).path));
+			if (!own)
 				json_array_remove(list, i);
 		}
 		if (json_is_array(list) && !json_array_size(list))
 			json_object_del(table, name);
 	}
+}
+
+static void remove_credentials(json_t *url)
+{
+	const char *text = json_string_value(url);
+	/* With ssh, the user's name is needed and is no secret. */
+	const char *host = text && !strstr(text, "ssh://") ? strstr(text, "://") : NULL;
+	const char *at = host ? memrchr(host, '@', 3 + strcspn(host + 3, "/")) : NULL;
+
+	if (at)
+		json_string_set(url, text_format("%.*s://%s", (int)(host - text), text, at + 1));
 }
 
 /* The path goes in as a key, after parsing, so no character in it can mean anything. */
@@ -120,17 +142,18 @@ static void take_note(struct work *work, const struct setting *rule, const char 
 static void apply_to_keys(struct work *work, const struct setting *rule, const char *source,
 			  json_t *tree)
 {
-	const char *colon = rule->key == KEY_AGENT_PER_PROJECT ? strchr(rule->second, ':') : NULL;
-	auto_free char *key =
-		colon ? text_slice(rule->second, (size_t)(colon - rule->second)) : NULL;
-	json_auto_t *found = document_select(tree, key ? key : rule->second);
+	/* KEY[:FIELD[:FIELD]] */
+	strings parts = text_split(rule->second, ":");
+	json_auto_t *found = parts.count ? document_select(tree, *parts.items) : NULL;
 	json_t *value;
 	size_t index;
 
 	json_array_foreach(found, index, value)
 	{
-		if (colon)
-			keep_own_elements(value, colon + 1, work->host.project);
+		if (rule->key == KEY_AGENT_ANONYMOUS)
+			remove_credentials(value);
+		else if (rule->key == KEY_AGENT_PER_PROJECT && parts.count > 1)
+			keep_own_elements(work, value, parts.items[1], parts.items[2]);
 		else if (rule->key == KEY_AGENT_PER_PROJECT)
 			keep_own_entries(value, work->host.project);
 		else

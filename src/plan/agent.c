@@ -84,6 +84,7 @@ static int add_shared(struct plan *plan, const struct settings *settings,
 	const char *outside = on_host(settings, inside);
 	strings paths = { 0 };
 
+	list_add(&plan->agent.share_origins, setting->origin);
 	paths_match(outside, slash + 1, &paths);
 	list_each (path, &paths) {
 		struct mount row = { MOUNT_READ_ONLY, path_join(inside, path_below(*path, outside)),
@@ -147,6 +148,7 @@ static int add_setting(struct plan *plan, const struct settings *settings,
 			return add_keys(plan, setting, err);
 		return 0;
 	case KEY_AGENT_PER_PROJECT:
+	case KEY_AGENT_ANONYMOUS:
 	case KEY_AGENT_ENDPOINT:
 	case KEY_AGENT_VARIABLE:
 		return add_keys(plan, setting, err);
@@ -166,7 +168,6 @@ static int plan_settings(struct plan *plan, const struct settings *settings, str
 {
 	const struct setting *credentials = settings_last(settings, KEY_AGENT_CREDENTIALS);
 	struct agent_job *job = &plan->agent.settings;
-	strings notes = { 0 };
 
 	list_each (setting, &settings->all)
 		if (add_setting(plan, settings, setting, err) < 0)
@@ -180,12 +181,14 @@ static int plan_settings(struct plan *plan, const struct settings *settings, str
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, AGENT_HELPER_INSIDE,
 				       share_resolve(host_libexec(plan->host, "agent")).path,
 				       .file = true, .origin = FROM_SETTINGS });
-	plan->agent.settings_current = stamp_is_current(job, &notes);
-	return plan->agent.settings_current ? plan_agent_notes(plan, &notes, err) : 0;
+	plan->agent.settings_current = stamp_is_current(job, &plan->agent.notes);
+	return plan->agent.settings_current ? plan_agent_notes(plan, err) : 0;
 }
 
-int plan_agent_notes(struct plan *plan, const strings *notes, struct error *err)
+int plan_agent_notes(struct plan *plan, struct error *err)
 {
+	const strings *notes = &plan->agent.notes;
+
 	list_each (note, notes) {
 		const char *url = text_after(*note, "endpoint=");
 		const char *name = text_after(*note, "variable=");
@@ -201,6 +204,27 @@ int plan_agent_notes(struct plan *plan, const strings *notes, struct error *err)
 	plan->agent.has_key |= stamp_find(notes, "logged-in") != NULL;
 	plan->agent.generation = stamp_find(notes, "generation");
 	return 0;
+}
+
+static bool is_noted(const struct agent_plan *agent, const char *start, const char *directory)
+{
+	list_each (note, &agent->notes)
+		if (text_after(*note, start) && path_below(*note + strlen(start), directory))
+			return true;
+	return false;
+}
+
+void plan_agent_withhold(struct plan *plan)
+{
+	const struct agent_plan *agent = &plan->agent;
+
+	list_each (row, &plan->mounts)
+		if (row->kind == MOUNT_READ_ONLY &&
+		    strings_have(&agent->share_origins, row->origin) &&
+		    is_noted(agent, "foreign=", row->source) &&
+		    !is_noted(agent, "own=", row->source))
+			*row = (struct mount){ MOUNT_DIRECTORY, row->target, .origin = row->origin,
+					       .parent = row->parent };
 }
 
 static bool is_set(const struct plan *plan, const struct settings *settings, const char *name)

@@ -32,7 +32,10 @@ struct agent_plan {
 	struct agent_job settings, login, transcripts;
 	/* The settings' stamp was current, and its notes are in the plan. */
 	bool settings_current;
+	strings notes;
 	const char *generation;
+	/* Those of the rows that `share` asked for. */
+	strings share_origins;
 	/* Tells the agent of new transcripts; empty if it needs no telling. */
 	strings reindex;
 	/* The host's file, and what makes one. */
@@ -50,4 +53,7 @@ int plan_agent(struct plan *plan, const struct settings *settings, struct error 
 bool agent_is_logged_in(const struct agent_plan *agent);
 
 /* Adds the endpoints and variables that the helper found in the host's settings. */
-int plan_agent_notes(struct plan *plan, const strings *notes, struct error *err);
+int plan_agent_notes(struct plan *plan, struct error *err);
+
+/* Empties the shared trees that the notes give to other projects only. For a settled plan. */
+void plan_agent_withhold(struct plan *plan);

@@ -180,9 +180,8 @@ static int read_arguments(struct plan *plan, const struct settings *settings,
 static void add_arguments(strings *argv, const struct settings *settings,
 			  const char *const *arguments)
 {
-	list_each (setting, &settings->all)
-		if (setting->key == KEY_AGENT_FLAGS || setting->key == KEY_AGENT_UNATTENDED)
-			add_flags(argv, setting, arguments);
+	settings_each (flags, settings, KEY_AGENT_UNATTENDED)
+		add_flags(argv, flags, arguments);
 	for (; *arguments; arguments++)
 		list_add(argv, *arguments);
 }

@@ -79,15 +79,16 @@ static void add_import(struct plan *plan)
 static int prepare_settings(struct run *run, struct error *err)
 {
 	struct plan *plan = run->plan;
-	strings notes = { 0 };
 
 	if (!plan->agent.settings_current) {
 		if (run_job(run, &plan->agent.settings, "export", err) < 0)
 			return -1;
-		stamp_is_current(&plan->agent.settings, &notes);
-		if (plan_agent_notes(plan, &notes, err) < 0)
+		plan->agent.notes = (strings){ 0 };
+		stamp_is_current(&plan->agent.settings, &plan->agent.notes);
+		if (plan_agent_notes(plan, err) < 0)
 			return -1;
 	}
+	plan_agent_withhold(plan);
 	if (plan->agent.generation && !is_imported(plan))
 		add_import(plan);
 	return 0;

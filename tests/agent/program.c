@@ -73,11 +73,11 @@ Test(agent_program, prompts_are_off_unless_the_user_says_otherwise)
 	assert_prints(KEYED "dev-sandbox-claude --permission-mode=plan", "--permission-mode=plan");
 	assert_prints(KEYED "dev-sandbox-claude --dangerously-skip-permissions",
 		      "--dangerously-skip-permissions");
-	assert_prints(KEYED "dev-sandbox-codex exec -sread-only", "--no-daemon exec -sread-only");
+	assert_prints(KEYED "dev-sandbox-codex exec -sread-only", "exec -sread-only");
 	assert_prints(KEYED "dev-sandbox-codex -c approval_policy=never",
-		      "--no-daemon -c approval_policy=never");
+		      "-c approval_policy=never");
 	assert_prints(KEYED "dev-sandbox-codex --search -- -s",
-		      "--no-daemon --dangerously-bypass-approvals-and-sandbox --search -- -s");
+		      "--dangerously-bypass-approvals-and-sandbox --search -- -s");
 }
 
 Test(agent_program, flags_follow_the_agent_and_not_its_wrapper)

@@ -93,6 +93,44 @@ Test(agent_settings, other_projects_plugins_are_not_listed)
 		      "\"}]}");
 }
 
+Test(agent_settings, other_projects_plugins_are_not_shared)
+{
+#define IN_CACHE(name) "\"installPath\": \"" TEST_HOME "/.claude/plugins/cache/m/" name "/1\""
+	put("~/.claude/plugins/installed_plugins.json",
+	    "{\"plugins\": {\"both\": [{\"projectPath\": \"/other\", " IN_CACHE("both") "}, {" IN_CACHE(
+		    "both") "}],"
+			    "\"other\": [{\"projectPath\": \"/other\", " IN_CACHE(
+				    "other") "}],"
+					     "\"own\": [{\"projectPath\": \"" TEST_PROJECT
+					     "\", " IN_CACHE("own") "}]}}");
+	assert_prints("for p in ~/.claude/plugins/cache/m/{both,other,own}/1; do mkdir -p $p/.git; "
+		      "touch $p/.env; done; for i in 1 2; do " CLAUDE
+		      "'cd ~/.claude/plugins/cache/m; echo */1/.env; mkdir -p other/2'; done",
+		      "both/1/.env own/1/.env\nboth/1/.env own/1/.env");
+}
+
+Test(agent_settings, token_in_a_marketplaces_url_stays_behind)
+{
+#define URL "https://me:made-up@a.example/m@1.git"
+	put("~/.claude/plugins/known_marketplaces.json",
+	    "{\"m\": {\"source\": {\"url\": \"" URL "\"}},"
+	    "\"n\": {\"source\": {\"url\": \"ssh://git@a.example/n\"}}}");
+	put(SETTINGS,
+	    "{\"extraKnownMarketplaces\": {\"m\": {\"source\": {\"url\": \"" URL "\"}}}}");
+	put("~/.claude/plugins/marketplaces/m/.git/config", URL);
+	put("~/.claude/plugins/cache/m/p/1/.git/config", URL);
+	put("/home/moved/config.toml", "[marketplaces.m]\nsource = '" URL "'\n");
+	put("/home/moved/.tmp/marketplaces/m/.git/config", URL);
+	put("/home/moved/plugins/cache/m/p/1/.git/config", URL);
+	assert_prints(CLAUDE "'grep -Rls made-up ~ /run/dev-sandbox/settings;"
+			     "jq -r .[].source.url ~/.claude/plugins/known*'",
+		      "https://a.example/m@1.git\nssh://git@a.example/n");
+	assert_prints(
+		"CODEX_HOME=/home/moved " CODEX
+		"'grep -Rls made-up ~; grep source ~/.codex/config.toml; ls ~/.codex/plugins/*/m'",
+		"source = 'https://a.example/m@1.git'\np");
+}
+
 Test(agent_settings, projects_name_stays_text)
 {
 	assert_prints("mkdir 'a\".b\\'; cd a*;" CODEX "'grep projects.. ~/.codex/config.toml'",

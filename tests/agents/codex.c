@@ -21,7 +21,7 @@ Test(codex, users_own_flags_win)
 {
 	assert_runs(
 		REAL("dev-sandbox-codex exec -s read-only hello 2>&1 | grep 'sandbox: read-only'"));
-	assert_runs(REAL("dev-sandbox-codex --no-daemon exec --yolo hello"));
+	assert_runs(REAL("dev-sandbox-codex exec --yolo hello"));
 }
 
 Test(codex, provider_in_the_settings_gets_its_endpoint_and_key)

@@ -3,11 +3,9 @@ KEY(AGENT_PROGRAM, "agent", "program", .type = VALUE_WORD, .argument = "NAME",
     .help = "the agent's program; the other keys need this one")
 KEY(AGENT_INSTALL, "agent", "install", .type = VALUE_TEXT, .argument = "COMMAND",
     .help = "what to suggest when the program is missing")
-KEY(AGENT_FLAGS, "agent", "flags", .type = VALUE_WORDS, .list = true,
-    .argument = "FLAG... [unless PATTERN...]",
-    .help = "flags to add, unless the user gave their like")
 KEY(AGENT_UNATTENDED, "agent", "unattended", .type = VALUE_WORDS, .list = true,
-    .argument = "FLAG... [unless PATTERN...]", .help = "the same, for those that turn prompts off")
+    .argument = "FLAG... [unless PATTERN...]",
+    .help = "flags that turn prompts off, unless the user gave their like")
 KEY(AGENT_NESTS, "agent", "nests-unless", .type = VALUE_WORDS, .argument = "PATTERN...",
     .help = "without one of these arguments, the agent gets the namespaces for its own sandbox")
 KEY(AGENT_MOVED, "agent", "moved", .type = VALUE_PATH, .list = true, .separator = "->",
@@ -18,6 +16,8 @@ KEY(AGENT_SHARE, "agent", "share", .type = VALUE_PATH, .list = true, .argument =
     .help = "large trees, such as plugins, that come along read-only")
 KEY(AGENT_PER_PROJECT, "agent", "per-project", .type = VALUE_WORDS, .list = true,
     .argument = "FILE KEY...", .help = "tables of which only this project's entries come along")
+KEY(AGENT_ANONYMOUS, "agent", "anonymous", .type = VALUE_WORDS, .list = true,
+    .argument = "FILE KEY...", .help = "URLs that come along without user name and password")
 KEY(AGENT_MERGE, "agent", "merge", .type = VALUE_TEXT, .list = true,
     .argument = "FILE SETTINGS|OTHER-FILE", .help = "JSON or TOML to lay over a file's settings")
 KEY(AGENT_ENDPOINT, "agent", "endpoint", .type = VALUE_WORDS, .list = true,
