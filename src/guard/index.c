@@ -80,11 +80,13 @@ static bool enter_block(struct table *table, size_t offset)
 	return table->left_in_block > 0;
 }
 
-static bool entries_are_sound(const struct buffer *file, size_t id_size, struct buffer *path)
+static bool entries_are_sound(const struct buffer *file, size_t id_size, struct buffer *path,
+			      strings *paths)
 {
 	const char *at = file->data + HEADER_SIZE, *end = file->data + file->length;
 	bool compressed = number_at(file->data + 4, 4) == 4;
 	struct table table = find_table(file, id_size);
+	size_t total = 0;
 
 	for (size_t left = number_at(file->data + 8, 4); left; left--) {
 		const char *start = at;
@@ -111,24 +113,42 @@ static bool entries_are_sound(const struct buffer *file, size_t id_size, struct 
 		at += strlen(at) + 1;
 		if ((flags & LENGTH_MASK) !=
 			    (path->length < LENGTH_MASK ? path->length : LENGTH_MASK) ||
-		    !stays_within(path->data))
+		    (total += path->length) > INDEX_SIZE_MAX || !stays_within(path->data))
 			return false;
+		if (paths)
+			list_add(paths, text_copy(path->data));
 		if (!compressed)
 			at += (start - at) & 7;
 	}
 	return !table.exists || (table.end - table.row == 0 && !table.left_in_block);
 }
 
-bool index_is_sound(int fd, size_t id_size)
+static bool read_index(int fd, size_t id_size, strings *paths)
 {
 	struct buffer file = { 0 }, path = { 0 };
-	bool sound = file_read(fd, INDEX_SIZE_MAX, &file) == 0;
+	bool sound = lseek(fd, 0, SEEK_SET) == 0 && file_read(fd, INDEX_SIZE_MAX, &file) == 0;
 
 	/* What is no index of a known version, git refuses. */
 	if (sound && file.length >= HEADER_SIZE && text_after(file.data, "DIRC") &&
 	    number_at(file.data + 4, 4) <= 4)
-		sound = entries_are_sound(&file, id_size, &path);
+		sound = entries_are_sound(&file, id_size, &path, paths);
 	free(file.data);
 	free(path.data);
 	return sound;
+}
+
+bool index_is_sound(int fd, size_t id_size)
+{
+	return read_index(fd, id_size, NULL);
+}
+
+void index_list(int fd, strings *paths)
+{
+	size_t before = paths->count;
+
+	if (read_index(fd, INDEX_SHA1, paths))
+		return;
+	paths->count = before;
+	if (!read_index(fd, INDEX_SHA256, paths))
+		paths->count = before;
 }

@@ -5,8 +5,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/text.h"
 
 /* The size of an object's name. The file does not say which; the repository's config does. */
 enum {
@@ -16,3 +15,6 @@ enum {
 
 /* Whether the index file is well formed, and all its paths stay in the work tree. */
 bool index_is_sound(int fd, size_t id_size);
+
+/* Adds its paths to `paths`, reading it by whichever size makes it sound; none if neither does. */
+void index_list(int fd, strings *paths);
