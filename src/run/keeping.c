@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "sandbox/keeper.h"
 #include "sandbox/protocol.h"
 
@@ -31,7 +32,7 @@ void keeping_start(void *context)
 	struct error err;
 	int ends[2];
 
-	if (keeping->ready.fd_count != KEEPER_FDS)
+	if (keeping->ready.fd_count != KEEPER_FDS || keeping->pid)
 		return;
 	if (message_pair(ends) < 0 || (keeping->pid = fork()) < 0) {
 		error_errno(&err, "cannot start the keeper of covered files");
@@ -48,9 +49,25 @@ void keeping_start(void *context)
 		_exit(STATUS_FAILED);
 	}
 	close(ends[1]);
-	message_close_fds(&keeping->ready);
 	loop_add(&keeping->run->loop,
 		 (struct watch){ ends[0], POLLIN, .handle = on_failure, .context = keeping->run });
+}
+
+void keeping_add(struct keeping *keeping, mount_list *rows)
+{
+	if (!rows->count || keeping->ready.fd_count != KEEPER_FDS)
+		return;
+	list_each (row, rows)
+		row->order = SIZE_MAX - keeping->added++;
+
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		keeper_add(keeping->run->plan, keeping->ready.fds, rows);
+		_exit(0);
+	}
+	if (pid > 0)
+		process_wait(pid);
 }
 
 static void on_due(struct watch *watch, short ready)

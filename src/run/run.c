@@ -43,6 +43,11 @@ void run_abort(struct run *run, const struct error *cause)
 		kill(run->init_pid, SIGKILL);
 }
 
+void run_cover(struct run *run, mount_list *rows)
+{
+	keeping_add(&((struct supervisor *)run)->keeping, rows);
+}
+
 /* Init is reaped only after every other process of the sandbox. */
 void run_end_init(struct run *run)
 {

@@ -50,5 +50,8 @@ int run_sandbox(struct plan *plan, struct background *background, struct error *
 /* Ends the sandbox, because a protection has failed. */
 void run_abort(struct run *run, const struct error *cause);
 
+/* From the loop: mounts MOUNT_FILE rows over files that have appeared since the start. */
+void run_cover(struct run *run, mount_list *rows);
+
 /* For a `finish` that needs init itself to be gone, with its mounts. */
 void run_end_init(struct run *run);

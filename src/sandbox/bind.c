@@ -53,6 +53,17 @@ int bind_at(int dir_fd, const char *name, int target_fd, unsigned attributes)
 	return bind_attach(fd, target_fd);
 }
 
+int bind_reopen(int fd)
+{
+	auto_close int view_fd = (int)syscall(SYS_open_tree, fd, "",
+					      OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH);
+	struct mount_attr change = { .attr_clr = MOUNT_ATTR_RDONLY };
+
+	if (syscall(SYS_mount_setattr, view_fd, "", AT_EMPTY_PATH, &change, sizeof change) < 0)
+		return -1;
+	return take_fd(&view_fd);
+}
+
 bool bind_is_top(int fd)
 {
 	struct statx status;

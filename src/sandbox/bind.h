@@ -17,6 +17,9 @@ int bind_attach(int tree_fd, int target_fd);
 /* Shows `name` in `dir_fd` ("" for itself), with the mounts in it, on top of `target_fd`. */
 int bind_at(int dir_fd, const char *name, int target_fd, unsigned attributes);
 
+/* A writable, unattached view of the directory `fd`, which is on a read-only mount of ours. */
+int bind_reopen(int fd);
+
 /* Adds attributes to the mount at `fd` and, with AT_RECURSIVE in `flags`, to those in it. */
 int bind_restrict(int fd, unsigned flags, unsigned attributes);
 

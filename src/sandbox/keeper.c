@@ -76,6 +76,26 @@ static bool concerns_a_row(const struct plan *plan, const char *events, size_t l
 	return false;
 }
 
+static bool enter(const int fds[KEEPER_FDS])
+{
+	return setns(fds[KEEPER_USER_NS], CLONE_NEWUSER) == 0 &&
+	       setns(fds[KEEPER_MOUNT_NS], CLONE_NEWNS) == 0;
+}
+
+void keeper_add(const struct plan *plan, const int fds[KEEPER_FDS], const mount_list *rows)
+{
+	struct root root = { .plan = plan, .fd = -1, .stage_fd = fds[KEEPER_STAGE] };
+
+	if (!enter(fds))
+		return;
+	list_each (row, rows) {
+		auto_close int fd = file_open(AT_FDCWD, row->target, O_PATH);
+
+		if (fd >= 0 && !bind_is_top(fd))
+			mounts_add(&root, row, fd);
+	}
+}
+
 int keeper_run(const struct plan *plan, const int fds[KEEPER_FDS], pid_t parent, struct error *err)
 {
 	struct keeper keeper = {
@@ -90,8 +110,7 @@ int keeper_run(const struct plan *plan, const int fds[KEEPER_FDS], pid_t parent,
 	if (keeper.inotify_fd < 0)
 		return error_errno(
 			err, "cannot watch covered files (sysctl fs.inotify.max_user_instances)");
-	if (setns(fds[KEEPER_USER_NS], CLONE_NEWUSER) < 0 ||
-	    setns(fds[KEEPER_MOUNT_NS], CLONE_NEWNS) < 0)
+	if (!enter(fds))
 		return error_errno(err, "cannot enter the sandbox's mount namespace");
 	/* Only now, since a change of credentials clears it. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || getppid() != parent)
