@@ -160,11 +160,16 @@ static json_t *merge_lists(json_t *our_list, json_t *base_list, json_t *their_li
 	const char *key;
 
 	/* A list that was rewritten, such as a command's arguments, does not take additions. */
-	json_object_foreach(base, key, element) if (!json_object_get(ours, key) &&
-						    !json_object_get(theirs, key)) return merged;
-	json_object_foreach(ours, key, element) if (!json_object_get(base, key) &&
-						    !json_object_get(theirs, key))
-		json_array_append(merged, element);
+	json_object_foreach(base, key, element)
+	{
+		if (!json_object_get(ours, key) && !json_object_get(theirs, key))
+			return merged;
+	}
+	json_object_foreach(ours, key, element)
+	{
+		if (!json_object_get(base, key) && !json_object_get(theirs, key))
+			json_array_append(merged, element);
+	}
 	return merged;
 }
 

@@ -21,8 +21,7 @@ enum {
 
 #define BYTES_MAX (2LL << 30)
 
-struct export
-{
+struct exporting {
 	struct work *work;
 	const struct setting *rule;
 	const char *credentials;
@@ -43,12 +42,12 @@ struct entry {
 	bool installed;
 };
 
-static const char *in_snapshot(const struct export *export, const char *path)
+static const char *in_snapshot(const struct exporting *export, const char *path)
 {
 	return path_below(path, export->work->host.home);
 }
 
-static bool has_rules(const struct export *export, const char *path)
+static bool has_rules(const struct exporting *export, const char *path)
 {
 	list_each (rule, &export->work->rules.all)
 		if (rules_concern_content(rule) && text_equal(rule->value, path))
@@ -57,7 +56,7 @@ static bool has_rules(const struct export *export, const char *path)
 }
 
 /* What the snapshot has at `name`, after clearing away a directory that has become a file. */
-static bool make_way(const struct export *export, const char *name, struct stat *status)
+static bool make_way(const struct exporting *export, const char *name, struct stat *status)
 {
 	int files_fd = export->work->files_fd;
 
@@ -74,7 +73,7 @@ static bool make_way(const struct export *export, const char *name, struct stat 
 	return false;
 }
 
-static int export_settings(struct export *export, const char *path, const char *source)
+static int export_settings(struct exporting *export, const char *path, const char *source)
 {
 	const char *name = in_snapshot(export, path);
 	struct buffer content = { 0 }, before = files_read(export->work->files_fd, name);
@@ -92,7 +91,7 @@ static int export_settings(struct export *export, const char *path, const char *
 }
 
 /* A copy's time is its source's ctime, since everything in the Nix store has the same mtime. */
-static int export_file(struct export *export, const struct entry *entry, int fd,
+static int export_file(struct exporting *export, const struct entry *entry, int fd,
 		       const struct stat *status)
 {
 	const char *name = in_snapshot(export, entry->path);
@@ -106,7 +105,7 @@ static int export_file(struct export *export, const struct entry *entry, int fd,
 	return 0;
 }
 
-static int export_link(struct export *export, const struct entry *entry, const char *content)
+static int export_link(struct exporting *export, const struct entry *entry, const char *content)
 {
 	const char *name = in_snapshot(export, entry->path);
 	struct stat status;
@@ -119,9 +118,10 @@ static int export_link(struct export *export, const struct entry *entry, const c
 	return 0;
 }
 
-static int export_entry(struct export *export, struct entry entry);
+static int export_entry(struct exporting *export, struct entry entry);
 
-static int export_directory(struct export *export, struct entry entry, int fd, const char *pattern)
+static int export_directory(struct exporting *export, struct entry entry, int fd,
+			    const char *pattern)
 {
 	const char *name = path_name(entry.path);
 	strings names = { 0 };
@@ -146,7 +146,7 @@ static int export_directory(struct export *export, struct entry entry, int fd, c
 }
 
 /* Opens what the entry leads to. Whatever cannot be opened is not there. */
-static int open_source(struct export *export, const struct entry *entry, char **real,
+static int open_source(struct exporting *export, const struct entry *entry, char **real,
 		       struct stat *status)
 {
 	if (!entry->installed)
@@ -160,7 +160,7 @@ static int open_source(struct export *export, const struct entry *entry, char **
 	return fd >= 0 && fstat(fd, status) == 0 ? take_fd(&fd) : -1;
 }
 
-static int export_entry(struct export *export, struct entry entry)
+static int export_entry(struct exporting *export, struct entry entry)
 {
 	auto_free char *link = file_read_link(AT_FDCWD, entry.source), *real = NULL;
 	struct stat status;
@@ -189,7 +189,7 @@ static int export_entry(struct export *export, struct entry entry)
 	return export_directory(export, entry, fd, "*");
 }
 
-static int export_rule(struct export *export, const struct setting *rule)
+static int export_rule(struct exporting *export, const struct setting *rule)
 {
 	const char *pattern = path_name(rule->value);
 
@@ -205,7 +205,7 @@ static int export_rule(struct export *export, const struct setting *rule)
 	return fd < 0 ? 0 : export_directory(export, parent, fd, pattern);
 }
 
-static bool is_wanted(const struct export *export, const char *name)
+static bool is_wanted(const struct exporting *export, const char *name)
 {
 	return json_object_get(export->wanted, name) != NULL;
 }
@@ -213,8 +213,9 @@ static bool is_wanted(const struct export *export, const char *name)
 int job_export(struct work *work, struct error *err)
 {
 	const char *credentials = settings_text(&work->rules, KEY_AGENT_CREDENTIALS, NULL);
-	struct export export = { work, .wanted = json_object(), .err = err,
-				 .credentials = credentials ? realpath(credentials, NULL) : NULL };
+	struct exporting export = { work, .wanted = json_object(), .err = err,
+				    .credentials =
+					    credentials ? realpath(credentials, NULL) : NULL };
 	strings present = { 0 };
 	struct timespec now;
 

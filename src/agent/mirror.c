@@ -11,6 +11,14 @@ bool mirror_is_linked(const struct stat status[2])
 	       status[0].st_ino == status[1].st_ino;
 }
 
+static void note_shared(struct mirror *mirror, const char *path, const struct stat *status,
+			bool linked)
+{
+	json_object_set_new(mirror->shared, path,
+			    json_pack("[II]", (json_int_t)files_nanoseconds(status->st_mtim),
+				      linked ? (json_int_t)status->st_ino : 0));
+}
+
 static int send_from(struct mirror *mirror, enum side side, const char *path)
 {
 	auto_close int fd = file_open(mirror->root_fds[side], path, O_RDONLY);
@@ -20,7 +28,10 @@ static int send_from(struct mirror *mirror, enum side side, const char *path)
 	/* The name may have been given to something else since it was looked at. */
 	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
 		return 0;
-	if (files_hard_link(fd, to_fd, path) < 0) {
+
+	bool linked = files_hard_link(fd, to_fd, path) == 0;
+
+	if (!linked) {
 		errno = EFBIG;
 		if (status.st_size > COPY_SIZE_MAX ||
 		    files_copy(fd, to_fd, path, status.st_mtim) < 0)
@@ -28,20 +39,23 @@ static int send_from(struct mirror *mirror, enum side side, const char *path)
 	}
 	mirror->changed = true;
 	mirror->gained[!side] |= !json_object_get(mirror->before, path);
-	json_object_set_new(mirror->shared, path, json_integer(files_nanoseconds(status.st_mtim)));
+	note_shared(mirror, path, &status, linked);
 	return 0;
 }
 
 int mirror_file(struct mirror *mirror, const char *path, const struct stat status[2])
 {
 	json_t *known = json_object_get(mirror->before, path);
-	int64_t then = json_integer_value(known);
+	int64_t then = json_integer_value(json_array_get(known, 0));
+	ino_t link = (ino_t)json_integer_value(json_array_get(known, 1));
 	int64_t times[2] = { files_nanoseconds(status[0].st_mtim),
 			     files_nanoseconds(status[1].st_mtim) };
 
 	if (!status[SIDE_SANDBOX].st_mode)
 		return send_from(mirror, SIDE_HOST, path);
-	if (!status[SIDE_HOST].st_mode && known && times[SIDE_SANDBOX] == then) {
+	/* The host has removed or moved it, with all that was written to a link. */
+	if (!status[SIDE_HOST].st_mode && known &&
+	    (times[SIDE_SANDBOX] == then || status[SIDE_SANDBOX].st_ino == link)) {
 		files_remove(mirror->root_fds[SIDE_SANDBOX], path);
 		mirror->changed = true;
 		return 0;
@@ -50,7 +64,7 @@ int mirror_file(struct mirror *mirror, const char *path, const struct stat statu
 		return send_from(mirror, SIDE_SANDBOX, path);
 	if (mirror_is_linked(status) ||
 	    (times[0] == times[1] && status[0].st_size == status[1].st_size)) {
-		json_object_set_new(mirror->shared, path, json_integer(times[SIDE_HOST]));
+		note_shared(mirror, path, &status[SIDE_HOST], mirror_is_linked(status));
 		return 0;
 	}
 

@@ -16,7 +16,7 @@ enum side {
 
 struct mirror {
 	int root_fds[2];
-	/* Each shared path with its time: after the last pass, and after this one. */
+	/* Each shared path with its time and, if linked, its inode: before this pass, and after. */
 	json_t *before, *shared;
 	/* This pass has put a file somewhere, or removed one. */
 	bool changed;

@@ -35,9 +35,11 @@ static void keep_own_entries(json_t *table, const char *project)
 	json_t *value;
 	void *next;
 
-	json_object_foreach_safe(table, next, name,
-				 value) if (*name != '/' || !path_below(name, project))
-		json_object_del(table, name);
+	json_object_foreach_safe(table, next, name, value)
+	{
+		if (*name != '/' || !path_below(name, project))
+			json_object_del(table, name);
+	}
 }
 
 /*

@@ -188,3 +188,11 @@ Test(agent_transcripts, news_in_an_old_conversation_cross_during_a_run)
 			    "\"until test -e $old/host; do sleep 0.05; done;"
 			    "touch $old/inside\"; test -e $old/inside");
 }
+
+Test(agent_transcripts, one_that_the_host_continues_and_then_moves_does_not_come_back)
+{
+	put(SLUG "/a.jsonl", HERE);
+	assert_prints(CLAUDE "true; cd " SLUG "; echo more >>a.jsonl; mkdir ../-other;"
+			     "mv a.jsonl ../-other; cd ~/project;" CLAUDE "'" ALL "'; " ALL,
+		      "\n./-other/a.jsonl");
+}
