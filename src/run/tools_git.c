@@ -276,6 +276,15 @@ static bool give_to_home(struct derived *derived, const git_entries *entries)
 	return before && home_write(derived, HOME_GITCONFIG, after ? after : before) == 0 && after;
 }
 
+/* Sandboxes with and without a fragment share a home, so these stay out of it. */
+static bool depends_on_options(const struct plan *plan, const char *name)
+{
+	list_each (addition, &plan->tools.git_additions)
+		if (strcasecmp(addition->words.items[0], name) == 0)
+			return true;
+	return text_after(name, "url.");
+}
+
 static void move_all(git_entries *from, git_entries *to)
 {
 	list_each (entry, from)
@@ -300,9 +309,8 @@ const char *tools_derive_git(struct derived *derived, const char *ignored)
 		copy_config(&copying, files.items[i], &entries);
 		if (entries.count)
 			move_all(&global, &system);
-		/* Sandboxes with and without a key share a home, and differ in these. */
 		list_each (entry, &entries)
-			list_add(text_after(entry->name, "url.") ? &system : &global, *entry);
+			list_add(depends_on_options(plan, entry->name) ? &system : &global, *entry);
 	}
 	if (!give_to_home(derived, &global))
 		move_all(&global, &system);

@@ -140,6 +140,8 @@ Test(gitconfig, a_profile_chooses_what_comes_along)
 	assert_prints("dev-sandbox --hide ~/.gitconfig -- git config -l", "");
 	put("~/.config/dev-sandbox/config.ini", "[tools]\ngit-settings = lfs.* !user.*\n");
 	assert_prints("dev-sandbox -- git config --get-regexp '^(user|lfs)'", "lfs.batch false");
+	put("~/.config/dev-sandbox/config.ini", "[tools]\ngit-config = user.name Agent\n");
+	assert_prints("dev-sandbox -- git config user.name", "Agent");
 }
 
 Test(gitconfig, a_broken_file_is_named_and_the_sandbox_starts)
