@@ -115,7 +115,7 @@ char *web_url(const struct web_server *server, const char *name, uint16_t port)
 int plan_web(struct plan *plan, const struct settings *settings, struct error *err)
 {
 	const struct host *host = plan->host;
-	struct web_server server;
+	struct web_server server = { 0 };
 
 	if (!net_is_private(&plan->net) || !plan->net.publish.count ||
 	    web_server_find(host, &server, err) <= 0)

@@ -301,16 +301,16 @@ const char *tools_derive_git(struct derived *derived, const char *ignored)
 
 	add_default_file(&copying, "core.excludesfile", "ignore", &system);
 	add_default_file(&copying, "core.attributesfile", "attributes", &system);
-	copy_config(&copying, files.items[0], &system);
-	for (size_t i = 1; i < files.count; i++) {
+	list_each (file, &files) {
+		git_entries *level = file == files.items ? &system : &global;
 		git_entries entries = { 0 };
 
 		/* Like `git config --global`, take only the last file that there is for global. */
-		copy_config(&copying, files.items[i], &entries);
+		copy_config(&copying, *file, &entries);
 		if (entries.count)
 			move_all(&global, &system);
 		list_each (entry, &entries)
-			list_add(depends_on_options(plan, entry->name) ? &system : &global, *entry);
+			list_add(depends_on_options(plan, entry->name) ? &system : level, *entry);
 	}
 	if (!give_to_home(derived, &global))
 		move_all(&global, &system);
