@@ -166,11 +166,7 @@ static int finish(struct supervisor *supervisor)
 	/* A copy is looked at only once its overlays are unmounted. */
 	if (!supervisor->session.emptied || run->plan->copy.enabled)
 		run_end_init(run);
-	/* Its inotify makes it slow to end, so only a copy waits for it now. */
-	if (supervisor->keeping.pid > 0)
-		kill(supervisor->keeping.pid, SIGKILL);
-	if (run->plan->copy.enabled)
-		process_kill(supervisor->keeping.pid);
+	process_kill(supervisor->keeping.pid);
 
 	int status = session_finish(&supervisor->session, &err);
 
@@ -185,8 +181,6 @@ static int finish(struct supervisor *supervisor)
 		}
 	}
 	running_remove(&supervisor->running);
-	if (!run->plan->copy.enabled)
-		process_kill(supervisor->keeping.pid);
 	run_end_init(run);
 	if (store_leave(&run->store)) {
 		running_sweep(&run->store);

@@ -1,20 +1,21 @@
 #include "sandbox/keeper.h"
 
-#include <limits.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "base/file.h"
+#include "base/notify.h"
 #include "base/path.h"
 #include "sandbox/bind.h"
 #include "sandbox/mounts.h"
 
 struct keeper {
 	struct root root;
-	int inotify_fd;
+	struct notify notify;
 	/* For each row that is a pin, the directory that was pinned last. */
 	ino_t *pinned;
 };
@@ -27,19 +28,20 @@ bool keeper_is_needed(const struct plan *plan)
 	return false;
 }
 
-/* Watches each directory on the way to the row, as far as they exist. */
-static int watch(const struct keeper *keeper, const struct mount *mount)
+/* Watches the directories on the way to the row that exist, and that `previous` did not pass. */
+static int watch(struct keeper *keeper, const struct mount *mount, const struct mount *previous)
 {
 	for (const char *end = mount->target + strlen(mount->parent->target); end;
 	     end = strchr(end + 1, '/')) {
 		auto_free char *directory =
 			text_slice(mount->target, (size_t)(end - mount->target));
-		auto_close int fd = file_open(AT_FDCWD, directory, O_PATH | O_DIRECTORY);
+		const char *shared = previous && previous->parent == mount->parent
+					     ? path_below(previous->target, directory)
+					     : NULL;
 
-		if (fd < 0 || fchdir(fd) < 0)
-			break;
-		if (inotify_add_watch(keeper->inotify_fd, ".", IN_CREATE | IN_MOVED_TO) < 0 &&
-		    errno != EACCES && errno != ENOENT)
+		if ((!shared || !*shared) &&
+		    notify_watch(&keeper->notify, AT_FDCWD, directory, DN_CREATE) < 0 &&
+		    errno != EACCES && errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
 			return -1;
 	}
 	return 0;
@@ -60,20 +62,20 @@ static int restore(const struct keeper *keeper, const struct mount *mount)
 	return mounts_restore(&keeper->root, mount, fd) < 0 && errno != ENOENT ? -1 : 0;
 }
 
-static bool concerns_a_row(const struct plan *plan, const char *events, size_t length)
+static int keep_all(struct keeper *keeper, struct error *err)
 {
-	for (size_t at = 0; at < length;) {
-		const struct inotify_event *event = (const void *)(events + at);
+	const struct mount *previous = NULL;
 
-		if (!event->len)
-			return true;
-		list_each (mount, &plan->mounts)
-			if (mount->kept &&
-			    strstr(mount->target + strlen(mount->parent->target), event->name))
-				return true;
-		at += sizeof *event + event->len;
+	notify_reset(&keeper->notify);
+	list_each (mount, &keeper->root.plan->mounts) {
+		if (!mount->kept)
+			continue;
+		if (watch(keeper, mount, previous) < 0 || restore(keeper, mount) < 0)
+			return error_errno(err, "%s: cannot keep %s covered", mount->origin,
+					   mount->target);
+		previous = mount;
 	}
-	return false;
+	return 0;
 }
 
 static bool enter(const int fds[KEEPER_FDS])
@@ -100,31 +102,20 @@ int keeper_run(const struct plan *plan, const int fds[KEEPER_FDS], pid_t parent,
 {
 	struct keeper keeper = {
 		.root = { plan, -1, fds[KEEPER_STAGE] },
-		.inotify_fd = inotify_init1(IN_CLOEXEC),
 		.pinned = must(calloc(plan->mounts.count, sizeof(ino_t))),
 	};
-	_Alignas(struct inotify_event) char
-		events[16 * (sizeof(struct inotify_event) + NAME_MAX + 1)];
-	ssize_t length;
+	struct rlimit files;
 
-	if (keeper.inotify_fd < 0)
-		return error_errno(
-			err, "cannot watch covered files (sysctl fs.inotify.max_user_instances)");
+	/* Each directory that is watched takes a descriptor. */
+	if (notify_open(&keeper.notify) < 0 || getrlimit(RLIMIT_NOFILE, &files) < 0 ||
+	    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max }) < 0)
+		return error_errno(err, "cannot watch covered files");
 	if (!enter(fds))
 		return error_errno(err, "cannot enter the sandbox's mount namespace");
 	/* Only now, since a change of credentials clears it. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || getppid() != parent)
 		return error_set(err, "the supervisor has gone");
-	for (;;) {
-		list_each (mount, &plan->mounts)
-			if (mount->kept &&
-			    (watch(&keeper, mount) < 0 || restore(&keeper, mount) < 0))
-				return error_errno(err, "%s: cannot keep %s covered", mount->origin,
-						   mount->target);
-		do
-			length = TEMP_FAILURE_RETRY(read(keeper.inotify_fd, events, sizeof events));
-		while (length > 0 && !concerns_a_row(plan, events, (size_t)length));
-		if (length <= 0)
-			return error_errno(err, "cannot watch covered files");
-	}
+	while (keep_all(&keeper, err) == 0)
+		poll(&(struct pollfd){ keeper.notify.fd, POLLIN, 0 }, 1, -1);
+	return -1;
 }

@@ -39,7 +39,7 @@ Test(faults, kill_at_any_stage_leaves_nothing_running_and_nothing_unconfined)
 	assert_runs(
 		"git init -q; dev-sandbox -c 'echo kept >~/note'\n"
 		"for stage in flock clone bind listen signalfd4 sendmsg recvmsg unshare fsmount move_mount:when=5 pivot_root "
-		"seccomp capset setsid setpgid inotify_add_watch wait4 unlinkat; do\n"
+		"seccomp capset setsid setpgid setns wait4 unlinkat; do\n"
 		"  strace -fo /dev/null -e inject=${stage/:/:signal=KILL:}$([[ $stage = *:* ]] || echo :signal=KILL) "
 		"dev-sandbox --hide .env -c 'sleep 0.05; cat .env ~/.local/state/*/*/*/project' >>~/seen 2>/dev/null && exit 1\n"
 		"  await '! pgrep \"dev-sandbox|gateway|sleep\"'\n"
