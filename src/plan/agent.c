@@ -15,6 +15,7 @@
 
 #define LOGIN_INSIDE PLAN_OWN_DIR "/login"
 #define FROM_SETTINGS "the agent's settings"
+#define FOR_IMPORT "bringing in the agent's settings"
 
 /* Where the host keeps what the sandbox has at `path`. */
 static const char *on_host(const struct settings *settings, const char *path)
@@ -177,10 +178,10 @@ static int plan_settings(struct plan *plan, const struct settings *settings, str
 	if (credentials)
 		add_rule(job, credentials, on_host(settings, credentials->value), "");
 	job->directory = store_path(plan->host, text_format("agent/%s/settings", plan->profile));
-	show_files(plan, job, AGENT_SETTINGS_INSIDE, true, FROM_SETTINGS);
+	show_files(plan, job, AGENT_SETTINGS_INSIDE, true, FOR_IMPORT);
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, AGENT_HELPER_INSIDE,
 				       share_resolve(host_libexec(plan->host, "agent")).path,
-				       .file = true, .origin = FROM_SETTINGS });
+				       .file = true, .origin = FOR_IMPORT });
 	plan->agent.settings_current = stamp_is_current(job, &plan->agent.notes);
 	return plan->agent.settings_current ? plan_agent_notes(plan, err) : 0;
 }
@@ -214,15 +215,17 @@ static bool is_noted(const struct agent_plan *agent, const char *start, const ch
 	return false;
 }
 
-void plan_agent_withhold(struct plan *plan)
+static bool is_foreign(const struct agent_plan *agent, const struct mount *row)
 {
-	const struct agent_plan *agent = &plan->agent;
+	return row->kind == MOUNT_READ_ONLY && strings_have(&agent->share_origins, row->origin) &&
+	       is_noted(agent, "foreign=", row->source) && !is_noted(agent, "own=", row->source);
+}
 
+void plan_agent_trim(struct plan *plan)
+{
 	list_each (row, &plan->mounts)
-		if (row->kind == MOUNT_READ_ONLY &&
-		    strings_have(&agent->share_origins, row->origin) &&
-		    is_noted(agent, "foreign=", row->source) &&
-		    !is_noted(agent, "own=", row->source))
+		if (is_foreign(&plan->agent, row) ||
+		    (!plan->agent.importing && text_equal(row->origin, FOR_IMPORT)))
 			*row = (struct mount){ MOUNT_DIRECTORY, row->target, .origin = row->origin,
 					       .parent = row->parent };
 }

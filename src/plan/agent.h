@@ -34,6 +34,8 @@ struct agent_plan {
 	bool settings_current;
 	strings notes;
 	const char *generation;
+	/* The sandbox's home does not have that generation yet. */
+	bool importing;
 	/* Those of the rows that `share` asked for. */
 	strings share_origins;
 	/* Tells the agent of new transcripts; empty if it needs no telling. */
@@ -55,5 +57,8 @@ bool agent_is_logged_in(const struct agent_plan *agent);
 /* Adds the endpoints and variables that the helper found in the host's settings. */
 int plan_agent_notes(struct plan *plan, struct error *err);
 
-/* Empties the shared trees that the notes give to other projects only. For a settled plan. */
-void plan_agent_withhold(struct plan *plan);
+/*
+ * In a settled plan, leaves empty directories in place of the shared trees that the notes give to
+ * other projects only, and of the mounts that only an import needs.
+ */
+void plan_agent_trim(struct plan *plan);

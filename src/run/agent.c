@@ -88,9 +88,10 @@ static int prepare_settings(struct run *run, struct error *err)
 		if (plan_agent_notes(plan, err) < 0)
 			return -1;
 	}
-	plan_agent_withhold(plan);
-	if (plan->agent.generation && !is_imported(plan))
+	plan->agent.importing = plan->agent.generation && !is_imported(plan);
+	if (plan->agent.importing)
 		add_import(plan);
+	plan_agent_trim(plan);
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What an agent's launch adds to the agent's own start. A program that does nothing stands in for
-# the agent, whose own second of start-up would drown the difference.
+# the agent, whose own second of start-up would drown the difference. It is slower with an
+# argument, so it gets one on both sides.
 # shellcheck source=tests/bench/lib.sh
 . "$STAGE/tests/bench/lib.sh"
 
@@ -15,7 +16,7 @@ python3 "$STAGE/tests/agents/mock.py" login codex 36000 >~/.codex/auth.json
 # Usage: added NAME AGENT TARGET-MS [HYPERFINE-OPTION...]
 added() {
 	local ours own
-	read -r ours own < <(median_ms "${@:4}" "dev-sandbox-$2" "$2")
+	read -r ours own < <(median_ms "${@:4}" "dev-sandbox-$2" "$2 --flag")
 	report "$1, $3 ms" ms "$(jq -n "$ours - $own")" "$3" 1
 }
 
