@@ -141,29 +141,27 @@ static void give_own_copies(struct plan *plan, const char *git_dir)
 		plan_add(plan, copies);
 }
 
-/* Git prunes a worktree whose gitfile it cannot find, so it is shown one that it can. */
-static void keep_unseen_worktrees(struct plan *plan, const char *common_dir)
+mount_list guard_shields(const struct plan *plan, const strings *git_dirs)
 {
-	auto_free char *worktrees = path_join(common_dir, "worktrees");
-	auto_close int fd = file_open(AT_FDCWD, worktrees, O_PATH | O_DIRECTORY);
-	strings names = { 0 };
+	mount_list rows = { 0 };
 
-	if (fd < 0 || file_list(fd, &names) < 0)
-		return;
-	list_each (name, &names) {
-		auto_free char *back = text_format("%s/%s/gitdir", worktrees, *name);
-		const char *gitfile = repository_follow(back);
+	list_each (git_dir, git_dirs) {
+		auto_free char *back = path_join(*git_dir, "gitdir");
+		const char *gitfile = strstr(back, "/worktrees/") ? repository_follow(back) : NULL;
 		const struct mount *around = gitfile ? mount_find(&plan->mounts, gitfile) : NULL;
 
-		if (!gitfile || (around && text_equal(around->shows, around->target)))
+		if (!gitfile || !text_ends_with(gitfile, "/.git") ||
+		    (around && text_equal(around->shows, around->target)))
 			continue;
 
-		char *stand_in = text_format(INSIDE "/outside/%s/.git", *name);
-		struct mount row = { MOUNT_FILE, .content = text_format("%s\n", stand_in) };
+		strings places = writable_at(plan, back);
 
-		if (cover(plan, back, row))
-			plan_add_file(plan, stand_in, "", ORIGIN);
+		list_each (place, &places)
+			list_add(&rows, (struct mount){ MOUNT_FILE, *place,
+							.content = text_format("%s\n", *place),
+							.origin = ORIGIN });
 	}
+	return rows;
 }
 
 static void share_metadata(struct plan *plan, const struct repository *repository)
@@ -223,7 +221,14 @@ int plan_guard(struct plan *plan, const struct settings *settings, struct error 
 	list_each (repository, &repositories)
 		share_metadata(plan, repository);
 	list_each (repository, &repositories) {
-		keep_unseen_worktrees(plan, repository->common_dir);
+		strings parts = { 0 };
+
+		repository_parts(repository->common_dir, &parts);
+
+		mount_list shields = guard_shields(plan, &parts);
+
+		list_each (shield, &shields)
+			plan_add(plan, *shield);
 		if (plan->guard.enabled)
 			guard_repository(plan, repository);
 	}

@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "config/settings.h"
+#include "plan/mount.h"
 
 /* In the project's state. */
 #define GUARD_DIRECTORY "guard"
@@ -38,6 +39,13 @@ struct guard_plan {
 };
 
 int plan_guard(struct plan *plan, const struct settings *settings, struct error *err);
+
+/*
+ * Git prunes a worktree whose gitfile it cannot find. For each of `git_dirs` that belongs to a
+ * worktree out of the sandbox's sight, and that the plan does not shield yet, this gives rows that
+ * make its `gitdir` name a file that is there: itself.
+ */
+mount_list guard_shields(const struct plan *plan, const strings *git_dirs);
 
 /* The part of `path` below the project, or all of it when it lies elsewhere. */
 const char *guard_relative(const struct host *host, const char *path);

@@ -104,6 +104,25 @@ repository_list repository_find(const struct host *host)
 	return found;
 }
 
+void repository_parts(const char *git_dir, strings *found)
+{
+	auto_close int fd = file_open(AT_FDCWD, git_dir, O_PATH | O_DIRECTORY);
+	strings names = { 0 };
+
+	if (fd < 0)
+		return;
+	list_add(found, git_dir);
+	if (faccessat(fd, "HEAD", F_OK, AT_SYMLINK_NOFOLLOW) == 0) {
+		list_add(&names, "worktrees");
+		list_add(&names, "modules");
+	} else {
+		file_list(fd, &names);
+	}
+	close(take_fd(&fd));
+	list_each (name, &names)
+		repository_parts(path_join(git_dir, *name), found);
+}
+
 /* Whether core.worktree, in the form that git writes, names the work tree. */
 static bool config_names(const struct repository *repository, const char *name)
 {

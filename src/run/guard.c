@@ -1,6 +1,7 @@
 /*
  * Brackets the run with the guard. Meanwhile it watches the covered git directories, so that both
- * sides see each other's settings at once, and a file that would bypass a cover does not last.
+ * sides see each other's settings at once, a file that would bypass a cover does not last, and a
+ * worktree that the host adds is shielded.
  */
 #include "run/run.h"
 
@@ -8,6 +9,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
@@ -15,14 +17,21 @@
 #include "guard/guard.h"
 #include "guard/helper.h"
 #include "guard/own.h"
+#include "plan/repository.h"
 
 enum {
 	/* A command that ends sooner does not pay for watching. */
-	WATCH_DELAY_MS = 50
+	WATCH_DELAY_MS = 10,
+	PASSES_MAX = 4,
+	CHANGES = IN_CREATE | IN_MODIFY,
+	/* Git renames a config into place. */
+	CONFIG_CHANGES = CHANGES | IN_MOVED_TO
 };
 
 static struct {
 	struct guard guard;
+	/* The git directories whose config is covered, as guard_relative() gives them. */
+	strings covered;
 	/* On inotify, and on the helper while one runs. */
 	struct watch *changes, *helper;
 	pid_t helper_pid;
@@ -63,63 +72,89 @@ static void on_helper(struct watch *watch, short ready)
 		start_helper();
 }
 
-/* True if a file that would bypass the cover is there already. */
-static bool watch_git_dir(int inotify_fd, const char *git_dir)
+static void watch_directory(int dir_fd, const char *path, uint32_t events)
+{
+	auto_close int fd = file_open(dir_fd, path, O_PATH | O_DIRECTORY);
+	auto_free char *handle = file_fd_path(fd);
+	int number = inotify_add_watch(state.changes->fd, handle, events | IN_MASK_ADD);
+
+	state.last_watch = MAX(state.last_watch, number);
+}
+
+/* Git keeps a new worktree locked until it is checked out, which leaves time for this. */
+static void shield_worktrees(struct run *run)
+{
+	strings parts = { 0 };
+
+	/* What is made in a directory before its watch begins is seen by the next pass. */
+	for (int pass = 0, watched = -1; pass < PASSES_MAX && watched < state.last_watch; pass++) {
+		watched = state.last_watch;
+		parts = (strings){ 0 };
+		list_each (git_dir, &state.covered)
+			repository_parts(site_path(&state.guard.site, *git_dir), &parts);
+		list_each (part, &parts)
+			watch_directory(AT_FDCWD, *part, CHANGES);
+	}
+
+	mount_list shields = guard_shields(run->plan, &parts);
+
+	run_cover(run, &shields);
+}
+
+/* True if there is work for the helper already. */
+static bool watch_configs(const char *git_dir)
 {
 	const struct site *site = &state.guard.site;
 	auto_free char *own = guard_own_directory(git_dir), *copies = path_join(own, "hooks");
 	auto_close int git_fd = file_open(site->project_fd, git_dir, O_PATH | O_DIRECTORY);
-	auto_close int copies_fd = file_open(site->guard_fd, copies, O_PATH | O_DIRECTORY);
 
-	for (int i = 0; i < 2; i++) {
-		auto_free char *path = file_fd_path(i ? copies_fd : git_fd);
-		int number =
-			inotify_add_watch(inotify_fd, path, IN_CREATE | IN_MOVED_TO | IN_MODIFY);
-
-		if (number > state.last_watch)
-			state.last_watch = number;
-	}
+	watch_directory(git_fd, "", CONFIG_CHANGES);
+	watch_directory(site->guard_fd, copies, CONFIG_CHANGES);
 	return faccessat(git_fd, "commondir", F_OK, AT_SYMLINK_NOFOLLOW) == 0 ||
 	       faccessat(git_fd, "config.worktree", F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-static bool start_watching(struct watch *watch)
+static void start_watching(struct run *run)
 {
-	const struct run *run = watch->context;
-	struct snapshot covered = { 0 };
+	struct snapshot rules = { 0 };
 	bool bypass = false;
 
-	watch->fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-	list_each (rule, &run->plan->guard.rules) {
-		list_add(&covered.rules, entry_of_text((int)rule->kind, rule->text, ""));
-		if (rule->kind == RULE_OWN_CONFIG)
-			bypass |= watch_git_dir(watch->fd, rule->text);
-	}
-	return bypass || !own_in_step(&state.guard.site, &covered);
+	state.changes->fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+	list_each (rule, &run->plan->guard.rules)
+		list_add(&rules.rules, entry_of_text((int)rule->kind, rule->text, ""));
+	list_each (git_dir, &state.covered)
+		bypass |= watch_configs(*git_dir);
+	if (bypass || !own_in_step(&state.guard.site, &rules))
+		start_helper();
+	shield_worktrees(run);
 }
 
-static bool read_changes(int inotify_fd)
+static void read_changes(struct run *run)
 {
 	_Alignas(struct inotify_event) char
 		events[16 * (sizeof(struct inotify_event) + NAME_MAX + 1)];
-	ssize_t length = read(inotify_fd, events, sizeof events);
+	ssize_t length = read(state.changes->fd, events, sizeof events);
+	bool configs = false, worktrees = false;
 
 	for (ssize_t at = 0; at < length;) {
 		const struct inotify_event *event = (const void *)(events + at);
+		const char *name = event->len ? event->name : "";
+		bool any = event->mask & IN_Q_OVERFLOW || !strcasecmp(name, "commondir");
 
-		if (!event->len || !strcasecmp(event->name, "commondir") ||
-		    !strcasecmp(event->name, "config.worktree") || !strcmp(event->name, "config") ||
-		    !strcmp(event->name, GUARD_OWN_CONFIG))
-			return true;
+		configs |= any || !strcasecmp(name, "config.worktree") || !strcmp(name, "config") ||
+			   !strcmp(name, GUARD_OWN_CONFIG);
+		worktrees |= any || event->mask & IN_ISDIR || !strcmp(name, "gitdir");
 		at += (ssize_t)(sizeof *event + event->len);
 	}
-	return false;
+	if (worktrees)
+		shield_worktrees(run);
+	if (configs)
+		start_helper();
 }
 
 static void on_changes(struct watch *watch, short ready)
 {
-	if (ready ? read_changes(watch->fd) : start_watching(watch))
-		start_helper();
+	(ready ? read_changes : start_watching)(watch->context);
 }
 
 static int started(struct run *run, struct error *err)
@@ -130,14 +165,15 @@ static int started(struct run *run, struct error *err)
 		return 0;
 	if (guard_begin(&state.guard, &run->store, plan->host, &plan->guard, err) < 0)
 		return -1;
-	list_each (rule, &plan->guard.rules) {
-		if (rule->kind != RULE_OWN_CONFIG || state.changes)
-			continue;
-		state.helper = loop_add(&run->loop, (struct watch){ -1, POLLIN, 0, on_helper });
-		state.changes = loop_add(&run->loop,
-					 (struct watch){ -1, POLLIN, loop_now_ms() + WATCH_DELAY_MS,
-							 on_changes, run });
-	}
+	list_each (rule, &plan->guard.rules)
+		if (rule->kind == RULE_OWN_CONFIG)
+			list_add(&state.covered, rule->text);
+	if (!state.covered.count)
+		return 0;
+	state.helper = loop_add(&run->loop, (struct watch){ -1, POLLIN, 0, on_helper });
+	state.changes =
+		loop_add(&run->loop, (struct watch){ -1, POLLIN, loop_now_ms() + WATCH_DELAY_MS,
+						     on_changes, run });
 	return 0;
 }
 

@@ -163,6 +163,22 @@ Test(guard_works, worktrees_out_of_sight_are_not_pruned)
 		      "one\ntwo");
 }
 
+Test(guard_works, nor_is_a_submodules_or_one_that_the_host_adds_during_the_run)
+{
+	assert_prints(
+		G(WITH_SUBMODULE
+		  "git -C sub worktree add -q ~/old; "
+		  "suspend_in 'git -C sub worktree prune' "
+		  "'for r in . sub; do for _ in {1..1500}; do "
+		  "git -C $r worktree list | grep -q prunable || break; sleep 0.02; done; done; "
+		  "git worktree add -q own; rm -r own; "
+		  "git worktree prune; git -C sub worktree prune; git gc -q'; "
+		  "git worktree add -q ~/new; git -C sub worktree add -q ~/newer; "
+		  "git worktree add -q ~/brief; git worktree remove ~/brief; resume; "
+		  "ls .git/worktrees; ls .git/modules/sub/worktrees; git -C ~/new status -s; held"),
+		"new\nnewer\nold");
+}
+
 Test(guard_works, metadata_that_does_not_point_back_is_not_shared)
 {
 	assert_runs(G("repo ~/secret; git -C ~/secret worktree add -q ~/its-tree"));
