@@ -179,9 +179,9 @@ static int started(struct run *run, struct error *err)
 
 static int finish(struct run *run, struct error *err)
 {
-	/* Closing an inotify descriptor that still has a watch waits for over 10 ms. */
-	for (int number = 1; number <= state.last_watch; number++)
-		inotify_rm_watch(state.changes->fd, number);
+	/* This takes the kernel some milliseconds, the same ones in which the keeper ends. */
+	if (state.changes)
+		close(take_fd(&state.changes->fd));
 	end_helper();
 	return guard_end(&state.guard, err);
 }
