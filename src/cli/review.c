@@ -12,51 +12,42 @@ enum {
 	JSON = 8
 };
 
+/* Those of `all` that lie at or below one of the absolute `paths`. */
+static held_list below(const struct host *host, const held_list *all, const strings *paths)
+{
+	held_list found = { 0 };
+
+	list_each (held, all) {
+		auto_free char *absolute = path_absolute(host->project, held->path);
+		bool named = false;
+
+		list_each (path, paths)
+			named = named || path_below(absolute, *path);
+		if (named)
+			list_add(&found, *held);
+	}
+	return found;
+}
+
 /* A name is taken from the current directory, or as `review` prints it, from the project. */
-static bool is_named(const struct host *host, const struct held *held, const char *base,
-		     const char *name)
-{
-	auto_free char *path = path_absolute(host->project, held->path);
-	auto_free char *named = path_absolute(base, name);
-
-	return path_below(path, named);
-}
-
-static bool names_any(const struct host *host, const held_list *all, const char *base,
-		      const char *name)
-{
-	list_each (held, all)
-		if (is_named(host, held, base, name))
-			return true;
-	return false;
-}
-
 static int choose(const struct host *host, const strings *names, held_list *changes,
 		  struct error *err)
 {
-	const char *here =
-		host->cwd && path_below(host->cwd, host->project) ? host->cwd : host->project;
-	held_list chosen = { 0 };
 	strings paths = { 0 };
 
 	list_each (name, names) {
-		const char *base = names_any(host, changes, here, *name) ? here : host->project;
+		const char *path = path_absolute(host->cwd ? host->cwd : host->project, *name);
 
-		if (!names_any(host, changes, base, *name))
+		if (!below(host, changes, &(strings){ &path, 1 }).count)
+			path = path_absolute(host->project, *name);
+		if (!below(host, changes, &(strings){ &path, 1 }).count)
 			return error_set(
 				err, "no change to %s is there; 'dev-sandbox review' lists them",
 				*name);
-		list_add(&paths, path_absolute(base, *name));
+		list_add(&paths, path);
 	}
-	list_each (held, changes) {
-		bool named = !paths.count;
-
-		list_each (path, &paths)
-			named |= is_named(host, held, "/", *path);
-		if (named)
-			list_add(&chosen, *held);
-	}
-	*changes = chosen;
+	if (paths.count)
+		*changes = below(host, changes, &paths);
 	return 0;
 }
 

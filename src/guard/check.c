@@ -8,6 +8,7 @@
 #include "guard/held.h"
 #include "guard/judge.h"
 #include "guard/learn.h"
+#include "guard/pattern.h"
 #include "guard/tips.h"
 #include "plan/guard.h"
 
@@ -118,8 +119,7 @@ static bool is_bypass(const struct snapshot *baseline, const struct guard_entry 
 	auto_free char *git_dir = entry_directory(path);
 
 	return file->length && entries_tagged(&baseline->rules, RULE_OWN_CONFIG, git_dir) &&
-	       (!strcasecmp(path_name(path), "commondir") ||
-		!strcasecmp(path_name(path), "config.worktree"));
+	       pattern_among("commondir|config.worktree", path_name(path), FNM_CASEFOLD);
 }
 
 struct round {

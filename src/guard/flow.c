@@ -45,7 +45,7 @@ static bool replace_config(int dir_fd, const char *name, const struct guard_entr
 	}
 	if (entry_read(dir_fd, name, SNAPSHOT_FILE_MAX, &found) && entry_same(&found, expected) &&
 	    file_write(fd, wanted->content, wanted->length) == 0 &&
-	    fchmod(fd, expected->mode & 0777) == 0 && fdatasync(fd) == 0 &&
+	    fchmod(fd, wanted->mode & 0777) == 0 && fdatasync(fd) == 0 &&
 	    renameat(dir_fd, lock, dir_fd, name) == 0)
 		return true;
 	unlinkat(dir_fd, lock, 0);
@@ -105,6 +105,11 @@ static bool merge_configs(struct sides *sides, struct guard_entry host, struct g
 	strings by_host = gitconfig_changed(&base, &change.before);
 	strings by_sandbox = gitconfig_changed(&base, &change.after);
 
+	/* A repeated `git init` tests file modes on the link, gives the copy the link's mode, and
+	 * concludes that they do not work. */
+	if (inside.mode & ~host.mode & S_IWOTH)
+		list_add(&by_host, "core.filemode");
+	new_inside.mode = host.mode;
 	list_each (key, &by_sandbox)
 		if (!strings_have(&by_host, *key) && policy_flows(&change, *key))
 			list_add(&flowing, *key);

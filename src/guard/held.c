@@ -3,7 +3,6 @@
 #include <sha2.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/sendfile.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -58,7 +57,6 @@ static int move_in(const struct site *site, struct guard_entry *record, int dir_
 	auto_close int handle_fd = file_open(parent_fd, name, O_PATH | O_NOFOLLOW);
 	auto_free char *handle = file_fd_path(handle_fd);
 	struct stat status;
-	ssize_t sent;
 
 	if (handle_fd < 0 || fstat(handle_fd, &status) < 0)
 		return -1;
@@ -73,10 +71,7 @@ static int move_in(const struct site *site, struct guard_entry *record, int dir_
 	auto_close int from_fd = open(handle, O_RDONLY | O_CLOEXEC);
 	auto_close int to_fd = file_open(dir_fd, HELD_CONTENT, O_WRONLY | O_CREAT | O_TRUNC);
 
-	for (off_t left = status.st_size; left > 0; left -= sent)
-		if ((sent = sendfile(to_fd, from_fd, NULL, (size_t)left)) <= 0)
-			return -1;
-	return fdatasync(to_fd);
+	return file_print(from_fd, to_fd) < 0 ? -1 : fdatasync(to_fd);
 }
 
 int held_add(const struct site *site, const char *shelf, const struct guard_entry *file,

@@ -5,17 +5,11 @@
 #include "base/path.h"
 #include "guard/held.h"
 #include "guard/keys.h"
+#include "guard/pattern.h"
 #include "guard/policy.h"
 #include "plan/guard.h"
 #include "plan/repository.h"
 #include "plan/share.h"
-
-static bool is_one_of(const char *words, const char *word)
-{
-	auto_free char *framed = text_format(" %s ", word);
-
-	return !strchr(word, ' ') && strstr(words, framed);
-}
 
 /* Whether every sandbox since the baseline had its own copy in place of this one of the host's. */
 static bool was_covered(const struct court *court, enum guard_rule_kind kind, const char *git_dir,
@@ -52,7 +46,7 @@ static bool is_lfs_hook(const struct guard_entry *file)
 	const char *rest =
 		text_after(file->content, "#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 || { ");
 
-	if (!rest || !is_one_of(" pre-push post-checkout post-commit post-merge ", name))
+	if (!rest || !pattern_among("pre-push|post-checkout|post-commit|post-merge", name, 0))
 		return false;
 
 	const char *echoed = text_after(rest, "echo >&2 \"");
@@ -67,6 +61,17 @@ static bool is_lfs_hook(const struct guard_entry *file)
 	return text_equal(message, end);
 }
 
+/* The sandbox may have put a link where the work tree of a git directory was. */
+static bool has_safe_tree(const struct court *court, const char *git_dir)
+{
+	auto_free char *config = entry_path(git_dir, "config");
+	struct change change = { court->site, court->baseline, git_dir };
+
+	return gitconfig_parse(court->site, entries_find(&court->scan.files, config),
+			       &change.after) &&
+	       policy_tree_is_safe(&change);
+}
+
 /* A new gitfile, or a new worktree's `commondir`, that leads to a git directory under guard. */
 static bool points_within(const struct court *court, const struct guard_entry *file)
 {
@@ -79,18 +84,19 @@ static bool points_within(const struct court *court, const struct guard_entry *f
 
 	struct resolved target = share_resolve(spelled);
 	auto_free char *worktrees = path_join(target.path, "worktrees");
+	const char *git_dir = guard_relative(court->site->host, target.path);
 
 	return !target.failure && !target.links.count &&
-	       strings_have(&court->scan.git_dirs,
-			    guard_relative(court->site->host, target.path)) &&
-	       (file->tag == ROLE_GITFILE || text_equal(above, worktrees));
+	       strings_have(&court->scan.git_dirs, git_dir) &&
+	       (file->tag == ROLE_GITFILE ? has_safe_tree(court, git_dir)
+					  : text_equal(above, worktrees));
 }
 
 static bool judge_todo(const struct guard_entry *file, const struct guard_entry **instead)
 {
 	static const char commands[] =
-		" pick p reword r edit e squash s fixup f drop d break b label "
-		"l reset t merge m update-ref u noop revert ";
+		"|#*|[presfdbltmu]|pick|reword|edit|squash|fixup|drop|break|label|"
+		"reset|merge|update-ref|noop|revert";
 	strings lines = text_split(file->content, "\n");
 	strings earlier = text_split(*instead ? (*instead)->content : "", "\n");
 	struct buffer kept = { 0 };
@@ -100,8 +106,7 @@ static bool judge_todo(const struct guard_entry *file, const struct guard_entry 
 		const char *start = *line + strspn(*line, " \t\r");
 		auto_free char *command = text_slice(start, strcspn(start, " \t\r"));
 
-		if (!*command || *command == '#' || is_one_of(commands, command) ||
-		    strings_have(&earlier, *line))
+		if (pattern_among(commands, command, 0) || strings_have(&earlier, *line))
 			buffer_format(&kept, "%s\n", *line);
 		else
 			passes = false;
@@ -114,9 +119,8 @@ static bool judge_todo(const struct guard_entry *file, const struct guard_entry 
 static bool is_plain_option(const struct guard_entry *file)
 {
 	auto_free char *text = text_copy(file->content);
-	const char *word = text_trim(text);
 
-	return !*word || is_one_of(" ort recursive resolve ours subtree octopus ", word);
+	return pattern_among("|ort|recursive|resolve|ours|subtree|octopus", text_trim(text), 0);
 }
 
 static enum origin origin_of(const struct court *court, const struct guard_entry *file,

@@ -1,11 +1,11 @@
 #include "guard/learn.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "guard/gitconfig.h"
+#include "guard/pattern.h"
 #include "guard/scan.h"
 #include "plan/guard.h"
 #include "plan/share.h"
@@ -51,7 +51,7 @@ static void read_config(const struct site *site, struct snapshot *baseline, cons
 
 		if (*value && text_equal(pair->key, "core.hookspath"))
 			add_lesson(baseline, LESSON_HOOKS, owner, value);
-		if (fnmatch("include*.path", pair->key, 0) == 0)
+		if (pattern_among("include*.path", pair->key, 0))
 			read_source(site, baseline,
 				    *value == '/' ? value : path_join(directory, value), owner,
 				    depth + 1);
@@ -123,7 +123,7 @@ void learn(const struct site *site, struct snapshot *baseline)
 
 		if (file->tag != ROLE_CONFIG && !S_ISLNK(file->mode))
 			continue;
-		if (strcasecmp(name, "config") != 0 && strcasecmp(name, "config.worktree") != 0)
+		if (!pattern_among("config|config.worktree", name, FNM_CASEFOLD))
 			continue;
 
 		char *path = site_path(site, file->path), *owner = entry_directory(file->path);

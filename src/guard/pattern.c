@@ -1,9 +1,18 @@
 #include "guard/pattern.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/text.h"
+
+bool pattern_among(const char *patterns, const char *text, int flags)
+{
+	auto_free char *copy = text_copy(patterns);
+
+	for (char *rest = copy, *pattern; (pattern = strsep(&rest, "|"));)
+		if (fnmatch(pattern, text, flags) == 0)
+			return true;
+	return false;
+}
 
 static bool may_match(char in_pattern, char in_name)
 {

@@ -1,10 +1,9 @@
 #include "guard/policy.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/path.h"
-#include "guard/scan.h"
+#include "guard/pattern.h"
 #include "plan/share.h"
 
 /* Keys and values are lists of patterns, which "|" separates. */
@@ -14,16 +13,6 @@ struct allowance {
 	const char *values;
 	bool (*allows)(const struct change *change, const char *key);
 };
-
-static bool matches(const char *patterns, const char *text, int flags)
-{
-	auto_free char *copy = text_copy(patterns);
-
-	for (char *rest = copy, *pattern; (pattern = strsep(&rest, "|"));)
-		if (fnmatch(pattern, text, flags) == 0)
-			return true;
-	return false;
-}
 
 static bool all_values(const struct change *change, const char *key,
 		       bool (*test)(const struct change *, const char *))
@@ -36,21 +25,30 @@ static bool all_values(const struct change *change, const char *key,
 	return true;
 }
 
-/* Git runs the hooks of a repository that it pushes to, so a local one must be no sandbox's. */
+/*
+ * Git runs the hooks of a repository that it pushes to, so a local one must be no sandbox's, or be
+ * under guard.
+ */
 static bool is_ordinary_url(const struct change *change, const char *url)
 {
-	const char *path = text_after(url, "file://") ? url + strlen("file://") : url;
+	const char *path = text_after(url, "file:///") ? url + strlen("file://") : url;
 
-	if (*path != '/')
-		return matches("https://*|http://*|ssh://[!-]*|git://*", url, 0) ||
-		       (*url != '-' && url[strcspn(url, ":/")] == ':' &&
-			!matches("*::*|*://*", url, 0));
+	if (path[strcspn(path, ":/")] == ':')
+		return pattern_among("https://*|http://*|ssh://[!-]*|git://*", url, 0) ||
+		       !pattern_among("-*|*::*|*://*", url, 0);
 
-	struct resolved local = share_resolve(path);
 	const struct host *host = change->site->host;
+	auto_free char *git_dir = site_path(change->site, change->git_dir);
+	auto_free char *spelled =
+		*path == '/' ? text_copy(path) : text_format("%s/../%s", git_dir, path);
+	struct resolved local = share_resolve(spelled);
 
-	return !local.links.count && !path_below(local.path, host->state_dir) &&
-	       !strchr(path, '%') && !(local.failure && path_below(local.path, host->project));
+	/* A relative one starts at the work tree. */
+	return (*path == '/' || text_ends_with(git_dir, "/.git")) &&
+	       !pattern_among("|[-~]*|*%*", path, 0) && !local.links.count &&
+	       !path_below(local.path, host->state_dir) &&
+	       !pattern_among("*/objects/*|*/lfs/*", local.path, 0) &&
+	       !(local.failure && path_below(local.path, host->project));
 }
 
 static bool adds_url(const struct change *change, const char *key)
@@ -100,7 +98,7 @@ static bool is_in_project(const struct change *change, const char *value)
 	const char *below = path_below(tree.path, change->site->host->project);
 
 	return below && !tree.links.count && !path_below(tree.path, git_dir) &&
-	       !matches(".git|.git/*|*/.git|*/.git/*", below, FNM_CASEFOLD);
+	       !pattern_among(".git|.git/*|*/.git|*/.git/*", below, FNM_CASEFOLD);
 }
 
 static bool stays_in_project(const struct change *change, const char *key)
@@ -112,6 +110,7 @@ static bool stays_in_project(const struct change *change, const char *key)
 static const struct allowance flowing[] = {
 	{ "branch.*.remote|branch.*.merge", NULL, tracks_known_remote },
 	{ "branch.*.rebase|branch.*.description" },
+	{ "core.filemode|core.autocrlf|core.eol" },
 	{ "core.sparsecheckout|core.sparsecheckoutcone|index.sparse" },
 	{ "core.repositoryformatversion", "1", is_set },
 	{ "extensions.worktreeconfig", "true" },
@@ -122,8 +121,8 @@ static const struct allowance flowing[] = {
 
 /* What else may stay in a file that the sandbox could write. */
 static const struct allowance harmless[] = {
-	{ "core.bare|core.filemode|core.logallrefupdates|core.ignorecase|core.symlinks|"
-	  "core.precomposeunicode|core.autocrlf|core.safecrlf|core.eol|core.quotepath|"
+	{ "core.bare|core.logallrefupdates|core.ignorecase|core.symlinks|"
+	  "core.precomposeunicode|core.safecrlf|core.quotepath|"
 	  "core.untrackedcache|core.longpaths|core.abbrev|core.whitespace" },
 	{ "core.fsmonitor", "false" },
 	{ "core.repositoryformatversion", "0|1", is_set },
@@ -163,17 +162,22 @@ static bool is_allowed(const struct change *change, const char *key, const struc
 		       size_t count)
 {
 	for (const struct allowance *row = table; row < table + count; row++) {
-		if (!matches(row->keys, key, 0))
+		if (!pattern_among(row->keys, key, 0))
 			continue;
 
 		strings values = gitconfig_values(&change->after, key);
 
 		list_each (value, &values)
-			if (row->values && !matches(row->values, *value, 0))
+			if (row->values && !pattern_among(row->values, *value, 0))
 				return false;
 		return !row->allows || row->allows(change, key);
 	}
 	return false;
+}
+
+bool policy_tree_is_safe(const struct change *change)
+{
+	return stays_in_project(change, "core.worktree");
 }
 
 bool policy_flows(const struct change *change, const char *key)
@@ -188,6 +192,6 @@ bool policy_passes(const struct change *change, const char *key)
 	if (policy_flows(change, key) || is_allowed(change, key, harmless, COUNT(harmless)))
 		return true;
 	if (change->origin == ORIGIN_HOST)
-		return removed || !matches(dangerous, key, FNM_CASEFOLD);
-	return removed && !matches(dangerous, key, FNM_CASEFOLD);
+		return removed || !pattern_among(dangerous, key, FNM_CASEFOLD);
+	return removed && !pattern_among(dangerous, key, FNM_CASEFOLD);
 }

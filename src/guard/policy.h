@@ -24,5 +24,8 @@ struct change {
 /* Whether a key that changed in a file that the host reads may stay as it is now. */
 bool policy_passes(const struct change *change, const char *key);
 
+/* Whether core.worktree in `after`, if it is set, leads into the project by way of no link. */
+bool policy_tree_is_safe(const struct change *change);
+
 /* Whether one that changed in the sandbox's own copy is given to the host. */
 bool policy_flows(const struct change *change, const char *key);

@@ -33,6 +33,7 @@ struct place {
 	/* It lies in a `modules` there, where a submodule's name can lead git to any directory. */
 	bool modules;
 	bool packages;
+	/* It lies among the refs or their logs. */
 	bool refs;
 };
 
@@ -69,8 +70,8 @@ static const struct {
 	{ "apply-opt", ROLE_OPTION },
 };
 
-static const char *const git_names[] = { ".git", "HEAD",    "commondir", "objects",
-					 "refs", "modules", "index",	 "sharedindex.*" };
+static const char *const git_names[] = { ".git", "HEAD",    "commondir", "objects",	 "refs",
+					 "logs", "modules", "index",	 "sharedindex.*" };
 
 bool scan_reaches(const struct site *site, const struct snapshot *baseline, const char *path)
 {
@@ -127,7 +128,7 @@ static struct place enter(const struct walk *walk, const struct place *parent, c
 	place.git_dir = !strcasecmp(name, ".git");
 	place.metadata |= place.git_dir;
 	place.modules |= parent->metadata && !strcasecmp(name, "modules");
-	place.refs |= parent->git_dir && !strcmp(name, "refs");
+	place.refs |= parent->git_dir && pattern_among("refs|logs", name, 0);
 	place.packages |= step(&walk->packages, name, &(strings){ 0 });
 
 	bool in_git = step(&parent->git_paths, name, &place.git_paths);
@@ -291,7 +292,7 @@ static bool is_forged_index(struct walk *walk, const char *git_dir, const char *
 static enum role special_role(struct walk *walk, const char *git_dir, const char *path,
 			      const char *item)
 {
-	if (!strcasecmp(item + 1, "index") || pattern_step("sharedindex.*", item + 1))
+	if (pattern_step("index", item + 1) || pattern_step("sharedindex.*", item + 1))
 		return *item == LISTED_LINK || is_forged_index(walk, git_dir, path) ? ROLE_INDEX
 										    : 0;
 	/* Without it, that is no git directory. */
@@ -313,7 +314,7 @@ static void visit_names(struct walk *walk, const char *path, const char *names, 
 		auto_free char *child = entry_path(path, name);
 		struct place inner = enter(walk, &place, item);
 		bool store = place.git_dir && place.metadata && !place.modules &&
-			     (!strcmp(name, "objects") || !strcmp(name, "lfs"));
+			     pattern_among("objects|lfs", name, 0);
 
 		/* No tool can open a path that long. */
 		if (strlen(child) >= PATH_MAX)

@@ -146,6 +146,29 @@ Test(guard_works, repository_may_be_made_inside)
 		      "origin\nfirst");
 }
 
+Test(guard_works, new_repository_may_have_a_local_remote_that_is_under_guard)
+{
+	assert_prints(G("quietly 'repo; git init -q --bare r.git; git remote add origin r.git; "
+			"git push -qu origin HEAD'; git remote"),
+		      "origin");
+	assert_prints(G("inside 'repo a; git init -q --bare .git/objects/x; "
+			"git -C a remote add origin ../.git/objects/x'; held"),
+		      "a/.git/config");
+}
+
+Test(guard_works, both_sides_agree_about_file_modes)
+{
+	assert_prints(G("repo; quietly 'git init -q'; git config core.filemode; "
+			"quietly 'git config core.filemode; git config core.filemode false'; "
+			"git config core.filemode"),
+		      "true\ntrue\nfalse");
+}
+
+Test(guard_works, branch_may_be_named_like_a_guarded_file)
+{
+	assert_runs(G("repo; quietly 'git branch lefthook.yml; git branch fix/opencode.json'"));
+}
+
 Test(guard_works, repository_without_hooks_gets_no_placeholder)
 {
 	assert_prints(G("repo; rm -r .git/hooks; quietly 'git config core.pager x; commit; "
