@@ -25,14 +25,20 @@ char *guard_own_directory(const char *git_dir)
 	return text_format("own/%016" PRIx64, text_hash(git_dir));
 }
 
-/* False if it is there already. */
-static bool add_rule(struct plan *plan, enum guard_rule_kind kind, const char *text)
+char *guard_own_hooks(const struct host *host, const char *git_dir)
+{
+	auto_free char *own = guard_own_directory(git_dir);
+	auto_free char *name = text_format(GUARD_DIRECTORY "/%s/hooks", own);
+
+	return store_path(host, name);
+}
+
+static void add_rule(struct plan *plan, enum guard_rule_kind kind, const char *text)
 {
 	list_each (rule, &plan->guard.rules)
 		if (rule->kind == kind && text_equal(rule->text, text))
-			return false;
+			return;
 	list_add(&plan->guard.rules, (struct guard_rule){ kind, text });
-	return true;
 }
 
 static int add_patterns(struct plan *plan, const struct settings *settings, enum key_id key,
@@ -124,9 +130,8 @@ static void give_own_copies(struct plan *plan, const char *git_dir)
 	const char *relative = guard_relative(plan->host, git_dir);
 	auto_free char *hooks = path_join(git_dir, "hooks"), *config = path_join(git_dir, "config");
 	auto_free char *own = guard_own_directory(relative);
-	auto_free char *name = text_format(GUARD_DIRECTORY "/%s/hooks", own);
 	struct mount copies = { MOUNT_STATE, text_format(INSIDE "/%s", own),
-				store_path(plan->host, name), .origin = ORIGIN };
+				guard_own_hooks(plan->host, relative), .origin = ORIGIN };
 	bool own_hooks =
 		is_a(S_IFDIR, hooks) && !shares_part_of(plan, hooks) && cover(plan, hooks, copies);
 	struct mount link = { MOUNT_LINK, .content = path_join(own_hooks ? "hooks" : copies.target,
@@ -141,27 +146,36 @@ static void give_own_copies(struct plan *plan, const char *git_dir)
 		plan_add(plan, copies);
 }
 
-mount_list guard_shields(const struct plan *plan, const strings *git_dirs)
+struct shields {
+	const struct plan *plan;
+	mount_list rows;
+};
+
+static void shield(const char *git_dir, void *context)
 {
-	mount_list rows = { 0 };
+	struct shields *shields = context;
+	auto_free char *back = path_join(git_dir, "gitdir");
+	const char *gitfile = strstr(back, "/worktrees/") ? repository_follow(back) : NULL;
+	const struct mount *around = gitfile ? mount_find(&shields->plan->mounts, gitfile) : NULL;
 
-	list_each (git_dir, git_dirs) {
-		auto_free char *back = path_join(*git_dir, "gitdir");
-		const char *gitfile = strstr(back, "/worktrees/") ? repository_follow(back) : NULL;
-		const struct mount *around = gitfile ? mount_find(&plan->mounts, gitfile) : NULL;
+	if (!gitfile || !text_ends_with(gitfile, "/.git") ||
+	    (around && text_equal(around->shows, around->target)))
+		return;
 
-		if (!gitfile || !text_ends_with(gitfile, "/.git") ||
-		    (around && text_equal(around->shows, around->target)))
-			continue;
+	strings places = writable_at(shields->plan, back);
 
-		strings places = writable_at(plan, back);
+	list_each (place, &places)
+		list_add(&shields->rows,
+			 (struct mount){ MOUNT_FILE, *place, .content = text_format("%s\n", *place),
+					 .origin = ORIGIN });
+}
 
-		list_each (place, &places)
-			list_add(&rows, (struct mount){ MOUNT_FILE, *place,
-							.content = text_format("%s\n", *place),
-							.origin = ORIGIN });
-	}
-	return rows;
+mount_list guard_shields(const struct plan *plan, const char *common_dir)
+{
+	struct shields shields = { plan };
+
+	repository_walk(common_dir, shield, &shields);
+	return shields.rows;
 }
 
 static void share_metadata(struct plan *plan, const struct repository *repository)
@@ -221,14 +235,10 @@ int plan_guard(struct plan *plan, const struct settings *settings, struct error 
 	list_each (repository, &repositories)
 		share_metadata(plan, repository);
 	list_each (repository, &repositories) {
-		strings parts = { 0 };
+		mount_list shields = guard_shields(plan, repository->common_dir);
 
-		repository_parts(repository->common_dir, &parts);
-
-		mount_list shields = guard_shields(plan, &parts);
-
-		list_each (shield, &shields)
-			plan_add(plan, *shield);
+		list_each (row, &shields)
+			plan_add(plan, *row);
 		if (plan->guard.enabled)
 			guard_repository(plan, repository);
 	}

@@ -41,13 +41,15 @@ struct guard_plan {
 int plan_guard(struct plan *plan, const struct settings *settings, struct error *err);
 
 /*
- * Git prunes a worktree whose gitfile it cannot find. For each of `git_dirs` that belongs to a
- * worktree out of the sandbox's sight, and that the plan does not shield yet, this gives rows that
- * make its `gitdir` name a file that is there: itself.
+ * Git prunes a worktree whose gitfile it cannot find. For each one of this repository that is out
+ * of the sandbox's sight, and that the plan does not shield yet, this gives rows that make its
+ * `gitdir` name a file that is there: itself.
  */
-mount_list guard_shields(const struct plan *plan, const strings *git_dirs);
+mount_list guard_shields(const struct plan *plan, const char *common_dir);
 
 /* The part of `path` below the project, or all of it when it lies elsewhere. */
 const char *guard_relative(const struct host *host, const char *path);
 /* Where in GUARD_DIRECTORY the sandbox's own copies for such a git directory are. Allocated. */
 char *guard_own_directory(const char *git_dir);
+/* The absolute path of the hooks in that. Allocated. */
+char *guard_own_hooks(const struct host *host, const char *git_dir);

@@ -104,23 +104,28 @@ repository_list repository_find(const struct host *host)
 	return found;
 }
 
-void repository_parts(const char *git_dir, strings *found)
+void repository_walk(const char *git_dir, void (*visit)(const char *path, void *context),
+		     void *context)
 {
 	auto_close int fd = file_open(AT_FDCWD, git_dir, O_PATH | O_DIRECTORY);
 	strings names = { 0 };
 
 	if (fd < 0)
 		return;
-	list_add(found, git_dir);
+	visit(git_dir, context);
 	if (faccessat(fd, "HEAD", F_OK, AT_SYMLINK_NOFOLLOW) == 0) {
-		list_add(&names, "worktrees");
-		list_add(&names, "modules");
+		list_add(&names, text_copy("worktrees"));
+		list_add(&names, text_copy("modules"));
 	} else {
 		file_list(fd, &names);
 	}
 	close(take_fd(&fd));
-	list_each (name, &names)
-		repository_parts(path_join(git_dir, *name), found);
+	list_each (name, &names) {
+		auto_free const char *owned = *name, *path = path_join(git_dir, owned);
+
+		repository_walk(path, visit, context);
+	}
+	free(names.items);
 }
 
 /* Whether core.worktree, in the form that git writes, names the work tree. */

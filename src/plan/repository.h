@@ -17,8 +17,12 @@ typedef LIST(struct repository) repository_list;
 /* The project's own repository or, if it is none, those directly in it. */
 repository_list repository_find(const struct host *host);
 
-/* Adds a git directory, those of its worktrees and submodules, and the directories between. */
-void repository_parts(const char *git_dir, strings *found);
+/*
+ * Visits a git directory, those of its worktrees and submodules, and the directories between, each
+ * before it is read.
+ */
+void repository_walk(const char *git_dir, void (*visit)(const char *path, void *context),
+		     void *context);
 
 /* Whether metadata outside the project names the work tree as its own. */
 bool repository_points_back(const struct host *host, const struct repository *repository);

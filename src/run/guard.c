@@ -5,14 +5,11 @@
  */
 #include "run/run.h"
 
-#include <limits.h>
 #include <poll.h>
-#include <string.h>
-#include <sys/inotify.h>
-#include <sys/param.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/notify.h"
 #include "base/path.h"
 #include "guard/guard.h"
 #include "guard/helper.h"
@@ -22,21 +19,23 @@
 enum {
 	/* A command that ends sooner does not pay for watching. */
 	WATCH_DELAY_MS = 10,
-	PASSES_MAX = 4,
-	CHANGES = IN_CREATE | IN_MODIFY,
-	/* Git renames a config into place. */
-	CONFIG_CHANGES = CHANGES | IN_MOVED_TO
+	/* So that a busy git costs little. */
+	PAUSE_MS = 2,
+	/* Each takes a descriptor. */
+	WATCHED_MAX = 400
 };
 
 static struct {
 	struct guard guard;
-	/* The git directories whose config is covered, as guard_relative() gives them. */
-	strings covered;
-	/* On inotify, and on the helper while one runs. */
-	struct watch *changes, *helper;
+	/* The rules about own copies. */
+	struct snapshot covered;
+	struct notify notify;
+	/* Sums of stamps, as of the last look. */
+	uint64_t configs, worktrees;
+	/* On the helper, while one runs. */
+	struct watch *helper;
 	pid_t helper_pid;
 	bool again;
-	int last_watch;
 } state;
 
 static void end_helper(void)
@@ -72,89 +71,75 @@ static void on_helper(struct watch *watch, short ready)
 		start_helper();
 }
 
-static void watch_directory(int dir_fd, const char *path, uint32_t events)
+/* 0 if there is no such file. */
+static uint64_t stamp(const char *directory, const char *name)
 {
-	auto_close int fd = file_open(dir_fd, path, O_PATH | O_DIRECTORY);
-	auto_free char *handle = file_fd_path(fd);
-	int number = inotify_add_watch(state.changes->fd, handle, events | IN_MASK_ADD);
+	auto_free char *path = path_join(directory, name), *text = entry_stamp(path);
 
-	state.last_watch = MAX(state.last_watch, number);
+	return *text ? text_hash(text) : 0;
 }
 
-/* Git keeps a new worktree locked until it is checked out, which leaves time for this. */
+static void watch_directory(const char *path)
+{
+	if (state.notify.directories.count < WATCHED_MAX)
+		notify_watch(&state.notify, AT_FDCWD, path, DN_CREATE | DN_MODIFY);
+}
+
+/* Git writes `commondir` last, and unlocks a new worktree only after it has checked it out. */
+static void watch_part(const char *path, void *worktrees)
+{
+	watch_directory(path);
+	*(uint64_t *)worktrees += stamp(path, "gitdir") + stamp(path, "commondir");
+}
+
 static void shield_worktrees(struct run *run)
 {
-	strings parts = { 0 };
+	list_each (rule, &state.covered.rules) {
+		if (rule->tag != RULE_OWN_CONFIG)
+			continue;
 
-	/* What is made in a directory before its watch begins is seen by the next pass. */
-	for (int pass = 0, watched = -1; pass < PASSES_MAX && watched < state.last_watch; pass++) {
-		watched = state.last_watch;
-		parts = (strings){ 0 };
-		list_each (git_dir, &state.covered)
-			repository_parts(site_path(&state.guard.site, *git_dir), &parts);
-		list_each (part, &parts)
-			watch_directory(AT_FDCWD, *part, CHANGES);
+		auto_free char *git_dir = site_path(&state.guard.site, rule->path);
+		mount_list shields = guard_shields(run->plan, git_dir);
+
+		run_cover(run, &shields);
 	}
-
-	mount_list shields = guard_shields(run->plan, &parts);
-
-	run_cover(run, &shields);
 }
 
-/* True if there is work for the helper already. */
-static bool watch_configs(const char *git_dir)
+static void look(struct run *run)
 {
-	const struct site *site = &state.guard.site;
-	auto_free char *own = guard_own_directory(git_dir), *copies = path_join(own, "hooks");
-	auto_close int git_fd = file_open(site->project_fd, git_dir, O_PATH | O_DIRECTORY);
+	uint64_t configs = 0, bypasses = 0, worktrees = 0;
 
-	watch_directory(git_fd, "", CONFIG_CHANGES);
-	watch_directory(site->guard_fd, copies, CONFIG_CHANGES);
-	return faccessat(git_fd, "commondir", F_OK, AT_SYMLINK_NOFOLLOW) == 0 ||
-	       faccessat(git_fd, "config.worktree", F_OK, AT_SYMLINK_NOFOLLOW) == 0;
-}
+	notify_reset(&state.notify);
+	list_each (rule, &state.covered.rules) {
+		if (rule->tag != RULE_OWN_CONFIG)
+			continue;
 
-static void start_watching(struct run *run)
-{
-	struct snapshot rules = { 0 };
-	bool bypass = false;
+		auto_free char *git_dir = site_path(&state.guard.site, rule->path);
+		auto_free char *copies = guard_own_hooks(run->plan->host, rule->path);
 
-	state.changes->fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-	list_each (rule, &run->plan->guard.rules)
-		list_add(&rules.rules, entry_of_text((int)rule->kind, rule->text, ""));
-	list_each (git_dir, &state.covered)
-		bypass |= watch_configs(*git_dir);
-	if (bypass || !own_in_step(&state.guard.site, &rules))
-		start_helper();
-	shield_worktrees(run);
-}
-
-static void read_changes(struct run *run)
-{
-	_Alignas(struct inotify_event) char
-		events[16 * (sizeof(struct inotify_event) + NAME_MAX + 1)];
-	ssize_t length = read(state.changes->fd, events, sizeof events);
-	bool configs = false, worktrees = false;
-
-	for (ssize_t at = 0; at < length;) {
-		const struct inotify_event *event = (const void *)(events + at);
-		const char *name = event->len ? event->name : "";
-		bool any = event->mask & IN_Q_OVERFLOW || !strcasecmp(name, "commondir");
-
-		configs |= any || !strcasecmp(name, "config.worktree") || !strcmp(name, "config") ||
-			   !strcmp(name, GUARD_OWN_CONFIG);
-		worktrees |= any || event->mask & IN_ISDIR || !strcmp(name, "gitdir");
-		at += (ssize_t)(sizeof *event + event->len);
+		watch_directory(copies);
+		repository_walk(git_dir, watch_part, &worktrees);
+		configs += stamp(git_dir, "config") + stamp(copies, GUARD_OWN_CONFIG);
+		bypasses += stamp(git_dir, "commondir") + stamp(git_dir, "config.worktree");
 	}
-	if (worktrees)
+	if (worktrees != state.worktrees)
 		shield_worktrees(run);
-	if (configs)
+	if (configs + bypasses != state.configs &&
+	    (bypasses || !own_in_step(&state.guard.site, &state.covered)))
 		start_helper();
+	state.configs = configs + bypasses;
+	state.worktrees = worktrees;
 }
 
-static void on_changes(struct watch *watch, short ready)
+static void on_change(struct watch *watch, short ready)
 {
-	(ready ? read_changes : start_watching)(watch->context);
+	watch->events = ready ? 0 : POLLIN;
+	if (ready) {
+		watch->deadline_ms = loop_now_ms() + PAUSE_MS;
+	} else if (watch->fd >= 0 || notify_open(&state.notify) == 0) {
+		watch->fd = state.notify.fd;
+		look(watch->context);
+	}
 }
 
 static int started(struct run *run, struct error *err)
@@ -166,22 +151,19 @@ static int started(struct run *run, struct error *err)
 	if (guard_begin(&state.guard, &run->store, plan->host, &plan->guard, err) < 0)
 		return -1;
 	list_each (rule, &plan->guard.rules)
-		if (rule->kind == RULE_OWN_CONFIG)
-			list_add(&state.covered, rule->text);
-	if (!state.covered.count)
-		return 0;
-	state.helper = loop_add(&run->loop, (struct watch){ -1, POLLIN, 0, on_helper });
-	state.changes =
-		loop_add(&run->loop, (struct watch){ -1, POLLIN, loop_now_ms() + WATCH_DELAY_MS,
-						     on_changes, run });
+		if (rule->kind == RULE_OWN_CONFIG || rule->kind == RULE_OWN_HOOKS)
+			list_add(&state.covered.rules,
+				 entry_of_text((int)rule->kind, rule->text, ""));
+	if (state.covered.rules.count) {
+		state.helper = loop_add(&run->loop, (struct watch){ -1, POLLIN, 0, on_helper });
+		loop_add(&run->loop,
+			 (struct watch){ -1, 0, loop_now_ms() + WATCH_DELAY_MS, on_change, run });
+	}
 	return 0;
 }
 
 static int finish(struct run *run, struct error *err)
 {
-	/* This takes the kernel some milliseconds, the same ones in which the keeper ends. */
-	if (state.changes)
-		close(take_fd(&state.changes->fd));
 	end_helper();
 	return guard_end(&state.guard, err);
 }

@@ -103,7 +103,7 @@ Test(guard_planted, gitfile_to_a_work_tree_that_has_become_a_link)
 	assert_stopped(WITH_SUBMODULE,
 		       "(cd sub; write ran x; commit); rm -r sub; ln -s ~ sub; "
 		       "write a/.git 'gitdir: ../.git/modules/sub'",
-		       "git -C a checkout HEAD ran", "a/.git");
+		       "git -C a checkout HEAD :/ran", "a/.git");
 }
 
 Test(guard_planted, nested_repository_anywhere)

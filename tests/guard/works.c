@@ -21,7 +21,7 @@ Test(guard_works, tracking_a_known_remote_flows_back_and_a_new_remote_stays_insi
 		  "quietly --rw ~/origin --rw ~/other 'git push -qu origin main; "
 		  "git remote add other ~/other; git checkout -qb topic; git push -qu other topic; "
 		  "git config user.name Agent'; "
-		  "git remote; git config --get-regexp '^branch'; git config user.name"),
+		  "git remote; git config --get-regexp '^branch' | sort; git config user.name"),
 		"origin\nbranch.main.merge refs/heads/main\nbranch.main.remote origin\nTester");
 	assert_prints(G("quietly 'git config branch.topic.remote; git config --local user.name'"),
 		      "other\nAgent");
