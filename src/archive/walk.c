@@ -3,10 +3,10 @@
 #include <dirent.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/file.h"
 #include "base/identity.h"
+#include "store/store.h"
 
 /* Never opens a FIFO or a device for reading, and describes what it did open. */
 static int open_entry(int dir_fd, const char *name, mode_t type, struct stat *status)
@@ -110,10 +110,8 @@ void walk_prepare(void)
 {
 	uid_t uid = geteuid();
 	gid_t gid = getegid();
-	struct rlimit limit;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	store_allow_descriptors();
 	/* Should it fail, a file that denies its owner is reported when it is met. */
 	if (uid != 0 && unshare(CLONE_NEWUSER) == 0)
 		identity_map(uid, gid);

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -55,12 +56,11 @@ static void find_processes(struct stopping *stopping)
 	}
 }
 
-static struct stopping begin(const struct running *running)
+static struct stopping begin(const struct running *running, int socket_fd)
 {
-	struct error ignored;
 	struct stopping stopping = { running,
 				     file_open(running->dir_fd, BACKGROUND_MESSAGES, O_RDONLY),
-				     join_connect(running, &ignored), -1, -1 };
+				     socket_fd, -1, -1 };
 
 	find_processes(&stopping);
 	message_notify(stopping.socket_fd, SESSION_STOP, SIGTERM);
@@ -109,8 +109,17 @@ int stop_sandboxes(const running_list *sandboxes, struct error *err)
 	LIST(struct stopping) list = { 0 };
 	int result = 0;
 
-	list_each (running, sandboxes)
-		list_add(&list, begin(running));
+	store_allow_descriptors();
+	list_each (running, sandboxes) {
+		struct error cause;
+		int fd = join_connect(running, &cause);
+
+		if (fd >= 0 || errno == ENOENT || errno == ECONNREFUSED)
+			list_add(&list, begin(running, fd));
+		else
+			result = error_set(err, "cannot stop a sandbox of %s: %s", running->project,
+					   strerror(errno));
+	}
 
 	int64_t gentle_until_ms = loop_now_ms() + PATIENCE_MS;
 

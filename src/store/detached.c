@@ -1,7 +1,6 @@
 #include "store/detached.h"
 
 #include <string.h>
-#include <sys/socket.h>
 
 #include "base/file.h"
 #include "store/running.h"
@@ -14,14 +13,6 @@ enum {
 	ENDED_MAX = 20,
 	OUTPUT_SIZE_MAX = 1 << 20
 };
-
-/* A real connection would displace whoever is attached. All else gives ECONNREFUSED. */
-static bool is_served(int dir_fd, const char *name)
-{
-	auto_close int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-
-	return running_connect(dir_fd, name, fd) < 0 && errno == EPROTOTYPE;
-}
 
 static detached_list find_in(int dir_fd, const char *profile, pid_t pid)
 {
@@ -36,8 +27,8 @@ static detached_list find_in(int dir_fd, const char *profile, pid_t pid)
 		pid_t its = rest ? (pid_t)strtol(rest + 1, &rest, 10) : 0;
 
 		if (its && (!pid || its == pid) && (!wanted || text_equal(rest, wanted)))
-			list_add(&found,
-				 (struct detached){ dir_fd, *name, its, is_served(dir_fd, *name) });
+			list_add(&found, (struct detached){ dir_fd, *name, its,
+							    running_is_served(dir_fd, *name) });
 	}
 	return found;
 }

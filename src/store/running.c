@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -44,6 +43,14 @@ int running_connect(int dir_fd, const char *name, int socket_fd)
 	struct sockaddr_un address = address_in(dir_fd, name);
 
 	return connect(socket_fd, (struct sockaddr *)&address, sizeof address);
+}
+
+/* A live socket of another type gives EPROTOTYPE, and all else ECONNREFUSED. */
+bool running_is_served(int dir_fd, const char *name)
+{
+	auto_close int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	return running_connect(dir_fd, name, fd) < 0 && errno == EPROTOTYPE;
 }
 
 static void remove_all_but(int dir_fd, const char *kept)
@@ -173,13 +180,16 @@ static void add_if_alive(const char *directory, int state_fd, running_list *foun
 		return;
 
 	strings lines = text_split(text, "\n");
+	const char *kind = field(&lines, "kind=");
 
+	if (text_equal(kind, RUNNING_UP) && !running_is_served(fd, RUNNING_INIT_SOCKET))
+		kind = RUNNING_ENDING;
 	list_add(found, (struct running){
 				.project = project,
 				.profile = field(&lines, "profile="),
 				.init_pid = (pid_t)strtol(field(&lines, "init="), NULL, 10),
 				.started = strtol(field(&lines, "started="), NULL, 10),
-				.kind = field(&lines, "kind="),
+				.kind = kind,
 				.fingerprint = strtoull(field(&lines, "plan="), NULL, 16),
 				.directory = text_copy(directory),
 				.dir_fd = take_fd(&fd),
@@ -213,15 +223,13 @@ running_list running_find(const struct host *host, bool everywhere)
 {
 	running_list found = { 0 };
 	strings states = { 0 };
-	struct rlimit limit;
 
-	/* Each that is found holds a descriptor. */
-	if (everywhere && getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-	if (everywhere)
+	if (everywhere) {
+		store_allow_descriptors();
 		states = store_all(host);
-	else
+	} else {
 		list_add(&states, store_path(host, ""));
+	}
 	list_each (state, &states)
 		find_in(*state, &found);
 	if (found.count)

@@ -18,6 +18,8 @@
 #define RUNNING_FOREGROUND "foreground"
 #define RUNNING_UP "up"
 #define RUNNING_DETACHED "detached"
+/* An `up` whose init has gone, and whose supervisor is finishing. */
+#define RUNNING_ENDING "ending"
 
 struct running {
 	const char *project;
@@ -25,7 +27,7 @@ struct running {
 	/* Only for showing and measuring; a sandbox is joined and stopped through its socket. */
 	pid_t init_pid;
 	time_t started;
-	/* One of the three above. */
+	/* One of the four above. */
 	const char *kind;
 	/* Equal for equal plans. */
 	uint64_t fingerprint;
@@ -63,5 +65,7 @@ bool running_is_alive(int dir_fd);
 /* Binds or connects a socket to `name` in a record, however long its path. Fail with errno set. */
 int running_listen(int dir_fd, const char *name, int socket_fd);
 int running_connect(int dir_fd, const char *name, int socket_fd);
+/* Whether some process has that socket. It notices nothing. */
+bool running_is_served(int dir_fd, const char *name);
 
 #define RUNNING_INIT_SOCKET "init"

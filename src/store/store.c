@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -145,4 +146,12 @@ strings store_all(const struct host *host)
 	list_each (state, &states)
 		*state = path_join(directory, *state);
 	return states;
+}
+
+void store_allow_descriptors(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }

@@ -52,3 +52,6 @@ char *store_project(int dir_fd, struct error *err);
 
 /* The paths of all projects' state directories. */
 strings store_all(const struct host *host);
+
+/* Raises the limit on descriptors, for a command that holds some for each state or sandbox. */
+void store_allow_descriptors(void);

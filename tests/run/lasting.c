@@ -99,6 +99,23 @@ Test(lasting, state_is_free_once_stop_returns)
 		"await sleeping; dev-sandbox destroy --force");
 }
 
+/* A supervisor that is held still stands for one that takes long to finish. */
+Test(lasting, up_that_is_ending_is_not_joined)
+{
+	assert_prints(
+		"dev-sandbox up; init=$(dev-sandbox ls --json | jq .[0].pid); pkill -STOP -ox up; kill -9 $init\n"
+		"await 'dev-sandbox ls | grep ending'; dev-sandbox -- echo own\n"
+		"dev-sandbox up; dev-sandbox exec echo joined",
+		"own\njoined");
+}
+
+Test(lasting, stop_ends_more_sandboxes_than_the_usual_descriptors_allow)
+{
+	assert_prints("for i in {1..12}; do dev-sandbox --detach -- sleep 1001; done\n"
+		      "ulimit -Sn 24; dev-sandbox stop; dev-sandbox ls --json",
+		      "[]");
+}
+
 Test(lasting, stop_does_not_depend_on_init)
 {
 	assert_runs(
