@@ -15,43 +15,38 @@ enum {
 	FLAG_IGNORED = 4,
 };
 
-/* Selects the changes at or below `word`, which is spelled from the current directory. */
-static int select_changes(const struct copy *copy, const char *word, const change_list *changes,
-			  bool *selected, struct error *err)
+/* `word` is spelled from the current directory. Returns NULL with `err` set. */
+static const char *find_path(const struct copy *copy, const char *word, struct error *err)
 {
 	const struct host *host = copy->host;
 	const char *from =
 		host->cwd && path_below(host->cwd, host->project) ? host->cwd : host->project;
-	auto_free char *whole = path_absolute(from, word);
-	const char *path = path_below(whole, host->project);
+	const char *path = path_below(path_absolute(from, word), host->project);
 	struct stat status;
 
-	if (!path)
-		return error_set(err, "%s is not in the project", word);
-	if (file_status(copy->tree.root_fd, path, &status) < 0 && !vault_find(&copy->base, path) &&
-	    file_status(copy->real.root_fd, path, &status) < 0)
-		return error_set(err,
-				 "'%s' is neither a copy nor a path; see 'dev-sandbox diff --list'",
-				 word);
-	for (size_t i = 0; i < changes->count; i++)
-		selected[i] |= !*path || record_is_within(changes->items[i].path, path);
-	return 0;
+	if (path &&
+	    (file_status(copy->tree.root_fd, path, &status) == 0 || vault_find(&copy->base, path) ||
+	     file_status(copy->real.root_fd, path, &status) == 0))
+		return path;
+	error_set(err,
+		  "'%s' is neither a copy nor a path in the project; see 'dev-sandbox diff --list'",
+		  word);
+	return NULL;
 }
 
-static int narrow(const struct copy *copy, const strings *words, change_list *changes,
-		  struct error *err)
+static change_list narrow(const change_list *changes, const strings *paths)
 {
-	auto_free bool *selected = must(calloc(changes->count + 1, sizeof(bool)));
-	size_t kept = 0;
+	change_list selected = { 0 };
 
-	list_each (word, words)
-		if (select_changes(copy, *word, changes, selected, err) < 0)
-			return -1;
-	for (size_t i = 0; i < changes->count; i++)
-		if (selected[i] || !words->count)
-			changes->items[kept++] = changes->items[i];
-	changes->count = kept;
-	return 0;
+	list_each (change, changes) {
+		bool wanted = !paths->count;
+
+		list_each (path, paths)
+			wanted |= !**path || record_is_within(change->path, *path);
+		if (wanted)
+			list_add(&selected, *change);
+	}
+	return selected;
 }
 
 static int print_changes(const struct copy *copy, const change_list *changes, int flags,
@@ -83,22 +78,30 @@ static int print_changes(const struct copy *copy, const change_list *changes, in
 }
 
 static int diff(const struct store *store, const struct host *host, const char *name,
-		const strings *paths, int flags, struct error *err)
+		strings *paths, int flags, struct error *err)
 {
 	auto_free char *relative = path_join(COPIES, name);
 	struct copy copy = copy_at(host, name, file_open(store->dir_fd, relative, O_PATH));
 	struct findings findings;
 
 	copy_begin(host);
-	if (copy_load(&copy, err) < 0 ||
-	    scan_copy(&copy, flags & FLAG_IGNORED, &findings, err) < 0 ||
-	    narrow(&copy, paths, &findings.changes, err) < 0)
+	if (copy_load(&copy, err) < 0)
 		return -1;
-	if (findings.changes.count)
-		return print_changes(&copy, &findings.changes, flags, err);
+	list_each (path, paths)
+		if (!(*path = find_path(&copy, *path, err)))
+			return -1;
+	if (scan_copy(&copy, flags & FLAG_IGNORED, &findings, err) < 0)
+		return -1;
+
+	change_list changes = narrow(&findings.changes, paths);
+
+	if (changes.count)
+		return print_changes(&copy, &changes, flags, err);
 	progress_end();
-	if (findings.ignored && !paths->count)
-		say("only ignored files have changed; --ignored shows them");
+	if (!paths->count)
+		say(findings.ignored
+			    ? "only ignored files have changed; --ignored shows them"
+			    : "no files have changed; what is only in git arrives with 'apply'");
 	return 0;
 }
 

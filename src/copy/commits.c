@@ -9,6 +9,7 @@
 #include "copy/progress.h"
 #include "copy/scratch.h"
 #include "plan/copy.h"
+#include "plan/repository.h"
 
 /* It has a line "REPOSITORY ID BRANCH" for each. */
 #define BRANCHES COPY_JOURNAL "/branches"
@@ -32,6 +33,17 @@ static struct jail real_jail(const struct copy *copy, size_t repository, enum mo
 	return jail;
 }
 
+/* In a linked worktree, HEAD is not at the top of the repository. */
+static const char *own_git_dir(const struct copy *copy, const char *repository)
+{
+	repository_list found = repository_find(copy->host);
+
+	list_each (own, &found)
+		if (text_equal(own->common_dir, repository) && path_below(own->git_dir, repository))
+			return path_join("/copy", path_below(own->git_dir, repository));
+	return "/copy";
+}
+
 static struct jail copy_jail(const struct copy *copy, size_t repository, int changed_fd)
 {
 	struct jail jail = real_jail(copy, repository, MOUNT_READ_ONLY, "find");
@@ -47,6 +59,7 @@ static struct jail copy_jail(const struct copy *copy, size_t repository, int cha
 	list_add(&jail.rows,
 		 (struct mount){ MOUNT_READ_ONLY, record_objects_inside(repository), objects });
 	list_add(&jail.arguments, text_format("%" PRId64, copy->record.created_ns / 1000000000));
+	list_add(&jail.arguments, own_git_dir(copy, jail.rows.items->source));
 	jail.in_fd = changed_fd;
 	return jail;
 }

@@ -9,7 +9,7 @@
 real() { "$GIT" --git-dir=/real "$@"; }
 copy() {
 	GIT_OBJECT_DIRECTORY=/tmp GIT_ALTERNATE_OBJECT_DIRECTORIES=/copy/objects \
-		"$GIT" --git-dir="${git_dir:-/copy}" -c core.splitIndex=false \
+		"$GIT" --git-dir="$git_dir" -c core.splitIndex=false \
 		-c user.name=dev-sandbox -c user.email=dev-sandbox@localhost "$@"
 }
 
@@ -21,7 +21,7 @@ new() { copy rev-list --ignore-missing --stdin "$@" <known; }
 # Passes on the lines "ID NAME" whose commit is among $1.
 among() { while read -r id name; do case $1 in *"$id"*) echo "$id $name" ;; esac done; }
 
-# Whether the index has content that neither the changed files nor the real repository have.
+# Whether the index has content that neither the changed files nor the real index have.
 stages_more() {
 	copy diff-index --cached --ita-invisible-in-index --diff-filter=AMT \
 		"${head:-$(copy hash-object -t tree /dev/null)}" >staged || exit
@@ -29,8 +29,9 @@ stages_more() {
 	{
 		while read -r _ _ _ id _; do echo "$id"; done <staged
 		copy hash-object --no-filters --stdin-paths <changed | prefixed ^
-	} | copy rev-list --objects --no-object-names --ignore-missing --stdin >blobs || exit
-	case $(real cat-file --batch-check <blobs) in *missing*) ;; *) false ;; esac
+	} | GIT_ALTERNATE_OBJECT_DIRECTORIES=/copy/objects "$GIT" --git-dir=/real \
+		rev-list --objects --ignore-missing --stdin --not --indexed-objects >blobs || exit
+	[ -s blobs ]
 }
 
 # Of a path in conflict, the last stage is taken.
@@ -54,7 +55,8 @@ join_commits() {
 }
 
 # Writes "ID NAME" to `tips` for each line of work that the real repository lacks.
-# Standard input has the changed files. With a fixed date $1, a second run makes the same commits.
+# Standard input has the changed files. $1 is a date, with which a second run makes the same
+# commits, and $2 is the git directory of the project's own work tree.
 find_tips() {
 	export GIT_AUTHOR_DATE="@$1 +0000" GIT_COMMITTER_DATE="@$1 +0000"
 	while IFS= read -r path; do printf '/tree/%s\n' "$path"; done >changed
@@ -64,11 +66,14 @@ find_tips() {
 	for git_dir in /copy /copy/worktrees/*; do
 		[ -d "$git_dir" ] || continue
 		head=$(copy rev-parse -q --verify HEAD) || head=
-		[ -z "$head" ] || echo "$head HEAD"
-		if [ -f "$git_dir/index" ] && stages_more; then commit_index >&3; fi
-	done >named 3>indexes
-	git_dir=
-	copy for-each-ref --format='%(objectname) %(refname:lstrip=2)' refs/heads >>named
+		if [ -f "$git_dir/index" ] && stages_more; then commit_index; fi
+	done >indexes
+	git_dir=$2
+	{
+		! head=$(copy rev-parse -q --verify HEAD) || echo "$head HEAD"
+		git_dir=/copy
+		copy for-each-ref --format='%(objectname) %(refname:lstrip=2)' refs/heads
+	} >named
 	commits=$(new --all)
 	among "$commits" <named >tips
 
@@ -97,12 +102,12 @@ action=$1 && shift
 case $action in
 # Prints the number of new commits, and then the tips.
 find)
-	find_tips "$1"
+	find_tips "$@"
 	echo "$count"
 	while read -r line; do printf '%s\n' "$line"; done <tips
 	;;
 pack)
-	find_tips "$1"
+	find_tips "$@"
 	prefixed '' <tips >>known
 	new --objects >objects
 	copy pack-objects -q --stdout <objects
@@ -111,9 +116,11 @@ pack)
 deliver)
 	real index-pack --strict --stdin >/dev/null
 	while [ $# != 0 ]; do
-		branch=$2 number=1
+		# A branch of that name rules out any below it.
+		if real show-ref -q --verify "refs/heads/${2%/*}"; then name=${2%/*}-${2#*/}; else name=$2; fi
+		branch=$name number=1
 		while id=$(real rev-parse -q --verify "refs/heads/$branch") && [ "$id" != "$1" ]; do
-			number=$((number + 1)) branch=$2-$number
+			number=$((number + 1)) branch=$name-$number
 		done
 		real update-ref -m 'dev-sandbox apply' "refs/heads/$branch" "$1"
 		echo "$1 $branch" && shift 2

@@ -249,6 +249,7 @@ Test(copy_apply, content_that_is_only_staged_arrives)
 	assert_prints("dev-sandbox apply; git show dev-sandbox/copy-1-index:README; git status -s; "
 		      "git fsck --strict; dev-sandbox apply --undo; git branch",
 		      "staged\n* main");
+	assert_prints("dev-sandbox apply; git show dev-sandbox/copy-1-index:README", "staged");
 }
 
 Test(copy_apply, staged_content_arrives_from_a_conflict_and_from_a_linked_worktree)
@@ -279,6 +280,13 @@ Test(copy_apply, commits_that_only_the_reflog_or_another_ref_leads_to_arrive)
 	assert_prints("dev-sandbox apply; git fsck --strict; "
 		      "git log --no-merges --format=%s main..dev-sandbox/copy-1-reflog | sort",
 		      "one\nthree\ntwo");
+}
+
+Test(copy_apply, branch_of_another_worktree_keeps_its_name_and_none_is_in_the_way)
+{
+	assert_runs("git branch dev-sandbox");
+	in_copy("git worktree add -q /tmp/side; cd /tmp/side; git commit -q --allow-empty -m aside");
+	assert_prints("dev-sandbox apply; git log -1 --format=%s dev-sandbox-copy-1-side", "aside");
 }
 
 Test(copy_apply, what_was_only_fetched_is_no_change)
