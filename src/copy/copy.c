@@ -43,11 +43,6 @@ int copy_load(struct copy *copy, struct error *err)
 {
 	if (record_load(copy->dir_fd, &copy->record, err) < 0)
 		return error_context(err, "cannot use the copy in %s", copy->path);
-	if (!record_is_sound(&copy->record))
-		return error_set(err,
-				 "the copy in %s reaches beyond the project, or loosens the guard; "
-				 "'dev-sandbox discard' removes it",
-				 copy->path);
 	if (vault_load(&copy->base, copy->dir_fd, COPY_BASE) < 0)
 		return error_errno(err, "cannot read %s/" COPY_BASE, copy->path);
 	return copy_open_sides(copy, err);

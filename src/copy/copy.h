@@ -28,7 +28,7 @@ void copy_begin(const struct host *host);
 struct copy copy_at(const struct host *host, const char *name, int dir_fd);
 /* Opens both sides, once `record` is there. */
 int copy_open_sides(struct copy *copy, struct error *err);
-/* Reads and checks the record and the base, and opens both sides. */
+/* Reads the record and the base, and opens both sides. */
 int copy_load(struct copy *copy, struct error *err);
 
 /* The copy that the user named or, with NULL, the only one. Returns NULL with `err` set. */

@@ -6,7 +6,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "copy/tracked.h"
+#include "copy/record.h"
+#include "guard/index.h"
 
 enum {
 	RULES_SIZE_MAX = 4 << 20
@@ -53,6 +54,47 @@ static char *follow(const struct side *side, const char *directory, const char *
 	const char *target = text ? text_after(text_trim(text), prefix) : NULL;
 
 	return path_absolute(directory, target ? target : otherwise);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	return path_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The paths in the index, sorted; none if that is missing or damaged. */
+static strings tracked_read(int git_fd)
+{
+	strings names = { 0 }, paths = { 0 };
+
+	file_list(git_fd, &names);
+	list_each (name, &names) {
+		if (!text_equal(*name, "index") && !text_after(*name, "sharedindex."))
+			continue;
+
+		auto_close int fd = file_open(git_fd, *name, O_RDONLY);
+
+		index_list(fd, &paths);
+	}
+	free(names.items);
+	if (paths.count)
+		qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+	return paths;
+}
+
+/* Whether `path` is among them, or is a directory with one of them in it. */
+static bool tracked_has(const strings *tracked, const char *path)
+{
+	size_t low = 0, high = tracked->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (path_compare(tracked->items[middle], path) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < tracked->count && record_is_within(tracked->items[low], path);
 }
 
 static void enter_work_tree(struct ignore *ignore, const struct side *side)

@@ -66,6 +66,27 @@ static bool take_field(struct record *record, char letter, const char *text)
 	return true;
 }
 
+static bool is_own(const struct record *record, const char *path)
+{
+	if (*path != '/')
+		return record_is_plain(path);
+	return record->outside && record_is_plain(path + 1) && path_below(path, record->outside);
+}
+
+static bool is_sound(const struct record *record)
+{
+	bool sound = plan_copy_is_name(record->name);
+
+	list_each (rule, &record->guarded)
+		sound &= **rule == RULE_PATH || **rule == RULE_GIT || **rule == RULE_PACKAGES;
+	list_each (path, &record->repositories)
+		sound &= is_own(record, *path);
+	list_each (layer, &record->layers)
+		sound &= is_own(record, layer->source) &&
+			 (!*layer->place || is_own(record, layer->place));
+	return sound;
+}
+
 int record_read(int fd, struct record *record, struct error *err)
 {
 	struct buffer content = { 0 };
@@ -86,6 +107,10 @@ int record_read(int fd, struct record *record, struct error *err)
 		sound = take_field(record, *at, at + 1);
 	if (!sound || !record->name)
 		return error_set(err, "its record is damaged; 'dev-sandbox discard' removes it");
+	if (!is_sound(record))
+		return error_set(err,
+				 "its record reaches beyond the project, or loosens the guard; "
+				 "'dev-sandbox discard' removes it");
 	return 0;
 }
 
@@ -111,27 +136,6 @@ bool record_is_plain(const char *path)
 	auto_free char *whole = path_absolute("/", path);
 
 	return *path && strcmp(whole + 1, path) == 0;
-}
-
-static bool is_own(const struct record *record, const char *path)
-{
-	if (*path != '/')
-		return record_is_plain(path);
-	return record->outside && record_is_plain(path + 1) && path_below(path, record->outside);
-}
-
-bool record_is_sound(const struct record *record)
-{
-	bool sound = plan_copy_is_name(record->name);
-
-	list_each (rule, &record->guarded)
-		sound &= **rule == RULE_PATH || **rule == RULE_GIT || **rule == RULE_PACKAGES;
-	list_each (path, &record->repositories)
-		sound &= is_own(record, *path);
-	list_each (layer, &record->layers)
-		sound &= is_own(record, layer->source) &&
-			 (!*layer->place || is_own(record, layer->place));
-	return sound;
 }
 
 bool record_is_within(const char *path, const char *directory)

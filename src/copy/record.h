@@ -36,16 +36,16 @@ struct record {
 
 /* The file's content. */
 struct buffer record_format(const struct record *record);
+/*
+ * A record may come from a backup. So it is refused unless all that it names lies in the project
+ * or in `outside`, and its rules only add to what the guard watches. Compare `outside` with
+ * plan_copy_outside() before handing the real one to a sandbox.
+ */
 int record_read(int fd, struct record *record, struct error *err);
 
 int record_save(int copy_fd, const struct record *record, struct error *err);
 int record_load(int copy_fd, struct record *record, struct error *err);
 
-/*
- * A record may come from a backup. This tells whether all that it names lies in the project or in
- * `outside`, and its rules only add to what the guard watches.
- */
-bool record_is_sound(const struct record *record);
 /* Whether `path` is relative, and has no "." or ".." and no needless slash. */
 bool record_is_plain(const char *path);
 

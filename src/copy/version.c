@@ -88,10 +88,7 @@ static char *read_path(struct version *version)
 
 char *version_load(struct version *version)
 {
-	char *content = version->bytes	? memcpy(must(malloc((size_t)version->size + 1)),
-						 version->bytes, (size_t)version->size + 1)
-			: version->path ? read_path(version)
-					: unpack(version);
+	char *content = version->path ? read_path(version) : unpack(version);
 
 	version->bytes = content;
 	return content;

@@ -36,7 +36,8 @@ int version_find(int root_fd, const char *path, struct version *version);
 /* Whether it is a file or a link. */
 bool version_has_content(const struct version *version);
 
-/* Puts a small version's content in `bytes`. Returns what to free afterwards, or NULL. */
+/* Puts a small version's content in `bytes`, which has none yet. Returns what to free afterwards,
+ * or NULL. */
 char *version_load(struct version *version);
 /* Gives an empty regular file the content, by sharing blocks where that is possible. */
 int version_write(const struct version *version, int fd);
