@@ -36,7 +36,7 @@ const struct part parts[] = {
  */
 static const char *const left_behind[] = {
 	"agent/*/settings",	    "copies/.*",	"copies/*/journal",
-	"copies/*/layers/*/work",   "guard/own/*/seen", "guard/held/*/instead",
+	"copies/*/layers",	    "guard/own/*/seen", "guard/held/*/instead",
 	"guard/rejected/*/instead",
 };
 

@@ -8,12 +8,7 @@
 #include "archive/walk.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/tree.h"
 #include "cli/shared/invocation.h"
-#include "copy/copies.h"
-#include "copy/record.h"
-#include "plan/guard.h"
-#include "plan/repository.h"
 #include "plan/share.h"
 
 enum {
@@ -92,75 +87,6 @@ static int check_reach(const struct invocation *invocation, const struct restore
 	return 0;
 }
 
-static bool is_own_repository(const struct host *host, const char *git_dir)
-{
-	repository_list found = repository_find(host);
-
-	return found.count && text_equal(found.items->common_dir, git_dir) &&
-	       repository_points_back(host, found.items);
-}
-
-/* A copy's record names what is mounted in its sandbox, and where `apply` writes. */
-static bool reaches_out(const struct host *host, int copy_fd)
-{
-	struct record record;
-	struct error ignored;
-	struct stat status;
-
-	/* Under a second name, the sandbox could rewrite it. */
-	if (file_status(copy_fd, COPY_RECORD, &status) < 0 || status.st_nlink > 1)
-		return true;
-	/* Whoever tries to use it is told why it cannot be read. */
-	if (record_load(copy_fd, &record, &ignored) < 0)
-		return false;
-	/* These can only add to what the guard watches during `apply`. */
-	list_each (rule, &record.guarded)
-		if (**rule != RULE_PATH && **rule != RULE_GIT && **rule != RULE_PACKAGES)
-			return true;
-
-	strings named = record.repositories;
-
-	list_each (layer, &record.layers) {
-		list_add(&named, layer->source);
-		list_add(&named, layer->place);
-	}
-	list_each (name, &named) {
-		auto_free char *path = path_absolute(host->project, *name);
-
-		if (!path_below(path, host->project) &&
-		    !(record.outside && path_below(path, record.outside)))
-			return true;
-	}
-	return record.outside && !is_own_repository(host, record.outside);
-}
-
-static int drop_foreign_copies(struct host host, const char *project, int unfinished_fd,
-			       const char *directory, struct error *err)
-{
-	auto_close int state_fd = file_open(unfinished_fd, directory, O_PATH);
-	auto_close int copies_fd = file_open(state_fd, COPIES, O_PATH | O_DIRECTORY);
-	strings names = { 0 };
-
-	host.project = project;
-	if (copies_fd < 0 ? errno != ENOENT : file_list(copies_fd, &names) < 0)
-		return error_errno(err, "cannot read its copies");
-	list_each (name, &names) {
-		auto_close int fd = file_open(copies_fd, *name, O_PATH | O_DIRECTORY);
-		struct stat status;
-
-		if (fd >= 0 && file_status(fd, COPY_RECORD, &status) < 0 && errno == ENOENT)
-			continue;
-		if (!reaches_out(&host, fd))
-			continue;
-		if (tree_remove(copies_fd, *name) < 0)
-			return error_errno(err, "cannot leave out the copy %s", *name);
-		say("left out the copy %s: it reaches beyond %s and its repository, "
-		    "or loosens the guard",
-		    *name, project);
-	}
-	return 0;
-}
-
 static int put_in_place(struct invocation *invocation, const struct restore *restore,
 			int unfinished_fd, struct error *err)
 {
@@ -174,9 +100,7 @@ static int put_in_place(struct invocation *invocation, const struct restore *res
 					      ? state->project
 					      : destination_of(invocation, state->project, err);
 
-		if (!project || replace_claim(&invocation->host, project, &stores[i], err) < 0 ||
-		    drop_foreign_copies(invocation->host, project, unfinished_fd, state->directory,
-					err) < 0)
+		if (!project || replace_claim(&invocation->host, project, &stores[i], err) < 0)
 			return -1;
 		list_add(&projects, project);
 	}

@@ -195,21 +195,18 @@ Test(restore, lets_a_copy_be_applied_in_a_project_that_moved)
 		      "new");
 }
 
-Test(restore, leaves_out_a_copy_that_reaches_beyond_the_project)
+Test(restore, brings_no_copy_into_use_that_reaches_beyond_the_project)
 {
-	assert_prints(
+	assert_runs(
 		LIB
 		"forge \"\n"
 		"def copy(name, field): add('@/copies/%s/record' % name, "
 		"'dev-sandbox copy 1\\nn%s\\0%s\\0' % (name, field))\n"
-		"copy('sound', 'lcache'); copy('layer', 'l../.ssh'); copy('history', 'r/srv/git')\n"
-		"copy('outside', 'o/home/tester'); copy('linked', 'lcache')\n"
-		"copy('unguarded', 'gs*')\n"
-		"add('@/copies/linked/tree/f', type=LNKTYPE, "
-		"linkname='projects/any/copies/linked/record')\"\n"
-		"dev-sandbox restore ~/forged.tar.zst 2>&1 | grep -c 'left out the copy'\n"
-		"ls $(state)/copies",
-		"5\nsound");
+		"copy('layer', 'l../.ssh'); copy('history', 'r/srv/git'); copy('unguarded', 'gs*')\"\n"
+		"dev-sandbox restore ~/forged.tar.zst");
+	assert_exits("dev-sandbox apply layer", 125, "reaches beyond the project");
+	assert_exits("dev-sandbox apply history", 125, "reaches beyond the project");
+	assert_exits("dev-sandbox apply unguarded", 125, "reaches beyond the project");
 }
 
 Test(restore, brings_back_the_copy_of_a_linked_work_tree)
