@@ -2,6 +2,8 @@
  * The supervisor's side of an agent. It only compares stamps; when one is out of date, the helper
  * (src/agent) does the work.
  */
+#include "run/agent.h"
+
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
@@ -38,10 +40,10 @@ static struct {
 } helpers;
 
 /* The helper says itself what went wrong. */
-static int run_job(const struct run *run, const struct agent_job *job, const char *verb,
+static int run_job(const struct plan *plan, const struct agent_job *job, const char *verb,
 		   struct error *err)
 {
-	pid_t pid = job_start(run->plan->host, job, verb, false, err);
+	pid_t pid = job_start(plan->host, job, verb, false, err);
 
 	if (pid > 0 && process_wait(pid) != 0)
 		return error_set(err, "the agent was not started");
@@ -76,12 +78,10 @@ static void add_import(struct plan *plan)
 	plan->steps.items[0] = import;
 }
 
-static int prepare_settings(struct run *run, struct error *err)
+static int prepare_settings(struct plan *plan, struct error *err)
 {
-	struct plan *plan = run->plan;
-
 	if (!plan->agent.settings_current) {
-		if (run_job(run, &plan->agent.settings, "export", err) < 0)
+		if (run_job(plan, &plan->agent.settings, "export", err) < 0)
 			return -1;
 		plan->agent.notes = (strings){ 0 };
 		stamp_is_current(&plan->agent.settings, &plan->agent.notes);
@@ -132,9 +132,8 @@ static int offer_login(const struct plan *plan, const char *problem, struct erro
 	return pid < 0 ? -1 : 0;
 }
 
-static int prepare_login(struct run *run, struct error *err)
+static int prepare_login(const struct plan *plan, struct error *err)
 {
-	const struct plan *plan = run->plan;
 	const struct agent_job *job = &plan->agent.login;
 	bool needed = plan->agent.needs_login && !plan->agent.has_key;
 	struct error ignored;
@@ -144,19 +143,19 @@ static int prepare_login(struct run *run, struct error *err)
 	    offer_login(plan, "the agent is not logged in", err) < 0)
 		return -1;
 	if (!look_at_login(plan, &left)) {
-		if (run_job(run, job, "publish", err) < 0)
+		if (run_job(plan, job, "publish", err) < 0)
 			return -1;
 		look_at_login(plan, &left);
 	}
 	if (!needed || left >= USABLE_SECONDS)
 		return 0;
-	run_job(run, job, "refresh", &ignored);
+	run_job(plan, job, "refresh", &ignored);
 	look_at_login(plan, &left);
 	if (left >= USABLE_SECONDS)
 		return 0;
 	if (offer_login(plan, "the agent's login has expired and could not be renewed", err) < 0)
 		return -1;
-	return run_job(run, job, "publish", err);
+	return run_job(plan, job, "publish", err);
 }
 
 /*
@@ -166,28 +165,29 @@ static int prepare_login(struct run *run, struct error *err)
  */
 static bool have_transcripts_changed(const struct agent_job *job)
 {
-	size_t lasted_ms = helpers.started_ms ? (size_t)(loop_now_ms() - helpers.started_ms) : 0;
+	if (!helpers.started_ms)
+		helpers.started_ms = loop_now_ms();
+
+	size_t lasted_ms = (size_t)(loop_now_ms() - helpers.started_ms);
 
 	return job->directory &&
 	       !stamp_seems_current(job, COMPARED_AT_LEAST + COMPARED_PER_MS * lasted_ms);
 }
 
-/* A transcript that cannot cross is reported, and is no reason to fail the run. */
-static void share_transcripts(const struct run *run)
+void agent_share_transcripts(const struct plan *plan)
 {
-	const struct agent_job *job = &run->plan->agent.transcripts;
+	const struct agent_job *job = &plan->agent.transcripts;
 	struct error ignored;
 
 	if (have_transcripts_changed(job))
-		run_job(run, job, "transcripts", &ignored);
+		run_job(plan, job, "transcripts", &ignored);
 }
 
-static void prepare_transcripts(struct run *run)
+static void prepare_transcripts(struct plan *plan)
 {
-	struct plan *plan = run->plan;
 	auto_free char *arrived = path_join(plan->agent.transcripts.directory, AGENT_ARRIVED);
 
-	share_transcripts(run);
+	agent_share_transcripts(plan);
 	if (plan->agent.reindex.count && unlink(arrived) == 0)
 		list_add(&plan->steps, (struct step){ plan->agent.reindex });
 }
@@ -196,11 +196,11 @@ static int prepare(struct run *run, struct error *err)
 {
 	const struct agent_plan *agent = &run->plan->agent;
 
-	if (agent->settings.directory && prepare_settings(run, err) < 0)
+	if (agent->settings.directory && prepare_settings(run->plan, err) < 0)
 		return -1;
 	if (agent->transcripts.directory)
-		prepare_transcripts(run);
-	return agent->login.directory ? prepare_login(run, err) : 0;
+		prepare_transcripts(run->plan);
+	return agent->login.directory ? prepare_login(run->plan, err) : 0;
 }
 
 static bool is_busy(pid_t *pid)
@@ -252,7 +252,6 @@ static int started(struct run *run, struct error *err)
 {
 	const struct agent_plan *agent = &run->plan->agent;
 
-	helpers.started_ms = loop_now_ms();
 	if (agent->login.directory)
 		loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + LOGIN_INTERVAL_MS,
 						     on_login_due, run->plan });
@@ -267,7 +266,7 @@ static int finish(struct run *run, struct error *err)
 {
 	if (helpers.transcripts_pid > 0)
 		process_wait(helpers.transcripts_pid);
-	share_transcripts(run);
+	agent_share_transcripts(run->plan);
 	return 0;
 }
 
