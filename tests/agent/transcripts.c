@@ -30,6 +30,15 @@ Test(agent_transcripts, cross_while_the_sandbox_runs_and_after_it_is_killed)
 			   "kill -9 $!;" CLAUDE "true; test -e " SLUG "/c.jsonl");
 }
 
+Test(agent_transcripts, cross_before_and_after_a_launch_that_joins)
+{
+	put(SLUG "/a.jsonl", HERE);
+	assert_prints("dev-sandbox up claude;" CLAUDE "'touch /tmp/joined'; cp " SLUG
+		      "/{a,b}.jsonl;" CLAUDE "'ls /tmp/joined; cp " SLUG "/{b,c}.jsonl';ls " SLUG
+		      "; dev-sandbox stop",
+		      "/tmp/joined\na.jsonl\nb.jsonl\nc.jsonl");
+}
+
 Test(agent_transcripts, other_projects_are_absent_even_where_slugs_collide)
 {
 	put(SLUG "/a.jsonl", HERE);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "config/trust.h"
 #include "plan/env.h"
+#include "run/agent.h"
 #include "run/join.h"
 #include "run/run.h"
 
@@ -59,7 +60,12 @@ static int run_or_join(struct plan *plan, struct background *background, struct 
 	struct command command = { plan->argv, plan_environment(plan), plan->directory,
 				   .streams.interactive = plan->interactive };
 
-	return join_sandbox(up, &command, background, err);
+	agent_share_transcripts(plan);
+
+	int status = join_sandbox(up, &command, background, err);
+
+	agent_share_transcripts(plan);
+	return status;
 }
 
 int launch(struct invocation *invocation, struct error *err)
