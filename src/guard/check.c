@@ -8,6 +8,7 @@
 #include "guard/held.h"
 #include "guard/judge.h"
 #include "guard/learn.h"
+#include "guard/neighbours.h"
 #include "guard/pattern.h"
 #include "guard/tips.h"
 #include "plan/guard.h"
@@ -19,6 +20,8 @@ enum {
 
 int check_take(const struct site *site, struct snapshot *baseline, struct error *err)
 {
+	neighbour_list neighbours = neighbours_find(site->host);
+	entry_list earlier = baseline->files;
 	struct scan scan;
 
 	for (int round = 0; round < ROUNDS_MAX; round++) {
@@ -26,7 +29,7 @@ int check_take(const struct site *site, struct snapshot *baseline, struct error 
 
 		if (scan_project(site, baseline, SCAN_TRUSTING, &scan, err) < 0)
 			return -1;
-		baseline->files = scan.files;
+		baseline->files = neighbours_vet(site, &neighbours, &scan.files, &earlier);
 		learn(site, baseline);
 		if (entries_same(&lessons, &baseline->lessons))
 			break;

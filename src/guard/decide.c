@@ -71,7 +71,7 @@ static int accept_one(const struct site *site, struct snapshot *baseline, struct
 	struct guard_entry wanted;
 
 	/* The record may come from a backup. */
-	if (!scan_reaches(site, baseline, path))
+	if (!scan_reaches(site->host, baseline, path))
 		return error_set(err, "cannot accept %s: it is not in the project", held->path);
 	if (fd < 0 || !entry_read(fd, HELD_CONTENT, CONTENT_SIZE_MAX, &wanted) || !wanted.mode)
 		return error_set(err, "cannot accept %s: %s/" HELD_CONTENT " is gone or too large",

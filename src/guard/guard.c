@@ -11,8 +11,6 @@
 #include "guard/scan.h"
 #include "guard/tips.h"
 
-#define OPEN "open"
-
 /* The brackets that have not ended. */
 struct marks {
 	size_t living;
@@ -22,7 +20,7 @@ struct marks {
 
 static struct marks read_marks(const struct site *site)
 {
-	auto_close int open_fd = file_open(site->guard_fd, OPEN, O_PATH | O_DIRECTORY);
+	auto_close int open_fd = file_open(site->guard_fd, SITE_OPEN, O_PATH | O_DIRECTORY);
 	struct marks marks = { 0 };
 	strings names = { 0 };
 
@@ -31,7 +29,7 @@ static struct marks read_marks(const struct site *site)
 		auto_close int fd = file_open(open_fd, *name, O_RDONLY);
 
 		if (fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) == 0)
-			list_add(&marks.dead, entry_path(OPEN, *name));
+			list_add(&marks.dead, entry_path(SITE_OPEN, *name));
 		else
 			marks.living++;
 	}
@@ -46,9 +44,9 @@ static int add_mark(struct guard *guard, struct error *err)
 	if (getrandom(&id, sizeof id, 0) < 0)
 		return error_errno(err, "cannot get random bytes");
 
-	auto_free char *name = text_format(OPEN "/%016" PRIx64, id);
+	auto_free char *name = text_format(SITE_OPEN "/%016" PRIx64, id);
 
-	mkdirat(guard_fd, OPEN, 0700);
+	mkdirat(guard_fd, SITE_OPEN, 0700);
 	guard->mark_fd = file_open(guard_fd, name, O_RDONLY | O_CREAT | O_EXCL);
 	if (guard->mark_fd < 0 || flock(guard->mark_fd, LOCK_EX) < 0)
 		return error_errno(err, "cannot write to the guard's state");

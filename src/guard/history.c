@@ -137,7 +137,7 @@ static bool open_reader(struct history *history, const char *git_dir)
 		tips_read(site, guard_relative(site->host, common_dir), &tips);
 	else
 		common_dir = git_dir;
-	if (!tips.count || !scan_reaches(site, history->baseline, common_dir))
+	if (!tips.count || !scan_reaches(site->host, history->baseline, common_dir))
 		return false;
 	history->reader = must(calloc(1, sizeof *history->reader));
 	history->reader->git_dir = text_copy(git_dir);

@@ -62,11 +62,11 @@ static void read_source(const struct site *site, struct snapshot *baseline, cons
 			const char *owner, int depth)
 {
 	struct resolved resolved = share_resolve(path);
-	bool within = scan_reaches(site, baseline, resolved.path), by_way = within;
+	bool within = scan_reaches(site->host, baseline, resolved.path), by_way = within;
 	struct guard_entry file;
 
 	list_each (link, &resolved.links)
-		by_way |= scan_reaches(site, baseline, link->target);
+		by_way |= scan_reaches(site->host, baseline, link->target);
 	if (by_way)
 		add_lesson(baseline, LESSON_INCLUDE, path, "");
 	if (within) {

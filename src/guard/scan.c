@@ -73,12 +73,12 @@ static const struct {
 static const char *const git_names[] = { ".git", "HEAD",    "commondir", "objects",	 "refs",
 					 "logs", "modules", "index",	 "sharedindex.*" };
 
-bool scan_reaches(const struct site *site, const struct snapshot *baseline, const char *path)
+bool scan_reaches(const struct host *host, const struct snapshot *baseline, const char *path)
 {
 	list_each (rule, &baseline->rules)
 		if (rule->tag == RULE_OUTSIDE && path_below(path, rule->path))
 			return true;
-	return path_below(path, site->host->project) && !path_below(path, site->host->state_dir);
+	return path_below(path, host->project) && !path_below(path, host->state_dir);
 }
 
 static bool has(const char *names, const char *name)
@@ -180,10 +180,10 @@ static void follow(struct walk *walk, const char *spelled, struct place place)
 	struct resolved resolved = share_resolve(spelled);
 
 	list_each (link, &resolved.links)
-		if (scan_reaches(walk->site, walk->baseline, link->target) &&
+		if (scan_reaches(host, walk->baseline, link->target) &&
 		    !add_file(walk, guard_relative(host, link->target), ROLE_OTHER))
 			return;
-	if (resolved.failure || !scan_reaches(walk->site, walk->baseline, resolved.path))
+	if (resolved.failure || !scan_reaches(host, walk->baseline, resolved.path))
 		return;
 
 	const char *path = guard_relative(host, resolved.path);

@@ -25,4 +25,4 @@ int scan_project(const struct site *site, const struct snapshot *baseline, enum 
 		 struct scan *scan, struct error *err);
 
 /* Whether an absolute path lies where the scan looks. */
-bool scan_reaches(const struct site *site, const struct snapshot *baseline, const char *path);
+bool scan_reaches(const struct host *host, const struct snapshot *baseline, const char *path);

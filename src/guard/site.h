@@ -3,6 +3,9 @@
 
 #include "base/host.h"
 
+/* In guard/: a file for each run that has yet to be checked. */
+#define SITE_OPEN "open"
+
 struct site {
 	const struct host *host;
 	int project_fd;

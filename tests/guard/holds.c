@@ -53,6 +53,19 @@ Test(guard_holds, sandboxes_with_different_lists_keep_both)
 		      "old\n.mcp.json\ntools/new");
 }
 
+Test(guard_holds, another_worktrees_sandbox_does_not_approve_a_change_either)
+{
+	assert_runs(G(WITH_SUBMODULE
+		      "git worktree add -q ../other; "
+		      "suspend_in 'git -C sub config core.fsmonitor \"$mark #\"'; first=$sandbox; "
+		      "cd ../other; suspend_in; "
+		      "(cd ../project; tell resume); wait $first; resume; "
+		      "cd ../project; git status; test ! -e ~/ran"));
+	assert_prints(G("rm *.told; write file two; git -C sub config core.pager mine; suspend_in; "
+			"(cd ../other; quietly true); resume; git -C sub config core.pager"),
+		      "mine");
+}
+
 Test(guard_holds, many_sandboxes_at_once)
 {
 	assert_prints(
