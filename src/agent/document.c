@@ -78,6 +78,9 @@ json_t *document_read(const char *name, const char *text, struct error *err)
 
 	json_t *tree = json_loads(copy, JSON_ALLOW_NUL, &fault);
 
+	/* JavaScript writes whole numbers of up to 21 digits, and to it all numbers are real. */
+	if (!tree && json_error_code(&fault) == json_error_numeric_overflow)
+		tree = json_loads(copy, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
 	if (json_is_object(tree))
 		return tree;
 	/* The rest of jansson's message quotes the file, which may hold a secret. */

@@ -162,6 +162,12 @@ Test(agent_settings, bad_input_is_named_with_its_line)
 	assert_exits(CLAUDE "true", 125, "claude.ini:2: /etc/passwd is not in your home");
 }
 
+Test(agent_settings, number_beyond_64_bits_is_not_bad_input)
+{
+	put("~/.claude.json", "{\"a\": 100000000000000000000, \"b\": 1}");
+	assert_prints(CLAUDE "'jq \".a == 1e20 and .b == 1\" ~/.claude.json'", "true");
+}
+
 Test(agent_settings, come_from_where_the_variable_moved_them)
 {
 	put("/home/work/.claude.json", "{\"theme\": \"dark\"}");
