@@ -57,10 +57,10 @@ Test(guard_holds, another_worktrees_sandbox_does_not_approve_a_change_either)
 {
 	assert_runs(G(WITH_SUBMODULE
 		      "git worktree add -q ../other; "
-		      "suspend_in 'git -C sub config core.fsmonitor \"$mark #\"'; first=$sandbox; "
+		      "suspend_in 'git -C sub config diff.external \"$mark #\"'; first=$sandbox; "
 		      "cd ../other; suspend_in; "
 		      "(cd ../project; tell resume); wait $first; resume; "
-		      "cd ../project; git status; test ! -e ~/ran"));
+		      "cd ../project; write sub/file x; git -C sub diff; test ! -e ~/ran"));
 	assert_prints(G("rm *.told; write file two; git -C sub config core.pager mine; suspend_in; "
 			"(cd ../other; quietly true); resume; git -C sub config core.pager"),
 		      "mine");
