@@ -165,10 +165,12 @@ static int prepare_login(const struct plan *plan, struct error *err)
  */
 static bool have_transcripts_changed(const struct agent_job *job)
 {
-	if (!helpers.started_ms)
-		helpers.started_ms = loop_now_ms();
+	int64_t now_ms = loop_now_ms();
 
-	size_t lasted_ms = (size_t)(loop_now_ms() - helpers.started_ms);
+	if (!helpers.started_ms)
+		helpers.started_ms = now_ms;
+
+	size_t lasted_ms = (size_t)(now_ms - helpers.started_ms);
 
 	return job->directory &&
 	       !stamp_seems_current(job, COMPARED_AT_LEAST + COMPARED_PER_MS * lasted_ms);
