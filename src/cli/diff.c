@@ -49,6 +49,15 @@ static change_list narrow(const change_list *changes, const strings *paths)
 	return selected;
 }
 
+/* git apply puts nothing below a link that the same patch renames away. */
+static const char *patch_options(const change_list *changes)
+{
+	list_each (change, changes)
+		if (S_ISLNK(change->before.mode) && changes_find(changes, change->path, true))
+			return "--patch --binary --no-renames";
+	return "--patch --binary";
+}
+
 static int print_changes(const struct copy *copy, const change_list *changes, int flags,
 			 struct error *err)
 {
@@ -57,7 +66,9 @@ static int print_changes(const struct copy *copy, const change_list *changes, in
 	bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
 	auto_free char *stat = text_format("--stat=%d --summary", size.ws_col ? size.ws_col : 80);
 	/* Nobody reads a binary patch on a screen. */
-	const char *options = flags & FLAG_STAT ? stat : terminal ? "--patch" : "--patch --binary";
+	const char *options = flags & FLAG_STAT ? stat
+			      : terminal	? "--patch"
+						: patch_options(changes);
 	int status = 0;
 
 	if (fd < 0 || scratch_diff(copy, changes, options, fd, err) < 0)

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "copy/jail.h"
+#include "copy/lfs.h"
 #include "copy/progress.h"
 #include "copy/scratch.h"
 #include "plan/copy.h"
@@ -188,7 +189,7 @@ static int deliver(const struct copy *copy, const struct news *news, struct erro
 	list_each (word, &news->tips)
 		list_add(&jail.arguments, *word);
 	progress_begin("bringing in commits");
-	if (run_for_lines(copy, &jail, &lines, err) < 0)
+	if (lfs_deliver(copy, repository, err) < 0 || run_for_lines(copy, &jail, &lines, err) < 0)
 		return error_context(err, "cannot add the copy's commits to %s", repository);
 	progress_end();
 	list_each (line, &lines) {

@@ -7,6 +7,7 @@
 #include "copy/ignore.h"
 #include "copy/layer.h"
 #include "copy/progress.h"
+#include "plan/repository.h"
 
 /* An overlay is no snapshot and cannot be renamed, so a small ignored directory is really copied.
  */
@@ -26,13 +27,14 @@ enum role {
 	/* The base only notes that it was there; the second lies in an ignored directory. */
 	ROLE_IGNORED,
 	ROLE_WITHIN_IGNORED,
-	/* It lies in a .git, of which the base knows nothing. */
+	/* It lies in a git directory, of which the base knows nothing. */
 	ROLE_GIT,
 };
 
 struct creation {
 	struct copy *copy;
 	bool overlays;
+	repository_list repositories;
 	size_t small_total;
 	struct error *err;
 };
@@ -102,6 +104,16 @@ static int borrow_objects(struct copy *copy, const struct child *objects)
 			      "info/alternates", NULL);
 }
 
+/* A .git may be a file that points to a directory of another name, such as .bare. */
+static bool is_git(const struct creation *creation, const struct child *child)
+{
+	list_each (repository, &creation->repositories)
+		if (text_equal(path_below(repository->common_dir, creation->copy->host->project),
+			       child->path))
+			return true;
+	return side_is_git(child->name);
+}
+
 /* Whether `child` has this name and is part of a git directory, unlike a branch of that name. */
 static bool is_git_part(const struct child *child, const char *name, const child_list *siblings)
 {
@@ -134,13 +146,8 @@ static int add_file(struct creation *creation, const struct child *child, enum r
 	struct version version = version_of(from_fd, from, &child->status);
 	struct timespec times[] = { child->status.st_atim, child->status.st_mtim };
 
-	if (version_create(&version, to_fd, to, times) < 0) {
-		int cause = errno;
-
-		unlinkat(to_fd, to, 0);
-		errno = cause;
+	if (version_create(&version, to_fd, to, times) < 0)
 		return failed(creation, child->path);
-	}
 	version.fd = to_fd;
 	if (note(creation, child, role, &version) < 0)
 		return error_errno(creation->err, "cannot copy %s", child->path);
@@ -156,9 +163,9 @@ static int add_directory(struct creation *creation, const struct child *child, e
 	struct version version = version_of(to_fd, to, &child->status);
 	struct timespec times[] = { child->status.st_atim, child->status.st_mtim };
 	bool git = role == ROLE_GIT;
-	enum role inner = role != ROLE_IGNORED	     ? role
-			  : side_is_git(child->name) ? ROLE_GIT
-						     : ROLE_WITHIN_IGNORED;
+	enum role inner = role != ROLE_IGNORED	    ? role
+			  : is_git(creation, child) ? ROLE_GIT
+						    : ROLE_WITHIN_IGNORED;
 	bool may_be_layer = git ? is_git_part(child, "lfs", siblings)
 				: role == ROLE_IGNORED && inner != ROLE_GIT;
 
@@ -208,7 +215,7 @@ static int add_child(struct creation *creation, const struct child *child, enum 
 		add_stand_in(creation->copy, child);
 		return 0;
 	}
-	if (role == ROLE_SOURCE && (side_is_git(child->name) || ignore_matches(ignore, child)))
+	if (role == ROLE_SOURCE && (is_git(creation, child) || ignore_matches(ignore, child)))
 		role = ROLE_IGNORED;
 	if (role == ROLE_GIT && S_ISDIR(mode) && is_work_tree(&creation->copy->real, child))
 		return 0;
@@ -242,7 +249,7 @@ static int add_children(struct creation *creation, const char *directory, enum r
 
 int copy_create(struct copy *copy, bool overlays, struct error *err)
 {
-	struct creation creation = { copy, overlays, .err = err };
+	struct creation creation = { copy, overlays, repository_find(copy->host), .err = err };
 	struct ignore ignore = ignore_start(copy->host);
 	const char *outside = copy->record.outside;
 	struct stat status;

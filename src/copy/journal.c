@@ -8,7 +8,6 @@
 #include "copy/progress.h"
 
 #define UNFINISHED COPY_JOURNAL ".part"
-#define DRAFT ".dev-sandbox-draft"
 
 bool journal_exists(const struct copy *copy)
 {
@@ -76,7 +75,7 @@ void journal_tidy(const struct copy *copy, const change_list *steps)
 	list_each (step, steps) {
 		auto_close int parent_fd = open_parent(copy, step->path);
 
-		unlinkat(parent_fd, DRAFT, 0);
+		unlinkat(parent_fd, VERSION_DRAFT, 0);
 	}
 }
 
@@ -88,19 +87,6 @@ static int set_directory_mode(int parent_fd, const char *name, mode_t mode)
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return -1;
 	return fchmod(fd, (status.st_mode & (S_ISGID | S_ISVTX)) | (mode & ACCESSPERMS));
-}
-
-static int put_file(int parent_fd, const char *name, const struct change *step)
-{
-	if (version_create(&step->after, parent_fd, DRAFT, NULL) == 0 &&
-	    renameat(parent_fd, DRAFT, parent_fd, name) == 0)
-		return 0;
-
-	int cause = errno;
-
-	unlinkat(parent_fd, DRAFT, 0);
-	errno = cause;
-	return -1;
 }
 
 static int perform(const struct copy *copy, const struct change *step)
@@ -115,7 +101,7 @@ static int perform(const struct copy *copy, const struct change *step)
 	if (!step->after.mode)
 		return unlinkat(parent_fd, name, directory ? AT_REMOVEDIR : 0);
 	if (!directory)
-		return put_file(parent_fd, name, step);
+		return version_replace(&step->after, parent_fd, name);
 	return step->before.mode ? set_directory_mode(parent_fd, name, step->after.mode)
 				 : mkdirat(parent_fd, name, step->after.mode & ACCESSPERMS);
 }

@@ -91,7 +91,8 @@ static int scan_child(struct scan *scan, const struct child *child, enum basis b
 	if ((!directory && !version_has_content(&now)) ||
 	    record_excludes(&copy->record, child->path))
 		return 0;
-	if (side_is_git(child->name)) {
+	if (side_is_git(child->name) ||
+	    (directory && strings_have(&copy->record.repositories, child->path))) {
 		if (!entry)
 			list_add(&scan->findings->repositories, child->path);
 		return 0;
@@ -135,11 +136,14 @@ static int scan_directory(struct scan *scan, const char *directory, enum basis b
 	return result;
 }
 
-static bool is_in_git(const char *path)
+static bool is_in_git(const struct copy *copy, const char *path)
 {
 	auto_free char *framed = text_format("/%s/", path);
 
-	return strcasestr(framed, "/.git/");
+	list_each (repository, &copy->record.repositories)
+		if (record_is_within(path, *repository))
+			return true;
+	return *path == '/' || strcasestr(framed, "/.git/");
 }
 
 static int add_deletions(struct scan *scan)
@@ -149,7 +153,7 @@ static int add_deletions(struct scan *scan)
 	for (size_t i = 0; i < copy->base.entries.count; i++) {
 		const struct entry *entry = &copy->base.entries.items[i];
 
-		if (!scan->seen[i] && !is_in_git(entry->path) &&
+		if (!scan->seen[i] && !is_in_git(copy, entry->path) &&
 		    !record_excludes(&copy->record, entry->path) &&
 		    add_change(scan, entry->path, entry, &(struct version){ 0 },
 			       entry->ignored ? UNBASED : BASED, entry->ignored) < 0)
@@ -166,7 +170,7 @@ static int add_layers(struct scan *scan)
 	if (scan->with_ignored)
 		layers_locate(copy);
 	list_each (layer, &copy->record.layers) {
-		if (is_in_git(layer->source) || *layer->source == '/')
+		if (is_in_git(copy, layer->source))
 			continue;
 		if (!scan->with_ignored)
 			scan->findings->ignored |= !layer_is_at(copy, layer, layer->source);

@@ -1,6 +1,7 @@
 #include "copy/version.h"
 
 #include <linux/fs.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -153,6 +154,15 @@ int version_open(const struct version *version)
 	return take_fd(&fd);
 }
 
+static int take_back(int dir_fd, const char *name)
+{
+	int cause = errno;
+
+	unlinkat(dir_fd, name, 0);
+	errno = cause;
+	return -1;
+}
+
 int version_create(const struct version *version, int dir_fd, const char *name,
 		   const struct timespec times[2])
 {
@@ -167,9 +177,20 @@ int version_create(const struct version *version, int dir_fd, const char *name,
 
 	auto_close int fd = file_open(dir_fd, name, O_WRONLY | O_CREAT | O_EXCL);
 
-	if (fd < 0 || version_write(version, fd) < 0 || fchmod(fd, version->mode & ACCESSPERMS) < 0)
+	if (fd < 0)
 		return -1;
+	if (version_write(version, fd) < 0 || fchmod(fd, version->mode & ACCESSPERMS) < 0)
+		return take_back(dir_fd, name);
 	return times ? futimens(fd, times) : 0;
+}
+
+int version_replace(const struct version *version, int dir_fd, const char *name)
+{
+	unlinkat(dir_fd, VERSION_DRAFT, 0);
+	if (version_create(version, dir_fd, VERSION_DRAFT, NULL) < 0)
+		return -1;
+	return renameat(dir_fd, VERSION_DRAFT, dir_fd, name) < 0 ? take_back(dir_fd, VERSION_DRAFT)
+								 : 0;
 }
 
 static int same_bytes(int a_fd, int b_fd)

@@ -8,6 +8,8 @@
 
 #include "base/text.h"
 
+#define VERSION_DRAFT ".dev-sandbox-draft"
+
 enum {
 	/* A larger one is never held in memory, and is stored as a file that can share blocks. */
 	VERSION_SMALL_MAX = 4 << 20
@@ -43,9 +45,12 @@ char *version_load(struct version *version);
 int version_write(const struct version *version, int fd);
 /* A regular file with the content, to read from its start. */
 int version_open(const struct version *version);
-/* Creates a file or link at `name`, where nothing is. `times` may be NULL. */
+/* Creates a file or link at `name`, where nothing is, or else leaves nothing. `times` may be NULL.
+ */
 int version_create(const struct version *version, int dir_fd, const char *name,
 		   const struct timespec times[2]);
+/* Puts it at `name` in one step. A kill may leave VERSION_DRAFT behind in `dir_fd`. */
+int version_replace(const struct version *version, int dir_fd, const char *name);
 
 /* 1 if type and content are the same, whatever the permissions; else 0 or -1. */
 int version_same_content(const struct version *a, const struct version *b);

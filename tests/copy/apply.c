@@ -289,6 +289,24 @@ Test(copy_apply, branch_of_another_worktree_keeps_its_name_and_none_is_in_the_wa
 	assert_prints("dev-sandbox apply; git log -1 --format=%s dev-sandbox-copy-1-side", "aside");
 }
 
+Test(copy_apply, git_directory_of_another_name_is_no_source)
+{
+	assert_runs("mv .git .bare; echo gitdir: .bare >.git");
+	in_copy("git commit -q --allow-empty -m second");
+	assert_prints(
+		"dev-sandbox apply; git log --format=%s; git log -1 --format=%s dev-sandbox/copy-1",
+		"first\nsecond");
+	assert_prints("dev-sandbox --copy -- rm -r .bare; dev-sandbox diff --list", "");
+}
+
+Test(copy_apply, lfs_objects_come_with_the_commits_if_their_names_are_true)
+{
+	in_copy("id=$(echo large | sha256sum | cut -c-64); git commit -q --allow-empty -m x; "
+		"mkdir -p .git/lfs/objects/${id:0:2}/${id:2:2}; cd $_; echo large >$id; "
+		"echo forged >${id%????}0000");
+	assert_prints("dev-sandbox apply; find .git/lfs -type f -exec cat {} +", "large");
+}
+
 Test(copy_apply, what_was_only_fetched_is_no_change)
 {
 	assert_runs("git clone -q . ~/upstream; git remote add origin ~/upstream; cd ~/upstream; "
@@ -333,10 +351,26 @@ Test(copy_apply, overlay_that_was_removed_remade_or_moved_arrives_when_asked_for
 }
 
 /* COPY_SEEDS=1000 tries more. */
-Test(copy_apply, project_equals_the_copy_after_random_changes)
+static int last_seed(void)
 {
 	const char *seeds = getenv("COPY_SEEDS");
 
-	for (int seed = 1; seed <= (seeds ? strtol(seeds, NULL, 10) : 8); seed++)
+	return seeds ? strtol(seeds, NULL, 10) : 8;
+}
+
+Test(copy_apply, project_equals_the_copy_after_random_changes)
+{
+	for (int seed = 1; seed <= last_seed(); seed++)
 		check_random_changes(seed);
+}
+
+/* What makes it large gets a name that is spared. */
+Test(copy_apply, project_equals_the_copy_after_random_changes_in_an_overlay)
+{
+	assert_runs("cd node_modules; mv pkg node_modules; cp $STAGE/tests/copy/mutate.py ..");
+	for (int seed = 1; seed <= last_seed(); seed++) {
+		assert_runs(text_format("cd node_modules; python3 ../mutate.py 1%d 40", seed));
+		check_ignored_changes(
+			text_format("(cd node_modules; python3 ../mutate.py %d 30)", seed));
+	}
 }

@@ -14,6 +14,14 @@ Test(copy_diff, patch_is_one_that_git_applies)
 			"source_listing | diff - ~/got >&2");
 }
 
+Test(copy_diff, patch_applies_where_a_directory_replaces_a_renamed_link)
+{
+	assert_runs("ln -s src link");
+	in_copy("mv link old; mkdir link; echo x >link/f");
+	assert_prints("dev-sandbox diff >~/patch; git apply ~/patch; readlink old; cat link/f",
+		      "src\nx");
+}
+
 Test(copy_diff, is_against_the_snapshot_and_takes_paths)
 {
 	assert_runs("echo uncommitted >>README");
