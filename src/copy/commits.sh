@@ -2,8 +2,8 @@
 # Runs under `sh -e` in git's own sandbox (jail.h), where the only other program is $GIT.
 #
 #   /real   the project's repository; writable for deliver and withdraw
-#   /copy   the copy's repository; for find and pack, as is
-#   /tree   the copy's files
+#   /copy   the copy's repository; only for find and pack
+#   /tree   the copy's files; likewise
 #   /tmp    the current directory; the objects that are made here go there too
 
 real() { "$GIT" --git-dir=/real "$@"; }
@@ -116,8 +116,9 @@ pack)
 deliver)
 	real index-pack --strict --stdin >/dev/null
 	while [ $# != 0 ]; do
-		# A branch of that name rules out any below it.
-		if real show-ref -q --verify "refs/heads/${2%/*}"; then name=${2%/*}-${2#*/}; else name=$2; fi
+		name=$2
+		# A branch "dev-sandbox" rules out any below that name.
+		if real show-ref -q --verify "refs/heads/${2%/*}"; then name=${2%/*}-${2#*/}; fi
 		branch=$name number=1
 		while id=$(real rev-parse -q --verify "refs/heads/$branch") && [ "$id" != "$1" ]; do
 			number=$((number + 1)) branch=$name-$number

@@ -54,7 +54,7 @@ bool record_is_within(const char *path, const char *directory);
 /* Whether `path` is excluded, or lies in something that is. */
 bool record_excludes(const struct record *record, const char *path);
 
-/* The row for the layer with this index, in the copy whose directory is `copy_path`. */
+/* The row for a layer that has or will get this index, in the copy at `copy_path`. */
 struct mount record_overlay(const struct record *record, const struct layer *layer, size_t index,
 			    const char *project, const char *copy_path);
 

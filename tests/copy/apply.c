@@ -355,7 +355,7 @@ static int last_seed(void)
 {
 	const char *seeds = getenv("COPY_SEEDS");
 
-	return seeds ? strtol(seeds, NULL, 10) : 8;
+	return seeds ? (int)strtol(seeds, NULL, 10) : 8;
 }
 
 Test(copy_apply, project_equals_the_copy_after_random_changes)
