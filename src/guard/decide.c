@@ -45,8 +45,8 @@ static bool same_content(const struct guard_entry *a, const struct guard_entry *
 }
 
 /* Sees to it that what was written at the path since the change was held is not lost. */
-static int make_room(const struct site *site, const struct snapshot *baseline, int held_fd,
-		     struct guard_entry *wanted, struct error *err)
+static int make_room(const struct site *site, int held_fd, struct guard_entry *wanted,
+		     struct error *err)
 {
 	struct guard_entry left, present;
 	const struct guard_entry *instead =
@@ -78,7 +78,7 @@ static int accept_one(const struct site *site, struct snapshot *baseline, struct
 				 held->path, held->directory);
 	wanted = (struct guard_entry){ (int)held->role, held->path, wanted.content, wanted.length,
 				       held->mode };
-	if (make_room(site, baseline, fd, &wanted, err) < 0 || held_approve(site, &wanted, err) < 0)
+	if (make_room(site, fd, &wanted, err) < 0 || held_approve(site, &wanted, err) < 0)
 		return -1;
 	if (entry_write(site->project_fd, wanted.path, &wanted) < 0)
 		return error_errno(err, "cannot write %s", wanted.path);
@@ -120,8 +120,7 @@ static int decide(const struct host *host, const held_list *changes,
 		if (result == 0)
 			result = one(&site, &baseline, held, err);
 	if (loaded > 0 && one == accept_one) {
-		/* With no sandbox running this only saves work; with one, it is what makes it stay.
-		 */
+		/* A sandbox that is running will be checked against this. */
 		learn(&site, &baseline);
 		result |= snapshot_save(site.guard_fd, BASELINE, &baseline, err);
 	}

@@ -11,7 +11,10 @@
  *   own/           the sandbox's own git config and hooks (own.h; written by the sandbox)
  *   held/, rejected/, accepted/    changes, and the user's decisions (held.h)
  *
- * Nothing here starts a process unless a guarded file has changed.
+ * The launcher only finds the guarded files (scan.h) and compares them with the baseline. If any
+ * differs it starts the helper (main.c). That goes through them (check.h), asks of each whether it
+ * may stay (judge.h, with policy.h, keys.h and history.h), and saves those that may not (held.h)
+ * for the user (decide.h).
  */
 #pragma once
 

@@ -1,5 +1,4 @@
-/* A repository's objects, read by a git that can change nothing, and checked against their names.
- */
+/* A repository's objects, read by a git that can change nothing, and checked by their hash. */
 #pragma once
 
 #include "base/text.h"

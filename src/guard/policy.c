@@ -6,7 +6,7 @@
 #include "guard/pattern.h"
 #include "plan/share.h"
 
-/* Keys and values are lists of patterns, which "|" separates. */
+/* Keys and values are as for pattern_among(). */
 struct allowance {
 	const char *keys;
 	/* NULL for any. */
