@@ -25,6 +25,13 @@ Test(net_allowlist, an_unlisted_name_is_never_looked_up_outside)
 		   "unknown unknown open\nECONNREFUSED\nsite.test");
 }
 
+/* With one, a client could encrypt the name of the site that it asks for. */
+Test(net_allowlist, an_https_record_is_not_fetched)
+{
+	net_prints(LISTED "'dig +short site.test TYPE65'; cat /home/net/dns.log", "");
+	net_prints("inside 'dig +short site.test TYPE65'; cat /home/net/dns.log", "site.test");
+}
+
 Test(net_allowlist, an_allowed_address_does_not_open_its_other_sites)
 {
 	net_prints(

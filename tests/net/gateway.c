@@ -18,6 +18,15 @@ Test(net_gateway, it_starts_at_the_first_packet_and_ends_with_the_sandbox)
 		"0\nhello from site.test\n3 CapEff: 0000000000000000\n0");
 }
 
+Test(net_gateway, its_children_hold_nothing_but_their_socket_to_it)
+{
+	usual_internet();
+	net_prints(
+		"enter; tell 'get site.test'; for pid in $(gateways | tail -2); do "
+		"readlink /proc/$pid/fd/* | grep -v ^/dev/null | cut -d: -f1 | xargs; done; leave",
+		"hello from site.test\nsocket\nsocket");
+}
+
 Test(net_gateway, it_does_not_outlive_a_killed_launcher)
 {
 	usual_internet();

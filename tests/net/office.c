@@ -112,6 +112,7 @@ Test(net_office, the_hosts_own_certificates_are_trusted_inside)
 	net_prints("mkdir ~/certs; cp /home/net/{cert,key}.pem ~/certs; "
 		   "SSL_CERT_FILE=~/certs/cert.pem inside 'curl -sS https://site.test; ls ~/certs'",
 		   "hello from site.test\ncert.pem");
+	net_fails("SSL_CERT_FILE=~/certs inside --ephemeral 'cat ~/certs/key.pem'", "No such file");
 }
 
 #define OLD_KERNEL "dev-sandbox() { \"$STAGE/tests/bin/without-nftables\" dev-sandbox \"$@\"; }; "

@@ -100,6 +100,15 @@ Test(net_parsers, requests_for_another_site_or_an_unclear_one_do_not)
 		cr_expect(!passes(cases[i], strlen(cases[i]), false), "%s", cases[i]);
 }
 
+/* Only the first is rewritten, so a second could aim the proxy anywhere. */
+Test(net_parsers, a_connection_to_a_proxy_carries_one_request)
+{
+	struct inspector inspector = { .permits = only_good, .one_request = true };
+
+	cr_assert_eq(inspect(&inspector, (const uint8_t *)GOOD, strlen(GOOD)), strlen(GOOD));
+	cr_assert_eq(inspect(&inspector, (const uint8_t *)GOOD, strlen(GOOD)), -1);
+}
+
 Test(net_parsers, other_protocols_pass_except_on_the_webs_ports)
 {
 	const char *cases[] = { "*1\r\n$4\r\nPING\r\n", "\x01\x02\x03", "\x16\x01" };

@@ -58,6 +58,22 @@ Test(net_reach, what_the_host_reaches_nearby_is_refused)
 	net_prints(text_format("inside 'probe connect %s'", all.data), refused.data + 1);
 }
 
+Test(net_reach, a_nat64_address_is_as_near_as_the_one_that_it_carries)
+{
+	usual_internet();
+	net_prints("try='probe connect [64:ff9b::203.0.113.10]:80 [64:ff9b::198.51.100.1]:80'; "
+		   "$try; inside \"$try\"",
+		   "open open\nopen " REFUSED);
+}
+
+Test(net_reach, no_rule_opens_the_broadcast_address_of_the_hosts_link)
+{
+	usual_internet();
+	net_prints("inside --allow 198.51.100.0/24 'probe connect 198.51.100.{1,255}:80'; "
+		   "dev-sandbox log --json | jq -r '.[].reason // empty'",
+		   "open " REFUSED "\nreserved");
+}
+
 Test(net_reach, nor_by_udp_or_an_abstract_socket)
 {
 	usual_internet();

@@ -128,6 +128,26 @@ Test(net_rules, a_rule_covers_no_more_than_it_says)
 	cr_expect(!allows("localhost:80", "", "127.0.0.1", 81));
 }
 
+Test(net_rules, udp_is_opened_by_neither_a_host_port_nor_a_shipped_name)
+{
+	struct net_plan net = { .mode = NET_ALLOWLIST };
+	struct target local = { .to = { address("127.0.0.1"), 7 }, .place = PLACE_LOOPBACK };
+	struct target site = { .to = { address("203.0.113.1"), 7 }, .name = "example.com" };
+	struct net_rule rule = { .shipped = true };
+	struct error err;
+
+	cr_assert(net_rule_parse("localhost:7", &rule, &err) == 0 &&
+		  net_add_rule(&net, &rule, &err) == 0 &&
+		  net_rule_parse("example.com:7", &rule, &err) == 0 &&
+		  net_add_rule(&net, &rule, &err) == 0);
+	local.protocol = site.protocol = NET_TCP;
+	cr_expect_eq(policy_judge(&net, &local).outcome, NET_REACHED);
+	cr_expect_eq(policy_judge(&net, &site).outcome, NET_REACHED);
+	local.protocol = site.protocol = NET_UDP;
+	cr_expect_eq(policy_judge(&net, &local).outcome, NET_THIS_MACHINE);
+	cr_expect_eq(policy_judge(&net, &site).outcome, NET_NO_SITE);
+}
+
 static bool is_proxied(const char *no_proxy, const char *name, uint16_t port)
 {
 	struct net_plan net = { .https_proxy = "proxy:3128", .no_proxy = no_proxy };
