@@ -103,6 +103,13 @@ Test(backup, replaces_a_file_only_when_told_and_never_through_a_link)
 	assert_runs("dev-sandbox backup here 2>&1 | grep 'lies in a project'");
 }
 
+Test(backup, is_not_put_into_the_state_that_it_saves)
+{
+	assert_exits(LIB "remember one; dev-sandbox backup $(state)/homes/shell/b", 125,
+		     "lies in the state that is being saved");
+	assert_prints(LIB "dev-sandbox backup $states/b", TEST_HOME "/.local/state/dev-sandbox/b");
+}
+
 Test(backup, on_a_full_disk_fails_and_leaves_nothing)
 {
 	sh_admin("mkdir ~/small; mount -t tmpfs -o size=64k none ~/small");

@@ -51,6 +51,9 @@ Test(restore, writes_nothing_but_the_carried_parts)
 		{ "add('@/copies/one/journal/1')", "which no backup has" },
 		{ "add('@/guard/held/1/instead')", "which no backup has" },
 		{ "add('@/guard/rejected/1/instead')", "which no backup has" },
+		{ "add('@/guard/own/1/seen')", "which no backup has" },
+		{ "add('@/agent/claude/settings/stamp')", "which no backup has" },
+		{ "add('@/copies/.applied/record')", "which no backup has" },
 		{ "add('@/placeholders')", "which no backup has" },
 		{ "add('@/homes', type=SYMTYPE, linkname='/home/tester/out')",
 		  "which no backup has" },
@@ -83,6 +86,18 @@ Test(restore, writes_nothing_but_the_carried_parts)
 		      "dev-sandbox restore ~/forged.tar.zst; stat -c %a $(state)/homes/f\n"
 		      "ls ~/out; stat -c %h ~/out/file; cat ~/out/file",
 		      "755\nfile\n1\nmine");
+}
+
+Test(restore, sets_no_attribute_but_the_users)
+{
+	need("touch probe; python3 -c 'import os; os.setxattr(\"probe\", \"user.a\", b\"\")'",
+	     "a file system with user attributes");
+	assert_prints(LIB "forge \"add('@/homes/f', pax_headers={'SCHILY.xattr.user.a': 'b',"
+			  "'SCHILY.xattr.security.capability': '\\0\\0\\0\\2' + '\\1' * 16})\"\n"
+			  "dev-sandbox restore ~/forged.tar.zst\n"
+			  "python3 -c 'import os, sys; print(*os.listxattr(sys.argv[1]))' "
+			  "$(state)/homes/f | grep -oE 'user.a|capability'",
+		      "user.a");
 }
 
 Test(restore, survives_being_killed)

@@ -36,6 +36,23 @@ Test(web_page, acts_only_on_a_post_from_itself)
 	assert_runs(WEB "post stop project=$PWD profile=shell | grep 'no longer running'");
 }
 
+Test(web_page, form_has_at_most_64_kib)
+{
+	assert_prints(WEB
+		      "for size in 65536 65537; do printf %0${size}d 0 | status --data-binary @- "
+		      "-H \"Origin: $(page | cut -d/ -f-3)\" $(page)stop; done",
+		      "404\n413");
+}
+
+Test(web_page, runs_only_its_own_script_and_tells_nobody_its_url)
+{
+	assert_prints(WEB
+		      "get -I $(page) | tr -d '\\r' | "
+		      "grep -oE '(script-src|form-action|Opener-Policy:|Referrer-Policy:)[^;]*'",
+		      "script-src 'self'\nform-action 'self'\nOpener-Policy: same-origin\n"
+		      "Referrer-Policy: same-origin");
+}
+
 Test(web_page, shows_memory_ports_and_refusals_and_allows_a_host)
 {
 	assert_runs(WEB "python3 $STAGE/tests/web/app.py host 4000 &>/dev/null &"

@@ -96,6 +96,23 @@ Test(web_ssh, users_agent_stays_outside)
 		      "none");
 }
 
+Test(web_ssh, users_display_stays_outside)
+{
+	configure();
+	put("~/rest", "Host *\n  ForwardX11 yes\n");
+	assert_prints("cat ~/rest >>~/config; for host in project.sandbox other; do "
+		      "ssh -F ~/config -G $host | grep '^forwardx11 '; done",
+		      "forwardx11 no\nforwardx11 yes");
+}
+
+Test(web_ssh, server_with_another_key_is_refused)
+{
+	configure();
+	assert_runs(SSH "true; cd ~/.local/state/dev-sandbox/ssh; rm server server.pub;"
+			"ssh-keygen -q -t ed25519 -N '' -f server");
+	assert_fails(SSH "true", "Host key verification failed");
+}
+
 Test(web_ssh, only_its_own_keys_are_accepted)
 {
 	configure();

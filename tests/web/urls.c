@@ -156,6 +156,14 @@ Test(web_urls, other_sites_are_refused_and_the_projects_own_are_not)
 		      "200,1,403,0,");
 }
 
+Test(web_urls, connection_carries_no_request_for_another_project)
+{
+	assert_prints(WEB "app ~/a 3000; show='-o /dev/null -w %{http_code},%{num_connects},';"
+			  "url=$(url 3000.a); get $show $url/first --next $show "
+			  "-H 'Host: 3000.b.localhost' $url/second; cat ~/a/requests",
+		      "200,1,403,0,/first");
+}
+
 Test(web_urls, bad_requests_are_refused_and_the_server_goes_on)
 {
 	assert_prints(
