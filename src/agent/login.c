@@ -6,7 +6,6 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 #include <time.h>
 
 #include "agent/document.h"
@@ -157,14 +156,9 @@ static int save_rotated(struct work *work, const char *link, struct error *err)
 int job_refresh(struct work *work, struct error *err)
 {
 	const struct setting *file = settings_last(&work->rules, KEY_AGENT_CREDENTIALS);
-	const char *lock = settings_text(&work->rules, KEY_AGENT_REFRESH_LOCK, NULL);
 	const char *link = path_join(SCRATCH, path_below(file->second, work->host.home));
-	const char *real_lock = lock ? files_resolve(&work->host, lock) : NULL;
-	auto_close int lock_fd = real_lock ? file_open(AT_FDCWD, real_lock, O_RDWR | O_CREAT) : -1;
 	int64_t expiry;
 
-	if (lock_fd >= 0)
-		flock(lock_fd, LOCK_EX);
 	/* Another sandbox, or the host's agent, may have been first. */
 	if (publish(work, &expiry, err) < 0)
 		return -1;

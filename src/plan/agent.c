@@ -243,14 +243,11 @@ static bool is_set(const struct plan *plan, const struct settings *settings, con
 static void add_refresh(struct plan *plan, const struct settings *settings)
 {
 	const struct setting *refresh = settings_last(settings, KEY_AGENT_REFRESH);
-	const struct setting *lock = settings_last(settings, KEY_AGENT_REFRESH_LOCK);
 	strings words = program_words(plan->host, settings, KEY_AGENT_REFRESH);
 	struct agent_job *job = &plan->agent.login;
 
 	list_each (word, &words)
 		add_aside(job, refresh, "", *word);
-	if (lock)
-		add_aside(job, lock, on_host(settings, lock->value), "");
 	settings_each (setting, settings, KEY_AGENT_LOGGED_IN) {
 		if (strchr(setting->words.items[0], '/'))
 			continue;

@@ -78,6 +78,15 @@ Test(codex, expired_login_is_renewed_before_the_start)
 	assert_runs("grep -q made-up-refresh-1 ~/.codex/auth.json");
 }
 
+Test(codex, indexing_on_the_host_leaves_the_login_alone)
+{
+	put("copy", "f=$(find ~/.codex/sessions -type f); cp $f ${f%.jsonl}-copy.jsonl\n");
+	assert_prints(REAL("codex exec first; codex_user 200;"
+			   "dev-sandbox --net none --profile codex -- sh copy;"
+			   "find ~/.codex/sessions -type f | wc -l; test ! -e /home/mock/grants"),
+		      "finished\n2");
+}
+
 Test(codex, two_sandboxes_and_the_host_outlive_a_rotation)
 {
 	assert_prints(REAL("rotate codex ~/.codex/auth.json exec"), "granted");

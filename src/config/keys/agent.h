@@ -36,8 +36,6 @@ KEY(AGENT_EXPIRY, "agent", "expiry", .type = VALUE_WORD, .argument = "KEY",
     .help = "the key that tells when the access token ends: a time or a JWT")
 KEY(AGENT_REFRESH, "agent", "refresh", .type = VALUE_WORDS,
     .argument = "[NAME=VALUE...] PROGRAM ARG...", .help = "renews the login, on the host")
-KEY(AGENT_REFRESH_LOCK, "agent", "refresh-lock", .type = VALUE_PATH, .argument = "FILE",
-    .help = "what the host's agent locks while it renews the login")
 KEY(AGENT_LOGIN, "agent", "login", .type = VALUE_WORDS,
     .argument = "[NAME=VALUE...] PROGRAM ARG...", .help = "the agent's own login, on the host")
 KEY(AGENT_LOGGED_IN, "agent", "logged-in", .type = VALUE_WORDS, .list = true,
