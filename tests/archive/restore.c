@@ -57,6 +57,8 @@ Test(restore, writes_nothing_but_the_carried_parts)
 		{ "add('@/placeholders')", "which no backup has" },
 		{ "add('@/homes', type=SYMTYPE, linkname='/home/tester/out')",
 		  "which no backup has" },
+		{ "add('@/guard/held/./1/instead')", "a place of its own" },
+		{ "add('@/guard/held//1/instead')", "a place of its own" },
 		{ "add('@/homes/../trust/latest')", "a place of its own" },
 		{ "add('@/homes/' + '../' * 6 + 'out/new')", "a place of its own" },
 		{ "add('@/homes/l', type=SYMTYPE, linkname='/home/tester/out'); add('@/homes/l/new')",

@@ -31,8 +31,10 @@ static void shared_only_with(const char *fragment, const char *file)
 
 Test(fragments, files_are_shared_read_only_and_only_on_request)
 {
+	own_run_directory();
 	shared_only_with("aws", "~/.aws/credentials");
 	shared_only_with("aws", "~/.aws/config");
+	shared_only_with("gh", "~/.config/gh/config.yml");
 	shared_only_with("glab", "~/.config/glab-cli/config.yml");
 	shared_only_with("dotfiles", "~/.zshrc");
 	shared_only_with("dotfiles", "~/.config/nvim/init.lua");

@@ -13,17 +13,37 @@ Test(gitconfig, identity_aliases_and_ignore_file_come_along)
 Test(gitconfig, stored_tokens_stay_outside)
 {
 	put("~/.git-credentials", "https://me:made-up@example.com\n");
-	put("~/.gitconfig", "[user]\nname = Me\npassword = made-up\n"
-			    "[credential]\nhelper = !echo password=made-up\n"
-			    "[github]\ntoken = made-up\n[sendemail]\nsmtpPass = made-up\n"
-			    "[http \"https://example.com\"]\nextraHeader = Authorization: made-up\n"
-			    "[url \"https://made-up@example.com/\"]\ninsteadOf = ex:\n"
-			    "[alias]\nup = push https://me:made-up@example.com/repo\n"
-			    "[include]\npath = more\n");
+	put("~/.gitconfig",
+	    "[user]\nname = Me\npassword = made-up\n"
+	    "[credential]\nhelper = !echo password=made-up\n"
+	    "[github]\ntoken = made-up\n[sendemail]\nsmtpPass = made-up\n"
+	    "[http \"https://example.com\"]\nextraHeader = Authorization: made-up\n"
+	    "[url \"https://made-up@example.com/\"]\ninsteadOf = ex:\n"
+	    "[alias]\nup = push https://me:made-up@example.com/repo\n"
+	    "[diff \"https://made-up@example.com/\"]\nbinary = true\n"
+	    "[includeIf \"hasconfig:remote.*.url:https://made-up@example.com/**\"]\n"
+	    "path = more\n[include]\npath = more\n");
 	put("~/more", "[gitlab]\ntoken = made-up\n[user]\nemail = me@example.com\n");
 	assert_prints("dev-sandbox -c 'git config user.name; git config user.email; "
 		      "! git config -l | grep made-up && ! grep -rs made-up /run /home'",
 		      "Me\nme@example.com");
+}
+
+Test(gitconfig, settings_that_name_the_hosts_helpers_stay_outside)
+{
+	assert_prints("for key in editor hooksPath fsmonitor sshCommand askPass gitProxy; do "
+		      "git config --global core.$key x; done; "
+		      "dev-sandbox -- git config --get-regexp '^core' '^x$'",
+		      "core.editor x");
+}
+
+Test(gitconfig, a_private_key_is_not_taken_for_its_public_half)
+{
+	assert_prints(
+		"ssh-keygen -q -t ed25519 -N '' -f ~/id; git config --global user.signingKey ~/id; "
+		"key() { dev-sandbox -- git config user.signingKey | cut -d' ' -f1; }; "
+		"key; cp ~/id ~/id.pub; key",
+		"key::ssh-ed25519\n" TEST_HOME "/id");
 }
 
 Test(gitconfig, values_arrive_exactly)
@@ -132,6 +152,23 @@ Test(gitconfig, a_configuration_in_the_project_cannot_bring_other_files_in)
 		"ln -s ~/project/attributes ~/.config/git/attributes; ln -s ~/secret attributes; "
 		"dev-sandbox -c 'git config user.name; ! grep -rs made-up /run'",
 		"Me");
+}
+
+Test(gitconfig, nor_can_one_in_a_writable_share)
+{
+	put("~/ignore", "made-up");
+	put("~/shared/gitconfig", "[core]\nexcludesFile = ~/ignore\n");
+	assert_prints(
+		"git config --global include.path ~/shared/gitconfig; for how in ro rw; do "
+		"dev-sandbox --$how ~/shared -c 'grep -rsh made-up /run || echo absent'; done",
+		"made-up\nabsent");
+}
+
+/* The host believes them, and the project's other sandboxes share them. */
+Test(gitconfig, the_filtered_copies_are_read_only)
+{
+	assert_runs(LIB "repository; dev-sandbox -- cat /etc/gitconfig");
+	assert_fails("dev-sandbox -c 'echo >>/etc/gitconfig'", "Read-only file system");
 }
 
 Test(gitconfig, a_profile_chooses_what_comes_along)

@@ -71,6 +71,14 @@ Test(keys, the_agents_key_is_used_although_its_file_is_not_shared)
 		      "in");
 }
 
+Test(keys, ssh_settings_come_only_with_the_agent_and_without_their_variables)
+{
+	put("~/.ssh/config", "Port 77\nSetEnv TOKEN=made-up\n");
+	assert_prints("for with in --with=ssh-agent ''; do "
+		      "dev-sandbox $with -- ssh -G host | grep -e '^port ' -e made-up; done",
+		      "port 77\nport 22");
+}
+
 Test(keys, ssh_reads_included_files_that_root_owns)
 {
 	sh_admin("own_etc; echo 'Include /etc/ssh/roots/*.conf' >/etc/ssh/ssh_config");
@@ -118,6 +126,31 @@ Test(keys, commits_are_signed_with_the_gpg_agent)
 		      "G\nG");
 	assert_fails("dev-sandbox --with gpg-agent -- gpg --batch --export-secret-keys | grep .",
 		     "Forbidden");
+}
+
+Test(keys, of_a_keyring_only_the_users_own_keys_come_along)
+{
+	need("command -v gpg gpg-agent", "gpg");
+	own_run_directory();
+	assert_prints(
+		"gpg() { command gpg -q --batch --passphrase '' \"$@\"; }; mkdir -m 700 ~/friend; "
+		"gpg --homedir ~/friend --quick-gen-key friend@example.com ed25519; "
+		"gpg --homedir ~/friend --export | gpg --import; "
+		"gpg --quick-gen-key tester@example.com ed25519; "
+		"dev-sandbox --with gpg-agent -- gpg -k | grep -o '[a-z]*@example.com'",
+		"tester@example.com");
+}
+
+Test(keys, gpg_is_not_run_with_settings_from_the_project)
+{
+	need("command -v gpg gpg-agent", "gpg");
+	own_run_directory();
+	assert_runs("mkdir -m 700 ~/keys keys; ln -s project/keys ~/link; "
+		    "GNUPGHOME=~/keys dev-sandbox --with gpg-agent -- true");
+	assert_exits("GNUPGHOME=keys dev-sandbox --with gpg-agent -- true", 125,
+		     "GNUPGHOME must be");
+	assert_exits("GNUPGHOME=~/link dev-sandbox --with gpg-agent -- true", 125,
+		     "GNUPGHOME must be");
 }
 
 Test(keys, a_session_that_joins_can_commit_too)

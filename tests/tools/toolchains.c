@@ -76,6 +76,16 @@ Test(toolchains, a_variable_cannot_share_the_home)
 		"dev-sandbox -- test ! -e ~/.local/share/private; done");
 }
 
+Test(toolchains, nor_the_directory_of_the_users_settings)
+{
+	put("~/.config/gh/hosts.yml", "made up");
+	put("~/conda/file", "shared");
+	assert_prints(
+		"for prefix in ~/conda ~/.config; do CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH "
+		"dev-sandbox -c 'cat ~/conda/file ~/.config/gh/* || true'; done",
+		"shared");
+}
+
 Test(toolchains, a_virtualenv_in_the_project_stays_writable_and_first)
 {
 	assert_prints(LIB "program .venv/bin/tool venv; export VIRTUAL_ENV=$PWD/.venv; "
@@ -128,6 +138,16 @@ Test(toolchains, mise_knows_the_users_versions_but_not_their_variables)
 	assert_prints("mkdir -p ~/.local/share/mise/shims; PATH=~/.local/share/mise/shims:$PATH; "
 		      "dev-sandbox -- cat /etc/mise/conf.d/host.toml",
 		      "[tools]\nnode = '22'");
+}
+
+Test(toolchains, mises_versions_are_not_read_through_a_link_in_the_project)
+{
+	put("~/other.toml", "[tools]\nnode = '22'\n");
+	assert_prints("mkdir -p ~/.local/share/mise/shims ~/.config/mise; "
+		      "PATH=~/.local/share/mise/shims:$PATH; ln -s ~/other.toml link; "
+		      "for to in ~/other.toml $PWD/link; do ln -sf $to ~/.config/mise/config.toml; "
+		      "dev-sandbox -- grep -s node /etc/mise/conf.d/host.toml || echo absent; done",
+		      "node = '22'\nabsent");
 }
 
 Test(toolchains, locales_work)

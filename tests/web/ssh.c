@@ -96,13 +96,14 @@ Test(web_ssh, users_agent_stays_outside)
 		      "none");
 }
 
-Test(web_ssh, users_display_stays_outside)
+Test(web_ssh, nothing_is_forwarded_whatever_the_user_sets_for_other_hosts)
 {
 	configure();
-	put("~/rest", "Host *\n  ForwardX11 yes\n");
-	assert_prints("cat ~/rest >>~/config; for host in project.sandbox other; do "
-		      "ssh -F ~/config -G $host | grep '^forwardx11 '; done",
-		      "forwardx11 no\nforwardx11 yes");
+	put("~/rest", "Host *\n  ForwardAgent yes\n  ForwardX11 yes\n");
+	assert_prints(
+		"cat ~/rest >>~/config; for host in project.sandbox other; do "
+		"ssh -F ~/config -G $host | grep -E '^forward(agent|x11) ' | sort | xargs; done",
+		"forwardagent no forwardx11 no\nforwardagent yes forwardx11 yes");
 }
 
 Test(web_ssh, server_with_another_key_is_refused)
