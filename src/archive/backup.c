@@ -17,9 +17,8 @@ static bool is_saved(const char *path)
 
 static void name_strangers(const char *state, int state_fd)
 {
-	strings names = { 0 };
+	strings names = file_names(state_fd, ".");
 
-	file_list(state_fd, &names);
 	list_each (name, &names)
 		if (**name != '.' && !part_is_known(*name))
 			say("%s/%s is not dev-sandbox's, and is left out", state, *name);

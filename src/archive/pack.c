@@ -8,6 +8,7 @@
 #include <sys/xattr.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 /* libarchive must be led through every byte of a hole. */
@@ -189,8 +190,7 @@ static const char *first_name_of(struct pack *pack, const struct stat *status)
 
 static bool same_content(const struct stat *a, const struct stat *b)
 {
-	return a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
-	       a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+	return a->st_size == b->st_size && clock_ns(a->st_mtim) == clock_ns(b->st_mtim);
 }
 
 /* Most files are read in one call. Asking for more than there should be shows if one has grown. */

@@ -22,7 +22,7 @@ void progress_add(struct progress *progress, uint64_t files, uint64_t bytes)
 	if (!isatty(STDERR_FILENO))
 		return;
 
-	auto_free char *size = progress_size(progress->bytes);
+	auto_free char *size = text_size(progress->bytes);
 
 	fprintf(stderr, "\r%s: %" PRIu64 " files, %s\033[K", progress->doing, progress->files,
 		size);
@@ -35,14 +35,4 @@ void progress_clear(struct progress *progress)
 	if (progress->due_ms && isatty(STDERR_FILENO))
 		fputs("\r\033[K", stderr);
 	progress->due_ms = 0;
-}
-
-char *progress_size(uint64_t bytes)
-{
-	const char *unit = "KMGTPE";
-	double size = (double)bytes / 1024;
-
-	for (; size >= 1000; unit++)
-		size /= 1024;
-	return text_format("%.*f%c", size < 10, size, *unit);
 }

@@ -16,6 +16,3 @@ struct progress {
 void progress_add(struct progress *progress, uint64_t files, uint64_t bytes);
 /* Wipes the line, so that a message can be printed. */
 void progress_clear(struct progress *progress);
-
-/* A size as people write it, such as "1.5G". Allocated. */
-char *progress_size(uint64_t bytes);

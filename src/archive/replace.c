@@ -2,20 +2,18 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/file.h>
 #include <time.h>
 
 #include "archive/parts.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/tree.h"
 
 int replace_finish(int unfinished_fd, struct error *err)
 {
-	strings names = { 0 };
+	strings names = file_names(unfinished_fd, ".");
 
-	file_list(unfinished_fd, &names);
 	list_each (name, &names)
 		if (tree_remove(unfinished_fd, *name) < 0)
 			return error_errno(err, "cannot remove unfinished/%s from the state",
@@ -26,10 +24,9 @@ int replace_finish(int unfinished_fd, struct error *err)
 int replace_start(const struct host *host, struct error *err)
 {
 	auto_free char *path = path_join(host->state_dir, "unfinished");
-	auto_close int path_fd = file_make_directory(AT_FDCWD, path, 0700);
-	auto_close int fd = path_fd < 0 ? -1 : file_open(path_fd, ".", O_RDONLY);
+	auto_close int fd = file_lock_directory(AT_FDCWD, path);
 
-	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+	if (fd < 0)
 		return error_errno(err, "cannot use %s", path);
 	return replace_finish(fd, err) < 0 ? -1 : take_fd(&fd);
 }
@@ -37,9 +34,8 @@ int replace_start(const struct host *host, struct error *err)
 int replace_claim(const struct host *host, const char *project, struct store *store,
 		  struct error *err)
 {
-	struct host there = *host;
+	struct host there = host_in(host, project);
 
-	there.project = project;
 	if (store_open(&there, store, err) < 0)
 		return -1;
 	if (store_leave(store))
@@ -65,7 +61,7 @@ static int exchange(int state_fd, int other_fd, const char *part)
 	if (!here && !there)
 		return 0;
 
-	auto_close int from_fd = file_open(here ? state_fd : other_fd, parent, O_PATH);
+	auto_close int from_fd = file_open_parent(here ? state_fd : other_fd, part);
 	auto_close int to_fd = file_make_directory(here ? other_fd : state_fd, parent, 0700);
 
 	if (from_fd < 0 || to_fd < 0)
@@ -98,11 +94,10 @@ static int exchange_all(const struct store *store, int other_fd, struct error *e
 static char *new_name(void)
 {
 	struct timespec now;
-	char date[32];
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime(&now.tv_sec));
-	return text_format(PART_REPLACED "/%s.%06ldZ", date, now.tv_nsec / 1000);
+	return text_format(PART_REPLACED "/%s.%06ldZ", clock_utc("%Y%m%dT%H%M%S", now.tv_sec),
+			   now.tv_nsec / 1000);
 }
 
 int replace_parts(const struct store *store, int dir_fd, const char *name, const char **kept,

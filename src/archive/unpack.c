@@ -64,12 +64,6 @@ static int current_fd(const struct unpack *unpack)
 	return depth ? unpack->levels.items[depth - 1].fd : unpack->top_fd;
 }
 
-static int refuse(int code)
-{
-	errno = code;
-	return -1;
-}
-
 static bool is_plain(const char *name)
 {
 	return *name && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
@@ -78,7 +72,7 @@ static bool is_plain(const char *name)
 static int descend(struct unpack *unpack, const char *name)
 {
 	if (unpack->levels.count >= DEPTH_MAX)
-		return refuse(ENAMETOOLONG);
+		return error_code(ENAMETOOLONG);
 	if (mkdirat(current_fd(unpack), name, 0700 | unpack->directory_mode) < 0 && errno != EEXIST)
 		return -1;
 
@@ -98,7 +92,7 @@ static int approach(struct unpack *unpack, char **path)
 		const char *name = strsep(path, "/");
 
 		if (!is_plain(name))
-			return refuse(EINVAL);
+			return error_code(EINVAL);
 		if (depth < unpack->levels.count && !strcmp(unpack->levels.items[depth].name, name))
 			continue;
 		leave(unpack, depth);
@@ -106,7 +100,7 @@ static int approach(struct unpack *unpack, char **path)
 			return -1;
 	}
 	leave(unpack, depth);
-	return is_plain(*path) ? 0 : refuse(EINVAL);
+	return is_plain(*path) ? 0 : error_code(EINVAL);
 }
 
 static int set_attributes(int fd, struct archive_entry *entry)
@@ -117,8 +111,7 @@ static int set_attributes(int fd, struct archive_entry *entry)
 
 	archive_entry_xattr_reset(entry);
 	while (archive_entry_xattr_next(entry, &name, &value, &size) == ARCHIVE_OK) {
-		/* An overlay needs its own. Others are notes, and not every file system has them.
-		 */
+		/* An overlay needs its own. Others are notes, which a file system may not take. */
 		if (text_after(name, "user.") && fsetxattr(fd, name, value, size, 0) < 0 &&
 		    (errno != ENOTSUP || text_after(name, "user.overlay.")))
 			return -1;
@@ -158,7 +151,7 @@ static int make_file(struct unpack *unpack, struct archive *tar, struct archive_
 		progress_add(unpack->progress, 0, length);
 	}
 	if (result != ARCHIVE_EOF)
-		return refuse(EBADMSG);
+		return error_code(EBADMSG);
 	if ((end != archive_entry_size(entry) && ftruncate(fd, archive_entry_size(entry)) < 0) ||
 	    set_attributes(fd, entry) < 0 || fchmod(fd, archive_entry_perm(entry) & MODES_KEPT) < 0)
 		return -1;
@@ -186,7 +179,7 @@ static int make_special(int dir_fd, struct archive_entry *entry, const char *nam
 	bool whiteout = type == AE_IFCHR && archive_entry_rdev(entry) == 0;
 
 	if (type == AE_IFLNK ? !target : type != AE_IFIFO && !whiteout)
-		return refuse(EPERM);
+		return error_code(EPERM);
 	if ((type == AE_IFLNK
 		     ? symlinkat(target, dir_fd, name)
 		     : mknodat(dir_fd, name, type | (archive_entry_perm(entry) & 0777), 0)) < 0)

@@ -1,7 +1,6 @@
 #include "archive/walk.h"
 
 #include <dirent.h>
-#include <sched.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -59,7 +58,7 @@ static int walk_entry(struct walk *walk, int dir_fd, const char *name, mode_t ty
 	struct stat status;
 	int result = 0;
 
-	buffer_add(&walk->path, name, strlen(name));
+	buffer_add_text(&walk->path, name);
 
 	auto_close int fd = open_entry(dir_fd, name, type, &status);
 
@@ -105,14 +104,8 @@ uint64_t walk_size(int dir_fd, const char *name)
 	return measuring.bytes;
 }
 
-/* In a user namespace, capabilities apply to the files of the one user who is mapped. */
 void walk_prepare(void)
 {
-	uid_t uid = geteuid();
-	gid_t gid = getegid();
-
-	store_allow_descriptors();
-	/* Should it fail, a file that denies its owner is reported when it is met. */
-	if (uid != 0 && unshare(CLONE_NEWUSER) == 0)
-		identity_map(uid, gid);
+	file_raise_limit();
+	identity_override_modes();
 }

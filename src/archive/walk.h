@@ -21,8 +21,7 @@ struct walk {
 	int (*visit)(struct walk *walk, int fd, const struct stat *status);
 	/* Called for an entry that cannot be read. One that has vanished is passed in silence. */
 	void (*miss)(struct walk *walk, const char *reason);
-	/* The path of the entry at hand. It starts as whatever should come before the top's name.
-	 */
+	/* The path of the entry at hand. It starts as what should come before the top's name. */
 	struct buffer path;
 	int depth;
 };
@@ -32,8 +31,5 @@ int walk_tree(struct walk *walk, int dir_fd, const char *name);
 /* The room on disk that `name` in `dir_fd` takes, as far as it can be read. */
 uint64_t walk_size(int dir_fd, const char *name);
 
-/*
- * Lets this process read and write the user's own files whatever their modes, without changing
- * them, and hold enough descriptors for the deepest tree. It must have only one thread.
- */
+/* Lets this process, which has one thread, walk the user's trees whatever their modes and depth. */
 void walk_prepare(void);

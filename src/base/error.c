@@ -9,10 +9,14 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static int describe(struct error *err, const char *cause, const char *format, va_list args)
-	__attribute__((format(printf, 3, 0)));
+int error_code(int code)
+{
+	errno = code;
+	return -1;
+}
 
-static int describe(struct error *err, const char *cause, const char *format, va_list args)
+__attribute__((format(printf, 3, 0))) static int describe(struct error *err, const char *cause,
+							  const char *format, va_list args)
 {
 	int saved = errno;
 	auto_free char *what = text_vformat(format, args);
@@ -53,10 +57,8 @@ int error_context(struct error *err, const char *format, ...)
 	return -1;
 }
 
-static void print_safely(FILE *stream, const char *start, const char *format, va_list args)
-	__attribute__((format(printf, 3, 0)));
-
-static void print_safely(FILE *stream, const char *start, const char *format, va_list args)
+__attribute__((format(printf, 3, 0))) static void print_safely(FILE *stream, const char *start,
+							       const char *format, va_list args)
 {
 	auto_free char *message = text_vformat(format, args);
 	auto_free char *safe = text_printable(message);

@@ -10,6 +10,12 @@ struct error {
 	char text[8192];
 };
 
+/* In place of `err`, where a failure needs no message. */
+#define UNREPORTED (&(struct error){ "" })
+
+/* For a function that fails with errno set: sets that, and returns -1. */
+int error_code(int code);
+
 /* These three return -1 and leave errno as it was. */
 PRINTF_LIKE(2) int error_set(struct error *err, const char *format, ...);
 /* Ends the message with the description of errno. */

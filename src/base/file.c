@@ -6,6 +6,9 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "base/path.h"
@@ -33,6 +36,13 @@ int file_open_beneath(int dir_fd, const char *path, int flags)
 	return open_resolving(dir_fd, path, flags, RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS);
 }
 
+int file_open_parent(int dir_fd, const char *path)
+{
+	auto_free char *parent = path_parent(path);
+
+	return file_open(dir_fd, parent, O_PATH | O_DIRECTORY);
+}
+
 int file_status(int dir_fd, const char *path, struct stat *status)
 {
 	auto_close int fd = file_open(dir_fd, path, O_PATH | O_NOFOLLOW);
@@ -55,10 +65,21 @@ int file_make_directory(int dir_fd, const char *path, mode_t mode)
 	return file_open(parent_fd, path_name(path), O_PATH | O_DIRECTORY);
 }
 
-static int fail(int code)
+int file_lock_directory(int dir_fd, const char *path)
 {
-	errno = code;
-	return -1;
+	auto_close int path_fd = file_make_directory(dir_fd, path, 0700);
+	auto_close int fd = path_fd < 0 ? -1 : file_open(path_fd, ".", O_RDONLY);
+
+	return fd < 0 || flock(fd, LOCK_EX) < 0 ? -1 : take_fd(&fd);
+}
+
+int file_in_memory(const void *bytes, size_t length)
+{
+	auto_close int fd = memfd_create("dev-sandbox", MFD_CLOEXEC);
+
+	if (fd < 0 || file_write(fd, bytes, length) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return -1;
+	return take_fd(&fd);
 }
 
 int file_read(int fd, size_t limit, struct buffer *content)
@@ -71,14 +92,14 @@ int file_read(int fd, size_t limit, struct buffer *content)
 	if (fstat(fd, &status) < 0)
 		return -1;
 	if (!S_ISREG(status.st_mode))
-		return fail(S_ISDIR(status.st_mode) ? EISDIR : EINVAL);
+		return error_code(S_ISDIR(status.st_mode) ? EISDIR : EINVAL);
 	if ((size_t)status.st_size > limit)
-		return fail(EFBIG);
+		return error_code(EFBIG);
 	buffer_add(content, "", 0);
 	while ((length = read(fd, chunk, sizeof chunk)) > 0) {
 		buffer_add(content, chunk, (size_t)length);
 		if (content->length - start > limit)
-			return fail(EFBIG);
+			return error_code(EFBIG);
 	}
 	return (int)length;
 }
@@ -112,7 +133,7 @@ int file_write(int fd, const void *bytes, size_t length)
 		if (written >= 0)
 			done += (size_t)written;
 		else if (errno == EAGAIN)
-			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+			file_is_ready(fd, POLLOUT, -1);
 		else if (errno != EINTR)
 			return -1;
 	}
@@ -147,7 +168,7 @@ int file_replace(int dir_fd, const char *name, const void *bytes, size_t length,
 	int cause = errno;
 
 	unlinkat(dir_fd, draft, 0);
-	return fail(cause);
+	return error_code(cause);
 }
 
 int file_list(int dir_fd, strings *names)
@@ -170,6 +191,33 @@ int file_list(int dir_fd, strings *names)
 	return (int)length;
 }
 
+static strings list_and_close(int opened_fd)
+{
+	auto_close int fd = opened_fd;
+	strings names = { 0 };
+
+	if (fd >= 0)
+		file_list(fd, &names);
+	return names;
+}
+
+strings file_names(int dir_fd, const char *path)
+{
+	return list_and_close(file_open(dir_fd, path, O_PATH | O_DIRECTORY));
+}
+
+strings file_names_trusted(const char *path)
+{
+	return list_and_close(open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+char *file_stamp(const struct stat *status)
+{
+	return text_format("%o:%ju:%jd:%jd.%ld", status->st_mode, (uintmax_t)status->st_ino,
+			   (intmax_t)status->st_size, (intmax_t)status->st_ctim.tv_sec,
+			   status->st_ctim.tv_nsec);
+}
+
 char *file_read_link(int dir_fd, const char *path)
 {
 	char target[PATH_MAX];
@@ -181,6 +229,20 @@ char *file_read_link(int dir_fd, const char *path)
 char *file_fd_path(int fd)
 {
 	return text_format("/proc/self/fd/%d", fd);
+}
+
+bool file_is_ready(int fd, short events, int64_t timeout_ms)
+{
+	return poll(&(struct pollfd){ fd, events, 0 }, 1, (int)timeout_ms) > 0;
+}
+
+size_t file_raise_limit(void)
+{
+	struct rlimit limit = { 0 };
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	return limit.rlim_max;
 }
 
 void file_close_others(const int *kept, size_t count)

@@ -35,7 +35,6 @@ static void look_up(const char *database, unsigned number, const char *fields[AC
 	auto_free char *path = path_join("/etc", database);
 	auto_free char *id = text_format("%u", number);
 	struct buffer answer = { 0 };
-	struct error ignored;
 
 	if (find_account(file_read_trusted(path, ACCOUNTS_SIZE_MAX), id, fields))
 		return;
@@ -48,7 +47,7 @@ static void look_up(const char *database, unsigned number, const char *fields[AC
 		struct program program = { .argv = (const char *[]){ getent[i], database, id,
 								     NULL } };
 
-		process_capture(&program, ACCOUNTS_SIZE_MAX, &answer, &ignored);
+		process_capture(&program, ACCOUNTS_SIZE_MAX, &answer, UNREPORTED);
 	}
 	find_account(answer.data, id, fields);
 }
@@ -72,12 +71,13 @@ static char *real_so_far(const char *path)
 	return path_join(real_parent, path_name(path));
 }
 
-static char *own_directory(const struct host *host, const char *variable, const char *usual)
+char *host_movable_path(const struct host *host, const char *variable, const char *usual,
+			const char *name)
 {
 	const char *chosen = getenv(variable);
 	auto_free char *base = path_absolute(host->home, chosen && *chosen == '/' ? chosen : usual);
 
-	return path_join(base, "dev-sandbox");
+	return path_join(base, name);
 }
 
 static int find_installation(struct host *host, struct error *err)
@@ -116,9 +116,10 @@ int host_probe(struct host *host, struct error *err)
 	host->home = real_so_far(host->home_spelled);
 	if (!host->home[1])
 		return error_set(err, "HOME is /; set it to a directory of your own");
-	host->config_dir = own_directory(host, "XDG_CONFIG_HOME", ".config");
+	host->config_dir = host_movable_path(host, "XDG_CONFIG_HOME", ".config", "dev-sandbox");
 
-	auto_free char *state_dir = own_directory(host, "XDG_STATE_HOME", ".local/state");
+	auto_free char *state_dir =
+		host_movable_path(host, "XDG_STATE_HOME", ".local/state", "dev-sandbox");
 
 	host->state_dir = real_so_far(state_dir);
 	return find_installation(host, err);
@@ -130,8 +131,7 @@ static const char *enclosing_work_tree(const struct host *host)
 		auto_free char *git = path_join(at, ".git");
 		struct stat status;
 
-		/* Like git, distrust a repository that somebody else put in a parent such as /tmp.
-		 */
+		/* Like git, distrust what somebody else put in a parent such as /tmp. */
 		if (lstat(git, &status) == 0 && status.st_uid == host->uid)
 			return at;
 	}
@@ -162,6 +162,36 @@ int host_find_project(struct host *host, const char *chosen, struct error *err)
 				 project);
 	host->project = project;
 	return 0;
+}
+
+struct host host_in(const struct host *host, const char *project)
+{
+	struct host there = *host;
+
+	there.project = project;
+	return there;
+}
+
+const char *host_place_in_project(const struct host *host)
+{
+	return host->cwd && path_below(host->cwd, host->project) ? host->cwd : host->project;
+}
+
+char *host_typed_path(const struct host *host, const char *path)
+{
+	return path_absolute(host->cwd ? host->cwd : "/", path);
+}
+
+char *host_expand_home(const struct host *host, const char *path)
+{
+	return text_after(path, "~/") ? path_join(host->home, path + 2) : text_copy(path);
+}
+
+char *host_shorten_home(const struct host *host, const char *path)
+{
+	const char *rest = path_below(path, host->home);
+
+	return rest ? path_join("~", rest) : text_copy(path);
 }
 
 char *host_libexec(const struct host *host, const char *name)

@@ -35,6 +35,20 @@ int host_probe(struct host *host, struct error *err);
 /* Takes `chosen`, or without one the enclosing git work tree, else the current directory. */
 int host_find_project(struct host *host, const char *chosen, struct error *err);
 
+/* The same host with another project. */
+struct host host_in(const struct host *host, const char *project);
+/* The current directory if that is in the project, and otherwise the project. */
+const char *host_place_in_project(const struct host *host);
+
+/* A path that the user typed, made absolute. Allocated. */
+char *host_typed_path(const struct host *host, const char *path);
+/* `path` with the home in place of a leading "~/", and the reverse. Allocated. */
+char *host_expand_home(const struct host *host, const char *path);
+char *host_shorten_home(const struct host *host, const char *path);
+/* NAME in the directory that `variable` names, or else in `usual` in the home. Allocated. */
+char *host_movable_path(const struct host *host, const char *variable, const char *usual,
+			const char *name);
+
 /* PREFIX/libexec/dev-sandbox/NAME and PREFIX/share/dev-sandbox/NAME, allocated. */
 char *host_libexec(const struct host *host, const char *name);
 char *host_share(const struct host *host, const char *name);

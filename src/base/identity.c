@@ -1,5 +1,6 @@
 #include "base/identity.h"
 
+#include <sched.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -20,4 +21,14 @@ int identity_map(uid_t uid, gid_t gid)
 	    write_setting("/proc/self/setgroups", "deny") < 0)
 		return -1;
 	return write_setting("/proc/self/gid_map", group);
+}
+
+void identity_override_modes(void)
+{
+	uid_t uid = geteuid();
+	gid_t gid = getegid();
+
+	/* Root has those rights already. Without them, such a file is an error like any other. */
+	if (uid != 0 && unshare(CLONE_NEWUSER) == 0)
+		identity_map(uid, gid);
 }

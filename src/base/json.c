@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 json_t *json_text(const char *text)
@@ -12,11 +13,8 @@ json_t *json_text(const char *text)
 
 json_t *json_time(time_t moment)
 {
-	struct tm utc = { 0 };
-	char text[32];
+	auto_free char *text = clock_utc("%FT%TZ", moment);
 
-	gmtime_r(&moment, &utc);
-	strftime(text, sizeof text, "%FT%TZ", &utc);
 	return json_string(text);
 }
 

@@ -34,6 +34,24 @@ __attribute__((returns_nonnull)) void *must(void *allocated);
 	for (__typeof__((list)->items + 0)(item) = (list)->items;                                  \
 	     (item) && (item) < (list)->items + (list)->count; (item)++)
 
+#define list_append(list, other)                                                                   \
+	do {                                                                                       \
+		list_each (appended_, other)                                                       \
+			list_add(list, *appended_);                                                \
+	} while (0)
+
+/* qsort() and bsearch(), which must not be given the NULL of an empty list. */
+#define list_sort(list, compare)                                                                   \
+	do {                                                                                       \
+		if ((list)->count)                                                                 \
+			qsort((list)->items, (list)->count, sizeof *(list)->items, compare);       \
+	} while (0)
+
+#define list_search(list, key, compare)                                                            \
+	((list)->count                                                                             \
+		 ? bsearch(key, (list)->items, (list)->count, sizeof *(list)->items, compare)      \
+		 : NULL)
+
 __attribute__((returns_nonnull)) void *list_grow(void *items, size_t count, size_t item_size);
 
 /* Its items are usable as an argv. */

@@ -4,15 +4,11 @@
 #include <sys/signalfd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 
 int notify_open(struct notify *notify)
 {
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGIO);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	*notify = (struct notify){ signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC) };
+	*notify = (struct notify){ process_catch((int[]){ SIGIO, 0 }, NULL) };
 	return notify->fd < 0 ? -1 : 0;
 }
 

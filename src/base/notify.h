@@ -14,8 +14,7 @@ struct notify {
 
 /* These two fail with errno set. Every other thread must have SIGIO blocked. */
 int notify_open(struct notify *notify);
-/* `path` is as for file_open(). `changes` is DN_CREATE, which includes renames, or DN_MODIFY too.
- */
+/* `path` is as for file_open(). `changes` has DN_CREATE, which includes renames, or DN_MODIFY. */
 int notify_watch(struct notify *notify, int dir_fd, const char *path, int changes);
 
 /* Forgets all directories and changes. To miss nothing: reset, watch, and only then look. */

@@ -32,10 +32,10 @@ char *path_join(const char *directory, const char *name)
 {
 	struct buffer path = { 0 };
 
-	buffer_add(&path, directory, strlen(directory));
+	buffer_add_text(&path, directory);
 	if (*name && !text_ends_with(directory, "/"))
 		buffer_add(&path, "/", 1);
-	buffer_add(&path, name, strlen(name));
+	buffer_add_text(&path, name);
 	return buffer_take(&path);
 }
 

@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/param.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 static void arrange_fds(posix_spawn_file_actions_t *actions, const struct program *program)
@@ -67,6 +69,13 @@ int process_wait(pid_t pid)
 	return process_status(status);
 }
 
+int process_run(const struct program *program, struct error *err)
+{
+	pid_t pid = process_start(program, err);
+
+	return pid < 0 ? -1 : process_wait(pid);
+}
+
 void process_kill(pid_t pid)
 {
 	if (pid > 0 && kill(pid, SIGKILL) == 0)
@@ -105,4 +114,25 @@ int process_capture(const struct program *program, size_t limit, struct buffer *
 		return process_wait(pid);
 	process_kill(pid);
 	return error_set(err, "%s printed more than %zu bytes", program->argv[0], limit);
+}
+
+int process_open(pid_t pid)
+{
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+int process_signal(int pid_fd, int number)
+{
+	return (int)syscall(SYS_pidfd_send_signal, pid_fd, number, NULL, 0);
+}
+
+int process_catch(const int *numbers, sigset_t *before)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	for (; *numbers; numbers++)
+		sigaddset(&signals, *numbers);
+	sigprocmask(SIG_BLOCK, &signals, before);
+	return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 }

@@ -1,6 +1,7 @@
 /* Other programs, run on the host. */
 #pragma once
 
+#include <signal.h>
 #include <sys/types.h>
 
 #include "base/text.h"
@@ -23,6 +24,8 @@ struct program {
 pid_t process_start(const struct program *program, struct error *err);
 /* Waits for a child. Returns its status as a shell reports it. */
 int process_wait(pid_t pid);
+/* The two in one. Returns -1 if it cannot be started. */
+int process_run(const struct program *program, struct error *err);
 /* Kills a child and waits for it. Does nothing for a pid below 1. */
 void process_kill(pid_t pid);
 /* Runs it to its end with standard output, at most `limit` bytes, appended to `output`. */
@@ -31,3 +34,13 @@ int process_capture(const struct program *program, size_t limit, struct buffer *
 
 /* A wait status as a shell reports it: the exit code, or 128 plus the signal. */
 int process_status(int wait_status);
+
+/* pidfd_open() and pidfd_send_signal(), which older C libraries lack. They set errno. */
+int process_open(pid_t pid);
+int process_signal(int pid_fd, int number);
+
+/*
+ * Blocks the signals in `numbers`, which ends with 0, and returns a non-blocking signalfd for them.
+ * `before`, unless NULL, gets the earlier mask.
+ */
+int process_catch(const int *numbers, sigset_t *before);

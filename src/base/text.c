@@ -28,6 +28,7 @@ char *text_format(const char *format, ...)
 
 	va_start(args, format);
 	char *text = text_vformat(format, args);
+
 	va_end(args);
 	return text;
 }
@@ -35,6 +36,11 @@ char *text_format(const char *format, ...)
 bool text_equal(const char *a, const char *b)
 {
 	return a && b ? !strcmp(a, b) : a == b;
+}
+
+int text_compare(const void *a, const void *b)
+{
+	return strcmp(a, b);
 }
 
 const char *text_after(const char *text, const char *prefix)
@@ -49,6 +55,13 @@ bool text_ends_with(const char *text, const char *suffix)
 	size_t length = strlen(text), tail = strlen(suffix);
 
 	return length >= tail && !strcmp(text + length - tail, suffix);
+}
+
+const char *text_skip_mark(const char *text)
+{
+	const char *rest = text_after(text, "\xef\xbb\xbf");
+
+	return rest ? rest : text;
 }
 
 static bool is_no_break_space(const char *at)
@@ -82,7 +95,7 @@ char *text_trim(char *text)
 }
 
 /* The length of the character at `at`; 0 for one that a terminal might act on. */
-static size_t printable_length(const unsigned char *at)
+static size_t printable_length(const unsigned char *at, size_t left)
 {
 	if (*at < 0x80)
 		return *at >= 0x20 && *at != 0x7f;
@@ -93,7 +106,7 @@ static size_t printable_length(const unsigned char *at)
 	unsigned code = *at & (0x7fU >> length);
 
 	for (size_t i = 1; i < length; i++) {
-		if ((at[i] & 0xc0) != 0x80)
+		if (i == left || (at[i] & 0xc0) != 0x80)
 			return 0;
 		code = code << 6 | (at[i] & 0x3f);
 	}
@@ -105,20 +118,33 @@ static size_t printable_length(const unsigned char *at)
 	return code < 0xa0 || reorders || malformed ? 0 : length;
 }
 
+void buffer_add_printable(struct buffer *buffer, const char *bytes, size_t length, const char *kept)
+{
+	for (size_t at = 0, size; at < length; at += MAX(size, 1)) {
+		size = printable_length((const unsigned char *)bytes + at, length - at);
+		if (size || (bytes[at] && strchr(kept, bytes[at])))
+			buffer_add(buffer, bytes + at, MAX(size, 1));
+		else
+			buffer_format(buffer, "\\x%02x", (unsigned char)bytes[at]);
+	}
+}
+
 char *text_printable(const char *text)
 {
 	struct buffer safe = { 0 };
 
-	while (*text) {
-		size_t length = printable_length((const unsigned char *)text);
-
-		if (length)
-			buffer_add(&safe, text, length);
-		else
-			buffer_format(&safe, "\\x%02x", (unsigned char)*text);
-		text += MAX(length, 1);
-	}
+	buffer_add_printable(&safe, text, strlen(text), "");
 	return buffer_take(&safe);
+}
+
+char *text_size(uint64_t bytes)
+{
+	const char *unit = "KMGTPE";
+	double size = (double)bytes / 1024;
+
+	for (; size >= 1000; unit++)
+		size /= 1024;
+	return text_format("%.*f%c", size < 10, size, *unit);
 }
 
 /* FNV-1a. Stored names depend on it. */
@@ -129,6 +155,19 @@ uint64_t text_hash(const char *text)
 	for (; *text; text++)
 		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
 	return hash;
+}
+
+void strings_add_argv(strings *list, const char *const *argv)
+{
+	for (; *argv; argv++)
+		list_add(list, *argv);
+}
+
+void strings_free(strings *list)
+{
+	list_each (text, list)
+		free((void *)*text);
+	free(list->items);
 }
 
 bool strings_have(const strings *list, const char *text)
@@ -146,8 +185,7 @@ static int compare_texts(const void *a, const void *b)
 
 void strings_sort(strings *list)
 {
-	if (list->count)
-		qsort(list->items, list->count, sizeof *list->items, compare_texts);
+	list_sort(list, compare_texts);
 }
 
 enum {
@@ -215,14 +253,34 @@ void buffer_add(struct buffer *buffer, const void *bytes, size_t length)
 	buffer->data[buffer->length] = '\0';
 }
 
+void buffer_add_text(struct buffer *buffer, const char *text)
+{
+	buffer_add(buffer, text, strlen(text));
+}
+
 void buffer_format(struct buffer *buffer, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
 	auto_free char *text = text_vformat(format, args);
+
 	va_end(args);
-	buffer_add(buffer, text, strlen(text));
+	buffer_add_text(buffer, text);
+}
+
+void buffer_add_field(struct buffer *buffer, const char *text)
+{
+	buffer_add(buffer, text, strlen(text) + 1);
+}
+
+strings buffer_fields(const struct buffer *buffer)
+{
+	strings fields = { 0 };
+
+	for (size_t at = 0; at < buffer->length; at += strlen(buffer->data + at) + 1)
+		list_add(&fields, buffer->data + at);
+	return fields;
 }
 
 char *buffer_take(struct buffer *buffer)

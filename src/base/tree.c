@@ -50,12 +50,10 @@ static int remove_entry(struct removal *removal, int dir_fd, const char *name, i
 		strings names = { 0 };
 		int result = errno == ENOTEMPTY ? file_list(fd, &names) : -1;
 
-		list_each (entry, &names) {
+		list_each (entry, &names)
 			if (result == 0)
 				result = remove_entry(removal, fd, *entry, depth + 1);
-			free((void *)*entry);
-		}
-		free(names.items);
+		strings_free(&names);
 		if (result < 0 || !names.count)
 			return -1;
 	}
@@ -65,4 +63,16 @@ static int remove_entry(struct removal *removal, int dir_fd, const char *name, i
 int tree_remove(int dir_fd, const char *name)
 {
 	return remove_entry(&(struct removal){ .top_fd = -1 }, dir_fd, name, 0);
+}
+
+void tree_remove_others(int dir_fd, const char *path, const strings *kept)
+{
+	auto_close int fd = file_open(dir_fd, path, O_PATH);
+	strings names = { 0 };
+
+	file_list(fd, &names);
+	list_each (name, &names)
+		if (!strings_have(kept, *name))
+			tree_remove(fd, *name);
+	strings_free(&names);
 }

@@ -43,12 +43,12 @@ static char *with_rules(const char *text, const char *end, const setting_list *s
 	bool in_section = strcasecmp(section, "[network") == 0;
 	struct buffer out = { 0 };
 
-	buffer_format(&out, "%s", text);
+	buffer_add_text(&out, text);
 	list_each (destination, destinations) {
 		if (is_listed(settings, *destination))
 			continue;
 		if (out.length && out.data[out.length - 1] != '\n')
-			buffer_format(&out, "%s", end);
+			buffer_add_text(&out, end);
 		if (!in_section)
 			buffer_format(&out, "%s[network]%s", *text ? end : "", end);
 		buffer_format(&out, "allow = %s%s", *destination, end);
@@ -80,8 +80,7 @@ static int save(const struct host *host, const strings *destinations, struct err
 	if (text && ini_read(text, path, host, &settings, err) < 0)
 		return -1;
 
-	/* `text` has lost the file's own line ends. Should they differ in more, it is not accepted.
-	 */
+	/* `text` has lost the file's line ends. Should they differ in more, it is not accepted. */
 	auto_free char *bytes = file_read_text(project_fd, TRUST_FILE, SOURCE_SIZE_MAX);
 	const char *end = bytes && strstr(bytes, "\r\n") ? "\r\n" : "\n";
 	auto_free char *version = with_rules(text ? text : "", "\n", &settings, destinations);

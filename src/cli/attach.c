@@ -8,6 +8,7 @@
 #include <termios.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "cli/shared/invocation.h"
 #include "config/layers.h"
 #include "run/console.h"
@@ -81,7 +82,7 @@ static int relay(int fd, int signal_fd)
 	send_size(fd);
 	while (state == ATTACHED) {
 		/* Never wait while sending keys: the console may be waiting to send to us. */
-		bool room = poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, 0) > 0;
+		bool room = file_is_ready(fd, POLLOUT, 0);
 
 		polled[0].events = room ? POLLIN : POLLIN | POLLOUT;
 		polled[2].revents = 0;
@@ -103,21 +104,16 @@ static int relay(int fd, int signal_fd)
 static int attach(int fd)
 {
 	struct termios saved, raw;
-	sigset_t signals;
+	int signal_fd = process_catch((int[]){ SIGWINCH, SIGTERM, SIGHUP, 0 }, NULL);
 	bool terminal = tcgetattr(STDIN_FILENO, &saved) == 0;
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGWINCH);
-	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGHUP);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
 	if (terminal) {
 		raw = saved;
 		cfmakeraw(&raw);
 		tcsetattr(STDIN_FILENO, TCSANOW, &raw);
 	}
 
-	int status = relay(fd, signalfd(-1, &signals, SFD_CLOEXEC));
+	int status = relay(fd, signal_fd);
 	const char *reset = replay_reset("\033");
 
 	if (isatty(STDOUT_FILENO))

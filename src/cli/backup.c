@@ -9,6 +9,7 @@
 
 #include "archive/progress.h"
 #include "archive/walk.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/shared/invocation.h"
@@ -36,10 +37,8 @@ static void on_signal(int number)
 /* A name in `directory` that is not taken. */
 static char *default_path(const char *directory, const char *subject)
 {
-	time_t now = time(NULL);
-	char date[32];
+	auto_free char *date = clock_local("%Y%m%d-%H%M%S", time(NULL));
 
-	strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime(&now));
 	for (int number = 1;; number++) {
 		auto_free char *suffix = number > 1 ? text_format("-%d", number) : text_copy("");
 		auto_free char *path =
@@ -66,7 +65,7 @@ static char *choose_path(const struct host *host, const char *given, const char 
 		return fd < 0 ? NULL : default_path(directory, subject);
 	}
 
-	auto_free char *path = path_absolute(host->cwd ? host->cwd : "/", given);
+	auto_free char *path = host_typed_path(host, given);
 	bool into = text_ends_with(given, "/") || (!stat(path, &status) && S_ISDIR(status.st_mode));
 	struct resolved directory = share_resolve(into ? path : path_parent(path));
 
@@ -151,7 +150,7 @@ static int find_states(struct invocation *invocation, struct backup *backup, str
 	}
 	list_add(&backup->states, store_path(host, ""));
 
-	auto_close int fd = file_open(AT_FDCWD, *backup->states.items, O_PATH);
+	auto_close int fd = store_look(host, "");
 
 	if (fd < 0)
 		return error_set(err, "%s has no sandbox state; see 'dev-sandbox destroy --list'",
@@ -186,7 +185,7 @@ int command_run(struct invocation *invocation, struct error *err)
 	if (!path || write_file(&backup, path, flags, err) < 0)
 		return -1;
 	if (isatty(STDERR_FILENO))
-		say("saved %" PRIu64 " files, %s", backup.files, progress_size(backup.bytes));
+		say("saved %" PRIu64 " files, %s", backup.files, text_size(backup.bytes));
 	if (store_project_around(host, path))
 		say("the backup lies in a project, where sandboxes can read and change it; move it");
 	print_line("%s", path);

@@ -56,7 +56,7 @@ static int list(const struct host *host)
 	walk_prepare();
 	list_each (project, &projects) {
 		auto_free char *state = store_path_of(host, *project);
-		auto_free char *size = progress_size(walk_size(AT_FDCWD, state));
+		auto_free char *size = text_size(walk_size(AT_FDCWD, state));
 
 		print_line("%6s  %-7s  %s", size, replace_is_orphan(*project) ? "gone" : "present",
 			   *project);
@@ -64,21 +64,20 @@ static int list(const struct host *host)
 	return 0;
 }
 
-static void describe(const struct store *store, struct host host, const char *project)
+static void describe(const struct host *host, const struct store *store)
 {
-	host.project = project;
-	print_line("The sandbox state of %s, in %s:", host.project, store->path);
+	print_line("The sandbox state of %s, in %s:", host->project, store->path);
 	for (const struct part *part = parts; part->name; part++) {
 		if (!part->description || faccessat(store->dir_fd, part->name, F_OK, 0) < 0)
 			continue;
 
-		auto_free char *size = progress_size(walk_size(store->dir_fd, part->name));
+		auto_free char *size = text_size(walk_size(store->dir_fd, part->name));
 
 		print_line("%8s  %s", size, part->description);
 	}
 
 	copy_list copies = copies_list(store->dir_fd);
-	held_list held = find_held(&host);
+	held_list held = find_held(host);
 
 	list_each (copy, &copies)
 		print_line("The copy %s was never applied: %s", copy->name, copy->summary);
@@ -86,11 +85,9 @@ static void describe(const struct store *store, struct host host, const char *pr
 		print_line("A change to %s is held, and was never reviewed", change->path);
 }
 
-static int stop_if_forced(struct host host, const char *project, int flags, struct error *err)
+static int stop_if_forced(const struct host *host, int flags, struct error *err)
 {
-	host.project = project;
-
-	running_list running = running_find(&host, false);
+	running_list running = running_find(host, false);
 
 	return flags & FLAG_FORCE ? stop_sandboxes(&running, err) : 0;
 }
@@ -102,14 +99,14 @@ static int stop_if_forced(struct host host, const char *project, int flags, stru
 static int wind_up(const struct host *host, int flags, struct error *err)
 {
 	auto_free char *brackets = store_path(host, "guard/open");
-	auto_close int fd = file_open(AT_FDCWD, brackets, O_PATH);
-	strings unfinished = { 0 };
 
 	/* Claiming the state will fail, and say why. */
 	if (!(flags & FLAG_FORCE) && running_find(host, false).count)
 		return 0;
-	file_list(fd, &unfinished);
-	if (stop_if_forced(*host, host->project, flags, err) < 0 || guard_recover(host, err) < 0)
+
+	strings unfinished = file_names(AT_FDCWD, brackets);
+
+	if (stop_if_forced(host, flags, err) < 0 || guard_recover(host, err) < 0)
 		return -1;
 	if (unfinished.count && find_held(host).count)
 		return error_set(err, "the last sandbox left changes that are held, so nothing was "
@@ -126,11 +123,13 @@ static int destroy(const struct host *host, const strings *projects, int flags, 
 
 	walk_prepare();
 	for (size_t i = 0; i < projects->count; i++) {
+		struct host there = host_in(host, projects->items[i]);
+
 		/* A sandbox can outlast its project. */
-		if (stop_if_forced(*host, projects->items[i], flags, err) < 0 ||
-		    replace_claim(host, projects->items[i], &stores[i], err) < 0)
+		if (stop_if_forced(&there, flags, err) < 0 ||
+		    replace_claim(host, there.project, &stores[i], err) < 0)
 			return -1;
-		describe(&stores[i], *host, projects->items[i]);
+		describe(&there, &stores[i]);
 	}
 	fflush(stdout);
 	if (!(flags & FLAG_FORCE) && !ask_possible())

@@ -1,5 +1,4 @@
 /* dev-sandbox exec */
-#include "base/path.h"
 #include "cli/shared/choose.h"
 #include "config/options.h"
 #include "plan/command.h"
@@ -14,12 +13,11 @@ static size_t count_options(const struct host *host, const strings *words)
 {
 	struct value_place place = { host, "/" };
 	setting_list unused = { 0 };
-	struct error ignored;
 	size_t count = 0;
 
 	while (count < words->count && text_after(words->items[count], "--")) {
 		const char *const *word = words->items + count;
-		int taken = option_read(*word + 2, word + 1, &place, &unused, &ignored);
+		int taken = option_read(*word + 2, word + 1, &place, &unused, UNREPORTED);
 
 		if (taken < 0)
 			return words->count;
@@ -85,9 +83,7 @@ int command_run(struct invocation *invocation, struct error *err)
 
 	const struct running *running = choose_one(&candidates, err);
 	/* Only the command's part of a plan: the sandbox has the rest. */
-	struct plan plan = { host, .directory = host->cwd && path_below(host->cwd, host->project)
-							? host->cwd
-							: host->project };
+	struct plan plan = { host, .directory = host_place_in_project(host) };
 
 	for (size_t i = 0; i < COUNT(terminal_variables); i++)
 		plan_setenv(&plan, terminal_variables[i], getenv(terminal_variables[i]), NULL);

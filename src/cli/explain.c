@@ -177,7 +177,7 @@ static struct verdict judge(const struct plan *plan, const char *spelled)
 
 static void explain_path(const struct plan *plan, const char *word, bool json)
 {
-	auto_free char *path = path_absolute(plan->host->cwd ? plan->host->cwd : "/", word);
+	auto_free char *path = host_typed_path(plan->host, word);
 	struct verdict verdict = judge(plan, path);
 
 	if (!json) {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/file.h"
+#include "base/clock.h"
 #include "base/json.h"
 #include "cli/shared/invocation.h"
 #include "store/store.h"
@@ -62,9 +62,8 @@ static void print_row(const struct net_event *event, int width)
 	auto_free char *description = describe(event);
 	auto_free char *destination = net_event_destination(event);
 	auto_free char *remedy = net_event_remedy(event);
-	char last[32];
+	auto_free char *last = clock_local("%F %R", event->last);
 
-	strftime(last, sizeof last, "%F %R", localtime(&event->last));
 	printf("%s %6llu  %-7s  %s %-*s", last, event->count, result_of(event),
 	       net_protocol_word(event->protocol), event->outcome ? width : 0, description);
 	if (event->outcome)
@@ -103,11 +102,10 @@ int command_run(struct invocation *invocation, struct error *err)
 	if (invocation->request.arguments.count)
 		return invocation_misuse(invocation, err);
 
-	auto_free char *state = store_path(&invocation->host, "");
-	auto_close int state_fd = file_open(AT_FDCWD, state, O_PATH | O_DIRECTORY);
+	auto_close int state_fd = store_look(&invocation->host, "");
 
 	if (state_fd < 0 && errno != ENOENT)
-		return error_errno(err, "cannot open %s", state);
+		return error_errno(err, "cannot open %s", store_path(&invocation->host, ""));
 	if (state_fd >= 0 && net_log_read(state_fd, &events, err) < 0)
 		return -1;
 	if (json)

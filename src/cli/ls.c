@@ -7,15 +7,14 @@
 #include "archive/walk.h"
 #include "base/file.h"
 #include "base/json.h"
-#include "base/path.h"
 #include "cli/shared/choose.h"
 #include "net/control.h"
 #include "plan/web.h"
 #include "store/usage.h"
 
 enum {
-	WANT_JSON = 1,
-	WITHOUT_DISK = 2,
+	FLAG_JSON = 1,
+	FLAG_NO_DISK = 2,
 	COLUMNS = 8
 };
 
@@ -97,19 +96,16 @@ static char *format_age(long seconds)
 	return text_format("%ldd%02ldh", seconds / 86400, seconds / 3600 % 24);
 }
 
-static void add_cells(strings *cells, const struct row *row, const char *home)
+static void add_cells(strings *cells, const struct row *row, const struct host *host)
 {
 	const struct running *running = row->running;
-	const char *in_home = path_below(running->project, home);
 
-	list_add(cells, text_printable(in_home ? path_join("~", in_home) : running->project));
-	list_add(cells, text_printable(running->profile));
-	list_add(cells, text_printable(running->kind));
-	list_add(cells, format_age(time(NULL) - running->started));
-	list_add(cells, text_format("%zu", row->usage.processes));
-	list_add(cells, progress_size(row->usage.memory_bytes));
-	list_add(cells, row->disk_bytes < 0 ? "-" : progress_size((uint64_t)row->disk_bytes));
-	list_add(cells, format_ports(row));
+	strings_add(cells, text_printable(host_shorten_home(host, running->project)),
+		    text_printable(running->profile), text_printable(running->kind),
+		    format_age(time(NULL) - running->started),
+		    text_format("%zu", row->usage.processes), text_size(row->usage.memory_bytes),
+		    row->disk_bytes < 0 ? "-" : text_size((uint64_t)row->disk_bytes),
+		    format_ports(row));
 }
 
 static void print_table(const strings *cells)
@@ -150,16 +146,16 @@ int command_run(struct invocation *invocation, struct error *err)
 
 		*row = (struct row){ running, usages[i], -1, net_published_ports(running->dir_fd),
 				     &server };
-		if (!(flags & WITHOUT_DISK))
+		if (!(flags & FLAG_NO_DISK))
 			row->disk_bytes = measure_disk(&invocation->host, rows, i);
 		if (served && net_has_gateway(running->dir_fd))
 			row->web_name = web_name(&invocation->host, &states, running->project);
-		if (flags & WANT_JSON)
+		if (flags & FLAG_JSON)
 			json_array_append_new(array, describe(row));
 		else
-			add_cells(&cells, row, invocation->host.home);
+			add_cells(&cells, row, &invocation->host);
 	}
-	if (flags & WANT_JSON)
+	if (flags & FLAG_JSON)
 		json_print(array);
 	else
 		print_table(&cells);

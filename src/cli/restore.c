@@ -7,7 +7,6 @@
 #include "archive/replace.h"
 #include "archive/walk.h"
 #include "base/file.h"
-#include "base/path.h"
 #include "cli/shared/invocation.h"
 #include "plan/share.h"
 
@@ -60,7 +59,7 @@ static int narrow(const struct invocation *invocation, struct restore *restore, 
 /* The project whose sandboxes could have rewritten the file, or led the way to it; or NULL. */
 static const char *find_writer(const struct host *host, const char *path)
 {
-	struct resolved file = share_resolve(path_absolute(host->cwd ? host->cwd : "/", path));
+	struct resolved file = share_resolve(host_typed_path(host, path));
 	const char *writer = store_project_around(host, file.path);
 
 	list_each (link, &file.links)
@@ -157,7 +156,7 @@ static int restore_file(struct invocation *invocation, const char *path, int fla
 /* A link may have been left at the old place, so that is tried as it is spelled first. */
 static int adopt(const struct host *host, const char *given, struct error *err)
 {
-	const char *before = path_absolute(host->cwd ? host->cwd : "/", given), *kept;
+	const char *before = host_typed_path(host, given), *kept;
 	struct store store, old;
 
 	if (!store_exists(host, before))
@@ -204,9 +203,10 @@ int command_run(struct invocation *invocation, struct error *err)
 	    (flags & ~FLAG_ALL || settings_last(&invocation->options, KEY_PROJECT)))
 		return -1;
 	walk_prepare();
-	if (flags & ~FLAG_ALL)
-		return flags == FLAG_UNDO ? undo(&invocation->host, err)
-					  : adopt(&invocation->host, *arguments->items, err);
+	if (flags == FLAG_UNDO)
+		return undo(&invocation->host, err);
+	if (flags == FLAG_MOVED)
+		return adopt(&invocation->host, *arguments->items, err);
 	if (restore_file(invocation, *arguments->items, flags, err) < 0)
 		return error_context(err, "cannot restore %s", *arguments->items);
 	return 0;

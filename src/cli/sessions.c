@@ -1,6 +1,7 @@
 /* dev-sandbox sessions [--json] */
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "cli/shared/invocation.h"
@@ -27,19 +28,15 @@ static void print_as_json(const conversation_list *conversations)
 
 static void print_table(const conversation_list *conversations)
 {
-	tzset();
 	list_each (conversation, conversations) {
 		const char *directory = conversation->directory;
 		bool first = conversation == conversations->items;
-		struct tm local = { 0 };
-		char updated[32];
+		auto_free char *updated = clock_local("%F %R", conversation->updated);
 
 		if (first || !text_equal(directory, conversation[-1].directory)) {
 			fputs(first ? "" : "\n", stdout);
 			print_line("%s", directory ? directory : "(directory unknown)");
 		}
-		localtime_r(&conversation->updated, &local);
-		strftime(updated, sizeof updated, "%F %R", &local);
 		print_line("  %s  %-6s  %s  %s", updated, conversation->agent, conversation->id,
 			   conversation->title ? conversation->title : "(no title)");
 	}

@@ -1,7 +1,6 @@
 /* dev-sandbox ssh-config, and with --connect the ProxyCommand that it prints. */
 #include <stdio.h>
 
-#include "base/path.h"
 #include "base/process.h"
 #include "cli/shared/choose.h"
 #include "plan/web.h"
@@ -13,11 +12,10 @@ static int start_sandbox(const struct host *host, const char *profile, struct er
 	struct program program = { (const char *[]){ host->executable, "--project", host->project,
 						     "--profile", profile, "up", NULL },
 				   .fds = (int[]){ -1, -1, STDERR_FILENO }, .fd_count = 3 };
-	pid_t pid = process_start(&program, err);
+	int status = process_run(&program, err);
 
-	if (pid > 0 && process_wait(pid) != 0)
-		return error_set(err, "the sandbox of %s did not start", host->project);
-	return pid < 0 ? -1 : 0;
+	return status > 0 ? error_set(err, "the sandbox of %s did not start", host->project)
+			  : status;
 }
 
 /* The one that `exec` would join. Failing that, the shell's, which is started if need be. */
@@ -70,7 +68,7 @@ static int print_block(struct invocation *invocation, struct error *err)
 	if (profile) {
 		alias = text_format("%s.%s", web_label(plan.profile), alias);
 		if (!text_equal(profile, plan.profile))
-			profile = path_absolute(host->cwd ? host->cwd : "/", profile);
+			profile = host_typed_path(host, profile);
 	}
 
 	const char *block = keys_fd < 0 ? NULL : ssh_host_block(host, alias, profile, err);

@@ -39,9 +39,7 @@ strings layers_directories(const struct host *host)
 {
 	strings directories = { 0 };
 
-	list_add(&directories, host_share(host, ""));
-	list_add(&directories, "/etc/dev-sandbox");
-	list_add(&directories, host->config_dir);
+	strings_add(&directories, host_share(host, ""), "/etc/dev-sandbox", host->config_dir);
 	return directories;
 }
 
@@ -51,9 +49,9 @@ strings layers_list(const struct host *host, const char *folder)
 
 	list_each (directory, &directories) {
 		auto_free char *path = path_join(*directory, folder);
-		auto_close int fd = open(path, O_PATH | O_CLOEXEC);
+		strings found = file_names_trusted(path);
 
-		file_list(fd, &files);
+		list_append(&files, &found);
 	}
 	list_each (file, &files) {
 		if (!text_ends_with(*file, ".ini"))
@@ -71,9 +69,9 @@ strings layers_list(const struct host *host, const char *folder)
 static int read_file(struct loading *loading, const char *path, setting_list *list)
 {
 	auto_free char *text = NULL;
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
-	if (source_read(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), path, &text, loading->err) <
-	    0)
+	if (source_read(fd, path, &text, loading->err) < 0)
 		return -1;
 	if (!text)
 		return 0;
@@ -231,8 +229,7 @@ static int read_chain(struct loading *loading, const char *profile, layer_list *
 
 	loading->settings->profile = layers_profile_name(profile);
 	if (names_a_file(profile)) {
-		auto_free char *path =
-			path_absolute(loading->host->cwd ? loading->host->cwd : "/", profile);
+		auto_free char *path = host_typed_path(loading->host, profile);
 
 		found = read_file(loading, path, &own.tiers[TIER_COUNT - 1]);
 		if (!found)

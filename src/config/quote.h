@@ -8,8 +8,7 @@
 
 bool quote_opens(const char *text);
 
-/* Appends the content of the quoted text at `text`. Returns what follows; NULL if it is unclosed.
- */
+/* Appends the content of the quoted text at `text`. Returns what follows; NULL if unclosed. */
 const char *quote_read(const char *text, struct buffer *content);
 
 /* Splits `text` at unquoted white space, up to a word that starts with ";" or "#". */

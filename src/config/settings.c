@@ -27,16 +27,11 @@ const char *settings_text(const struct settings *settings, enum key_id key, cons
 	return last ? last->value : otherwise;
 }
 
-uint64_t settings_number(const struct settings *settings, enum key_id key, uint64_t otherwise)
+bool settings_flag(const struct settings *settings, enum key_id key)
 {
 	const struct setting *last = settings_last(settings, key);
 
-	return last ? last->number : otherwise;
-}
-
-bool settings_flag(const struct settings *settings, enum key_id key)
-{
-	return settings_number(settings, key, 0);
+	return last && last->number;
 }
 
 void settings_add(struct settings *settings, const struct setting *setting)

@@ -37,8 +37,7 @@ struct settings {
 	setting_list skipped;
 	/* Where the command line's own settings start in `all`. */
 	size_t first_option;
-	/* From .sandbox.env. The sandbox can write that, so only the command's environment uses it.
-	 */
+	/* From .sandbox.env, which the sandbox can write; so only for the command's environment. */
 	setting_list dotenv;
 };
 
@@ -53,7 +52,6 @@ const struct setting *settings_next(const struct settings *settings, enum key_id
 /* The setting in force, or NULL. */
 const struct setting *settings_last(const struct settings *settings, enum key_id key);
 const char *settings_text(const struct settings *settings, enum key_id key, const char *otherwise);
-uint64_t settings_number(const struct settings *settings, enum key_id key, uint64_t otherwise);
 bool settings_flag(const struct settings *settings, enum key_id key);
 
 /* Appends `setting`; one without a value removes the earlier ones of its key instead. */

@@ -7,9 +7,7 @@
 
 static void unify_line_ends(char *text)
 {
-	const char *after_mark = text_after(text, "\xef\xbb\xbf");
-
-	for (const char *at = after_mark ? after_mark : text; *at; at++)
+	for (const char *at = text_skip_mark(text); *at; at++)
 		if (*at != '\r' || at[1] != '\n')
 			*text++ = (char)(*at == '\r' ? '\n' : *at);
 	*text = '\0';

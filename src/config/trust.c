@@ -38,20 +38,15 @@ bool trust_known(const struct host *host, const char *text)
 	return text_equal(version, text);
 }
 
-static int compare_lines(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
 /* Prints `lines`: with `mark` those that `others` lacks, and the rest only if `all`. */
 static void show_lines(const strings *lines, const strings *others, char mark, bool all, int fd)
 {
 	void *known = NULL;
 
 	list_each (line, others)
-		must(tsearch(*line, &known, compare_lines));
+		must(tsearch(*line, &known, text_compare));
 	list_each (line, lines) {
-		bool same = tfind(*line, &known, compare_lines);
+		bool same = tfind(*line, &known, text_compare);
 		auto_free char *spaced = text_copy(*line);
 
 		for (char *tab = spaced; (tab = strchr(tab, '\t'));)

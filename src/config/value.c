@@ -25,7 +25,7 @@ static const char *expand_tilde(const char *text, const struct host *host, struc
 {
 	if (text[0] != '~' || (text[1] && text[1] != '/'))
 		return text;
-	buffer_add(out, host->home, strlen(host->home));
+	buffer_add_text(out, host->home);
 	return text + 1;
 }
 
@@ -44,12 +44,11 @@ static const char *expand_variable(struct setting *setting, const char *text,
 	if (!*name || (braced && *end != '}'))
 		return NULL;
 	if (value && *value) {
-		buffer_add(out, value, strlen(value));
+		buffer_add_text(out, value);
 	} else if (otherwise) {
 		auto_free char *usual = text_slice(otherwise, (size_t)(end - otherwise));
-		const char *rest = expand_tilde(usual, host, out);
 
-		buffer_add(out, rest, strlen(rest));
+		buffer_add_text(out, expand_tilde(usual, host, out));
 	} else {
 		/* Were it to expand to nothing, "$UNSET/" would share the root. */
 		setting->skipped = text_format("$%s is not set", name);

@@ -24,13 +24,12 @@ bool net_has_gateway(int run_fd)
 /* Replaces `message` with the answer. */
 static int ask_gateway(int run_fd, struct message *message, struct error *err)
 {
-	struct timeval patience = { .tv_sec = PATIENCE_S };
 	auto_close int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
 	if (!net_has_gateway(run_fd))
 		return error_set(err,
 				 "the sandbox runs with --net host or none, so it has no gateway");
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) < 0 ||
+	if (fd < 0 || socket_set_timeout(fd, SO_RCVTIMEO, PATIENCE_S) < 0 ||
 	    running_connect(run_fd, CONTROL_SOCKET_NAME, fd) < 0 || message_send(fd, message) < 0)
 		return error_errno(err, "cannot reach the sandbox's gateway");
 	if (message_receive(fd, message) <= 0)
@@ -62,11 +61,10 @@ int net_connect_published(int run_fd, uint16_t port, struct error *err)
 		return -1;
 
 	auto_close int fd = message.fd_count ? message.fds[--message.fd_count] : -1;
-	struct pollfd connecting = { .fd = fd, .events = POLLOUT };
 
 	message_close_fds(&message);
-	errno = poll(&connecting, 1, PATIENCE_S * 1000) == 1 ? socket_get(fd, SOL_SOCKET, SO_ERROR)
-							     : ETIMEDOUT;
+	errno = file_is_ready(fd, POLLOUT, PATIENCE_S * 1000) ? socket_get(fd, SOL_SOCKET, SO_ERROR)
+							      : ETIMEDOUT;
 	if (errno)
 		return error_errno(err, "cannot connect to port %u in the sandbox", port);
 	return take_fd(&fd);

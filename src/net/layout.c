@@ -21,12 +21,8 @@ const struct layout layout_v6 = {
 	.destination_offset = offsetof(struct ip6_hdr, ip6_dst),
 };
 
-const struct layout *layout_of(const struct in6_addr *address)
-{
-	return address_family(address) == AF_INET ? &layout_v4 : &layout_v6;
-}
-
 bool layout_is_inside(const struct in6_addr *address)
 {
-	return address_is_loopback(address) || address_equal(address, &layout_of(address)->own);
+	return address_is_loopback(address) || address_equal(address, &layout_v4.own) ||
+	       address_equal(address, &layout_v6.own);
 }

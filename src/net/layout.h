@@ -22,6 +22,5 @@ struct layout {
 
 extern const struct layout layout_v4, layout_v6;
 
-const struct layout *layout_of(const struct in6_addr *address);
 /* Whether traffic to this address stays in the sandbox. */
 bool layout_is_inside(const struct in6_addr *address);

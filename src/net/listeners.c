@@ -13,13 +13,12 @@ struct search {
 
 static void add_listener(const struct nlmsghdr *reply, void *context)
 {
-	static const struct in6_addr any_v4 = ADDRESS_V4(0, 0, 0, 0);
 	const struct inet_diag_msg *socket = (const void *)(reply + 1);
 	const struct search *search = context;
 	struct endpoint at = { address_from_bytes(socket->idiag_family, socket->id.idiag_src),
 			       ntohs(socket->id.idiag_sport) };
 
-	if (address_equal(&at.address, &any_v4) || address_equal(&at.address, &in6addr_any))
+	if (address_is_any(&at.address))
 		at.address = address_loopback(address_family(&at.address));
 	if (at.port != NET_GATEWAY_PORT && !net_has_host_port(search->net, at.port) &&
 	    layout_is_inside(&at.address))

@@ -31,6 +31,13 @@ int socket_get(int fd, int level, int option)
 	return getsockopt(fd, level, option, &value, &length) < 0 ? -1 : value;
 }
 
+int socket_set_timeout(int fd, int option, int seconds)
+{
+	struct timeval timeout = { .tv_sec = seconds };
+
+	return setsockopt(fd, SOL_SOCKET, option, &timeout, sizeof timeout);
+}
+
 int socket_filter(int fd, const struct sock_filter *program, size_t count)
 {
 	struct sock_fprog filter = { (unsigned short)count, (struct sock_filter *)program };

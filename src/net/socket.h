@@ -18,6 +18,8 @@ int socket_accept(int listener_fd, struct endpoint *peer);
 
 int socket_set(int fd, int level, int option, int value);
 int socket_get(int fd, int level, int option);
+/* `option` is SO_RCVTIMEO or SO_SNDTIMEO. */
+int socket_set_timeout(int fd, int option, int seconds);
 int socket_filter(int fd, const struct sock_filter *program, size_t count);
 
 int socket_bind(int fd, const struct endpoint *endpoint);

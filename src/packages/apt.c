@@ -3,7 +3,6 @@
 #include <regex.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
@@ -52,12 +51,10 @@ int apt_open(const struct host *host, struct apt *apt, struct error *err)
 	setenv("PATH", "/usr/sbin:/usr/bin:/sbin:/bin", 1);
 	setenv("LC_ALL", "C", 1);
 
-	auto_close int fd = file_make_directory(AT_FDCWD, apt->directory, 0700);
 	/* Held until exit. */
-	int lock_fd = fd < 0 ? -1 : file_open(fd, ".", O_RDONLY);
+	int fd = file_lock_directory(AT_FDCWD, apt->directory);
 
-	if (lock_fd < 0 || flock(lock_fd, LOCK_EX) < 0 ||
-	    close(file_make_directory(fd, "lists/partial", 0700)) < 0 ||
+	if (fd < 0 || close(file_make_directory(fd, "lists/partial", 0700)) < 0 ||
 	    close(file_make_directory(fd, "archives/partial", 0700)) < 0 ||
 	    file_replace(fd, "apt.conf", settings, strlen(settings), 0600) < 0)
 		return error_errno(err, "cannot use %s", apt->directory);
@@ -97,22 +94,19 @@ static int run(const struct attempt *attempt, const char *command, const strings
 	strings argv = { 0 }, words = text_split(command, " ");
 	struct error err;
 
-	list_add(&argv, attempt->apt->get);
-	list_add(&argv, text_format("-c=%s/apt.conf", own));
-	list_add(&argv, text_format("-o=Dir::Cache=%s", own));
+	strings_add(&argv, attempt->apt->get, text_format("-c=%s/apt.conf", own),
+		    text_format("-o=Dir::Cache=%s", own));
 	if (attempt->own_lists)
 		list_add(&argv, text_format("-o=Dir::State::Lists=%s/lists", own));
-	list_each (word, &words)
-		list_add(&argv, *word);
-	list_each (operand, operands)
-		list_add(&argv, *operand);
+	list_append(&argv, &words);
+	list_append(&argv, operands);
 	program.argv = argv.items;
 
-	pid_t pid = process_start(&program, &err);
+	int status = process_run(&program, &err);
 
-	if (pid < 0)
+	if (status < 0)
 		dprintf(attempt->log_fd, "%s\n", err.text);
-	return pid < 0 || process_wait(pid) != 0 ? -1 : 0;
+	return status ? -1 : 0;
 }
 
 static strings lines_of(int fd)

@@ -1,5 +1,4 @@
-/* The host's apt, run as the user: with the host's sources and keys, and writing only to the state.
- */
+/* The host's apt, run as the user: with the host's sources and keys, writing only to the state. */
 #pragma once
 
 #include "base/host.h"

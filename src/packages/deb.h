@@ -10,9 +10,9 @@ struct deb {
 	/* Into the layer. */
 	struct unpack *unpack;
 
-	/* Set by deb_unpack(): its postinst, or NULL, and whether it has a preinst or a postinst.
-	 */
+	/* The rest is set by deb_unpack(). This one is NULL if the package has none. */
 	char *postinst;
+	/* It has a preinst or a postinst. */
 	bool has_scripts;
 	/* The first of its files for which the layer has no place, or NULL. */
 	char *dropped;

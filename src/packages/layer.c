@@ -131,13 +131,7 @@ int layer_build(const struct store *store, const struct apt *apt, const strings 
 
 static void remove_others(const struct store *store, const char *directory, const strings *kept)
 {
-	auto_close int fd = file_open(store->dir_fd, directory, O_PATH);
-	strings names = { 0 };
-
-	file_list(fd, &names);
-	list_each (name, &names)
-		if (!strings_have(kept, *name))
-			tree_remove(fd, *name);
+	tree_remove_others(store->dir_fd, directory, kept);
 	unlinkat(store->dir_fd, directory, AT_REMOVEDIR);
 }
 
@@ -148,9 +142,7 @@ void layer_tidy(const struct store *store, const package_list *packages, bool un
 
 	list_each (package, packages)
 		list_add(&kept, package->file);
-	list_add(&kept, PACKAGES_CURRENT);
-	if (current)
-		list_add(&kept, current);
+	strings_add(&kept, PACKAGES_CURRENT, current);
 	remove_others(store, LAYER_DOWNLOADS, &kept);
 	if (unused)
 		remove_others(store, PACKAGES_DIR, &kept);

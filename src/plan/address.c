@@ -41,6 +41,13 @@ bool address_is_loopback(const struct in6_addr *address)
 	return IN6_IS_ADDR_LOOPBACK(address);
 }
 
+bool address_is_any(const struct in6_addr *address)
+{
+	static const struct in6_addr any_v4 = ADDRESS_V4(0, 0, 0, 0);
+
+	return address_equal(address, &any_v4) || address_equal(address, &in6addr_any);
+}
+
 bool address_equal(const struct in6_addr *a, const struct in6_addr *b)
 {
 	return memcmp(a->s6_addr, b->s6_addr, sizeof a->s6_addr) == 0;

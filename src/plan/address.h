@@ -44,6 +44,8 @@ struct in6_addr address_from_bytes(int family, const void *bytes);
 
 struct in6_addr address_loopback(int family);
 bool address_is_loopback(const struct in6_addr *address);
+/* 0.0.0.0 or ::, which stand for every address of the machine. */
+bool address_is_any(const struct in6_addr *address);
 bool address_equal(const struct in6_addr *a, const struct in6_addr *b);
 
 /* Takes only the standard spellings: no octal, no short forms, no zone. */

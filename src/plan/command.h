@@ -8,7 +8,3 @@ void plan_command(struct plan *plan, const struct settings *settings,
 
 /* The profile's `setup` scripts, and the prompt of an interactive shell. */
 int plan_setup(struct plan *plan, const struct settings *settings, struct error *err);
-
-/* The arguments that make the user's shell show the sandbox's prompt. */
-strings plan_shell(const struct host *host);
-bool plan_is_shell(const char *program);

@@ -17,11 +17,8 @@ void plan_cover(struct plan *plan, const char *path, enum mount_kind kind, const
 /* A profile may be a link into a project of dotfiles, so each entry is covered by itself. */
 static void protect_entries(struct plan *plan, const char *directory, const char *start, int depth)
 {
-	auto_close int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	strings names = { 0 };
+	strings names = file_names_trusted(directory);
 
-	if (fd < 0 || file_list(fd, &names) < 0)
-		return;
 	list_each (name, &names) {
 		if (!text_after(*name, start) || **name == '.')
 			continue;

@@ -201,14 +201,12 @@ bool destination_is_one_host(const struct destination *destination)
 
 bool destination_is_localhost(const struct destination *destination)
 {
-	static const struct in6_addr any_v4 = ADDRESS_V4(0, 0, 0, 0);
 	const struct in6_addr *address = &destination->prefix.address;
 
 	if (destination->kind != DESTINATION_PREFIX)
 		return name_is_localhost(destination->name);
 	return address_is_loopback(address) ||
-	       (destination_is_one_host(destination) &&
-		(address_equal(address, &any_v4) || address_equal(address, &in6addr_any)));
+	       (destination_is_one_host(destination) && address_is_any(address));
 }
 
 bool destination_matches(const struct destination *destination, const char *name,

@@ -5,15 +5,16 @@
 
 #define BUILT_IN "built in"
 
-static void add(struct plan *plan, struct variable variable)
-{
-	variable.order = plan->variables.count;
-	list_add(&plan->variables, variable);
-}
-
 void plan_setenv(struct plan *plan, const char *name, const char *value, const char *origin)
 {
-	add(plan, (struct variable){ name, value, .origin = origin });
+	list_add(&plan->variables,
+		 (struct variable){ name, value, origin, false, plan->variables.count });
+}
+
+void plan_setenv_secret(struct plan *plan, const char *name, const char *value, const char *origin)
+{
+	list_add(&plan->variables,
+		 (struct variable){ name, value, origin, true, plan->variables.count });
 }
 
 const char *plan_getenv(const struct plan *plan, const char *name)
@@ -35,8 +36,8 @@ static void pass(struct plan *plan, const struct setting *setting)
 			equals ? text_slice(*entry, (size_t)(equals - *entry)) : NULL;
 
 		if (name && fnmatch(setting->value, name, 0) == 0)
-			add(plan, (struct variable){ take_text(&name), text_copy(equals + 1),
-						     setting->origin, .secret = true });
+			plan_setenv_secret(plan, take_text(&name), text_copy(equals + 1),
+					   setting->origin);
 	}
 }
 
@@ -94,8 +95,7 @@ int plan_env_settle(struct plan *plan, const struct settings *settings, struct e
 	size_t kept = 0, size = 0;
 
 	list_each (setting, &settings->dotenv)
-		add(plan, (struct variable){ setting->name, setting->value, setting->origin,
-					     .secret = true });
+		plan_setenv_secret(plan, setting->name, setting->value, setting->origin);
 	apply(plan, settings, settings->first_option);
 	plan_setenv(plan, "PWD", plan->directory, BUILT_IN);
 	plan_setenv(plan, "DEV_SANDBOX", "enabled", BUILT_IN);

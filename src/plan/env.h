@@ -10,6 +10,8 @@ int plan_env_settle(struct plan *plan, const struct settings *settings, struct e
 
 /* A NULL value removes the variable. */
 void plan_setenv(struct plan *plan, const char *name, const char *value, const char *origin);
+/* The same with a value that `explain` does not print. */
+void plan_setenv_secret(struct plan *plan, const char *name, const char *value, const char *origin);
 /* The value so far, or NULL. */
 const char *plan_getenv(const struct plan *plan, const char *name);
 

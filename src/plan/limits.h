@@ -16,8 +16,7 @@ struct limits_plan {
 	/* The size of /tmp and all else that is kept in memory, together; 0 for half of it. */
 	uint64_t scratch_bytes;
 
-	/* Set by the supervisor: the cgroup that init starts in, and whether it counts processes.
-	 */
+	/* Set by the supervisor: the cgroup that init starts in, and whether it limits pids. */
 	const char *cgroup;
 	bool cgroup_counts;
 };

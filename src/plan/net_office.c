@@ -31,10 +31,8 @@ static const char *inheritable(const struct plan *plan, const char *name)
 
 static void inherit(struct plan *plan, const char *name)
 {
-	if (!inheritable(plan, name))
-		return;
-	plan_setenv(plan, name, text_copy(getenv(name)), ORIGIN);
-	plan->variables.items[plan->variables.count - 1].secret = true;
+	if (inheritable(plan, name))
+		plan_setenv_secret(plan, name, text_copy(getenv(name)), ORIGIN);
 }
 
 static int share_certificates(struct plan *plan, const char *name, struct error *err)
@@ -53,10 +51,7 @@ static int share_certificates(struct plan *plan, const char *name, struct error 
 	if (path_below(resolved.path, plan->host->project) ||
 	    (path_below(resolved.path, "/etc") && path_below(path, "/etc")))
 		return 0;
-	return plan_share(plan,
-			  (struct mount){ MOUNT_READ_ONLY, .source = path_absolute("/", path),
-					  .origin = text_format("$%s", name) },
-			  false, err);
+	return plan_share_read_only(plan, path_absolute("/", path), text_format("$%s", name), err);
 }
 
 static const char *spelling_in_use(const char *const spellings[2])

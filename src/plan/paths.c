@@ -26,11 +26,7 @@ static void refuse_if_tracked(struct plan *plan, const struct setting *setting, 
 		"%s: git tracks %s, so it would stay readable in the history and be wrong in commits; "
 		"untrack it with 'git rm -r --cached', or drop this setting",
 		setting->origin, path);
-	list_add(&step.argv, "/bin/sh");
-	list_add(&step.argv, "-c");
-	list_add(&step.argv, tracked_check);
-	list_add(&step.argv, "sh");
-	list_add(&step.argv, path);
+	strings_add(&step.argv, "/bin/sh", "-c", tracked_check, "sh", path);
 	list_add(&plan->steps, step);
 }
 

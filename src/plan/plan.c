@@ -59,10 +59,7 @@ static uint64_t fingerprint(const struct plan *plan, const struct settings *sett
 int plan_make(const struct host *host, const struct settings *settings,
 	      const struct request *request, struct plan *plan, struct error *err)
 {
-	*plan = (struct plan){
-		.host = host,
-		.profile = settings->profile,
-	};
+	*plan = (struct plan){ .host = host, .profile = settings->profile };
 	plan_command(plan, settings, request);
 	plan->nested = settings_last(settings, KEY_NESTED) ? settings_flag(settings, KEY_NESTED)
 							   : program_nests(plan, settings);
@@ -70,9 +67,7 @@ int plan_make(const struct host *host, const struct settings *settings,
 		if (parts[i](plan, settings, err) < 0)
 			return -1;
 	plan_protect_own_files(plan, settings);
-	if (plan_check_links(plan, err) < 0)
-		return -1;
-	if (plan_settle(plan, err) < 0)
+	if (plan_check_links(plan, err) < 0 || plan_settle(plan, err) < 0)
 		return -1;
 	plan->fingerprint = fingerprint(plan, settings);
 	return 0;

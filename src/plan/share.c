@@ -107,7 +107,7 @@ int plan_share(struct plan *plan, struct mount mount, bool required, struct erro
 		if (same_path)
 			plan_add(plan, *link);
 	}
-	/* A dotfile that leads into the project is there already, and git must be able to change
+	/* A dotfile that leads into the project is there already, and git must be free to change
 	 * it. */
 	if (same_path && path_below(resolved.path, project) && !path_below(spelled, project))
 		return 1;
@@ -116,6 +116,12 @@ int plan_share(struct plan *plan, struct mount mount, bool required, struct erro
 	mount.file = resolved.file;
 	plan_add(plan, mount);
 	return 1;
+}
+
+int plan_share_read_only(struct plan *plan, const char *path, const char *origin, struct error *err)
+{
+	return plan_share(plan, (struct mount){ MOUNT_READ_ONLY, .source = path, .origin = origin },
+			  false, err);
 }
 
 static bool leaves(const struct followed_link *link, const char *area)
@@ -128,8 +134,7 @@ int plan_check_links(const struct plan *plan, struct error *err)
 	const struct host *host = plan->host;
 
 	list_each (link, &plan->links) {
-		/* Even within the project, it could lead to what a cover keeps from being written.
-		 */
+		/* Even within the project, it could lead to what a cover keeps read-only. */
 		bool planted = leaves(link, host->project) ||
 			       path_below(link->path, host->state_dir) ||
 			       (link->writable && path_below(link->path, host->project));

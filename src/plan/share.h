@@ -25,5 +25,8 @@ const char *share_closed_directory(const char *path);
  */
 int plan_share(struct plan *plan, struct mount mount, bool required, struct error *err);
 
+/* The same at its own path, and skipped if it cannot be reached. */
+int plan_share_read_only(struct plan *plan, const char *path, const char *origin,
+			 struct error *err);
 /* Fails if a shared path was reached by a link that a sandbox could have put there. */
 int plan_check_links(const struct plan *plan, struct error *err);

@@ -132,15 +132,14 @@ static bool belongs_to_system(const char *directory)
 
 int plan_project(struct plan *plan, const struct settings *settings, struct error *err)
 {
-	const char *project = plan->host->project, *cwd = plan->host->cwd;
+	const char *project = plan->host->project;
 
 	if (belongs_to_system(project))
 		return error_set(
 			err,
 			"%s cannot be the project: it belongs to the system; cd to a project or pass --project DIR",
 			project);
-	plan->directory =
-		settings_text(settings, KEY_CHDIR, cwd && path_below(cwd, project) ? cwd : project);
+	plan->directory = settings_text(settings, KEY_CHDIR, host_place_in_project(plan->host));
 	plan_add(plan, (struct mount){ MOUNT_WRITABLE, project, project, .origin = "the project" });
 	return 0;
 }

@@ -35,8 +35,7 @@ static int take_git_settings(struct tools_plan *tools, const struct settings *se
 			     struct error *err)
 {
 	settings_each (setting, settings, KEY_GIT_SETTINGS)
-		list_each (pattern, &setting->words)
-			list_add(&tools->git_patterns, *pattern);
+		list_append(&tools->git_patterns, &setting->words);
 	settings_each (setting, settings, KEY_GIT_CONFIG) {
 		if (setting->words.count != 2 || !strchr(*setting->words.items, '.'))
 			return error_set(

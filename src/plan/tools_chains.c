@@ -70,11 +70,8 @@ static int share(struct choosing *choosing, const struct setting *setting, const
 static int share_each(struct choosing *choosing, const struct setting *setting)
 {
 	auto_free char *directory = path_parent(setting->value);
-	auto_close int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	strings names = { 0 };
+	strings names = file_names_trusted(directory);
 
-	if (fd >= 0)
-		file_list(fd, &names);
 	list_each (name, &names)
 		if (fnmatch(path_name(setting->value), *name, FNM_PERIOD) == 0 &&
 		    share(choosing, setting, path_join(directory, *name), NULL) < 0)
@@ -85,7 +82,7 @@ static int share_each(struct choosing *choosing, const struct setting *setting)
 static void add_entry(struct buffer *path, const char *entry)
 {
 	buffer_add(path, ":", 1);
-	buffer_add(path, entry, strlen(entry));
+	buffer_add_text(path, entry);
 }
 
 /* What is installed inside goes first, though not before the project's own virtualenv. */

@@ -35,9 +35,7 @@ int plan_gpg_agent(struct plan *plan, struct error *err)
 				 share_resolve(socket).path, .file = true, .origin = origin });
 	plan_add_file(plan, GPG_KEYS_FILE, "", origin);
 	plan_add_file(plan, GPG_TRUST_FILE, "", origin);
-	list_add(&step.argv, "/bin/sh");
-	list_add(&step.argv, "-c");
-	list_add(&step.argv, import);
+	strings_add(&step.argv, "/bin/sh", "-c", import);
 	list_add(&plan->steps, step);
 	return 0;
 }

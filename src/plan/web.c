@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "plan/env.h"
@@ -78,17 +79,13 @@ static int64_t first_use_ns(const char *state)
 
 	if (stat(record, &status) < 0)
 		return INT64_MAX;
-	return status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+	return clock_ns(status.st_mtim);
 }
 
 char *web_name(const struct host *host, const strings *states, const char *project)
 {
-	struct host in_project = *host;
+	auto_free char *own = store_path_of(host, project);
 	char label[LABEL_MAX + 1], other[LABEL_MAX + 1];
-
-	in_project.project = project;
-
-	auto_free char *own = store_path(&in_project, "");
 
 	make_label(path_name(project), strlen(path_name(project)), label);
 	list_each (state, states) {

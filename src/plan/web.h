@@ -2,8 +2,7 @@
  * The address at which the browser finds a sandbox's servers: http://PORT.NAME.localhost:SERVER.
  *
  * While `serve` runs, it holds a record lock on the file WEB_RECORD in dev-sandbox's state, which
- * has WEB_RECORD_START, then a line each for the server's port, the page's host name and its
- * secret.
+ * has WEB_RECORD_START, then a line each for the port, the page's host name and its secret.
  */
 #pragma once
 
@@ -48,8 +47,8 @@ int web_server_find(const struct host *host, struct web_server *server, struct e
 /* `name` as a part of a host name can spell it. Allocated. */
 char *web_label(const char *name);
 /*
- * A project's NAME, allocated: the label of its directory's name. Of projects that
- * would share one, all but the oldest get web_unique_name(). `states` is from store_all().
+ * A project's NAME, allocated: the label of its directory's name. Of projects that would share one,
+ * all but the oldest get web_unique_name(). `states` is from store_all().
  */
 char *web_name(const struct host *host, const strings *states, const char *project);
 /* The same with a part of the path's hash after it. This one always leads to the project. */

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/message.h"
@@ -74,8 +73,7 @@ int background_run(struct plan *plan, enum background_kind kind, background_work
 		leave_terminal(plan, console, ends[1], messages_fd, work);
 
 	/* Our own copy of ends[1] stays open, so ends[0] is readable only if the work is ready. */
-	struct pollfd polled[] = { { (int)syscall(SYS_pidfd_open, pid, 0), POLLIN, 0 },
-				   { ends[0], POLLIN, 0 } };
+	struct pollfd polled[] = { { process_open(pid), POLLIN, 0 }, { ends[0], POLLIN, 0 } };
 
 	TEMP_FAILURE_RETRY(poll(polled, 2, -1));
 

@@ -101,15 +101,11 @@ static bool enter_scope(const struct host *host)
 		"0", NULL,
 	};
 	/* clang-format on */
-	struct error ignored;
 
 	/* To a systemd in another pid namespace, the number would mean another process. */
 	if (!busctl || !strings_have(&first, "systemd"))
 		return false;
-
-	pid_t child = process_start(&(struct program){ .argv = argv }, &ignored);
-
-	if (child < 0 || process_wait(child) != 0)
+	if (process_run(&(struct program){ .argv = argv }, UNREPORTED) != 0)
 		return false;
 	/* The answer only says that the job is queued. */
 	for (int64_t end = loop_now_ms() + SYSTEMD_WAIT_MS; loop_now_ms() < end; poll(NULL, 0, 1))
@@ -143,9 +139,8 @@ static void remove_pair(int parent_fd, const char *name)
 /* Removes those that killed supervisors left. */
 static void sweep(int parent_fd)
 {
-	strings names = { 0 };
+	strings names = file_names(parent_fd, ".");
 
-	file_list(parent_fd, &names);
 	list_each (name, &names) {
 		const char *pid = text_after(*name, NAME_START);
 		auto_close int fd =

@@ -12,6 +12,7 @@
 
 #include "base/loop.h"
 #include "base/process.h"
+#include "net/socket.h"
 #include "run/replay.h"
 #include "store/detached.h"
 
@@ -119,12 +120,11 @@ static void on_client(struct watch *watch, short ready)
 static void on_connection(struct watch *watch, short ready)
 {
 	struct console *console = watch->context;
-	struct timeval patience = { .tv_sec = STUCK_CLIENT_SECONDS };
 	auto_free char *screen = replay_text(&console->replay);
 
 	release_fd(&console->client->fd);
 	console->client->fd = accept4(watch->fd, NULL, NULL, SOCK_CLOEXEC);
-	setsockopt(console->client->fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+	socket_set_timeout(console->client->fd, SO_SNDTIMEO, STUCK_CLIENT_SECONDS);
 	show(console, screen, strlen(screen));
 }
 
@@ -174,16 +174,12 @@ int console_fork(const struct host *host, const char *profile, struct error *err
 	static struct console console = { .size = { 24, 80 } };
 	auto_close int listener_fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	auto_close int master_fd = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-	sigset_t signals, before;
+	sigset_t before;
 
 	if (detached_add(host, profile, listener_fd, &console.record, err) < 0)
 		return -1;
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
-	sigaddset(&signals, SIGTERM);
-	sigprocmask(SIG_BLOCK, &signals, &before);
 
-	auto_close int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
+	auto_close int signal_fd = process_catch((int[]){ SIGCHLD, SIGTERM, 0 }, &before);
 	/* The parent keeps this open too, so that its side never hangs up. */
 	auto_close int slave_fd =
 		master_fd < 0 || unlockpt(master_fd) < 0

@@ -36,9 +36,9 @@ static int copy_resolver(const struct host *host, struct error *err)
 static void on_due(struct watch *watch, short ready)
 {
 	const struct run *run = watch->context;
-	struct error tried_again;
 
-	copy_resolver(run->plan->host, &tried_again);
+	/* After a failure, the next round tries again. */
+	copy_resolver(run->plan->host, UNREPORTED);
 	watch->deadline_ms = loop_now_ms() + RESOLVER_INTERVAL_MS;
 }
 

@@ -192,16 +192,11 @@ static int ready(struct run *run, struct error *err)
 	return 0;
 }
 
-static bool is_readable(int fd, int64_t patience_ms)
-{
-	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, (int)patience_ms) > 0;
-}
-
 static int finish(struct run *run, struct error *err)
 {
 	/* A command can send a datagram and end before the loop has come round. */
 	if (gateway.routes_fd >= 0 && run->network.fd_count &&
-	    is_readable(run->network.fds[WIRE_UDP], 0))
+	    file_is_ready(run->network.fds[WIRE_UDP], POLLIN, 0))
 		wake(run);
 	if (gateway.pid <= 0)
 		return 0;
@@ -210,7 +205,7 @@ static int finish(struct run *run, struct error *err)
 
 	message_notify(gateway.channel_fd, GATEWAY_FINISH, 0);
 	while ((left_ms = deadline_ms - loop_now_ms()) > 0 &&
-	       is_readable(gateway.channel_fd, left_ms) && relay_notice())
+	       file_is_ready(gateway.channel_fd, POLLIN, left_ms) && relay_notice())
 		continue;
 	reap();
 	return 0;

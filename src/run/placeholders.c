@@ -27,8 +27,7 @@ int placeholders_note(const struct plan *plan, const struct store *store, struct
 
 static void remove_if_empty(const char *path)
 {
-	auto_free char *parent = path_parent(path);
-	auto_close int parent_fd = file_open(AT_FDCWD, parent, O_PATH);
+	auto_close int parent_fd = file_open_parent(AT_FDCWD, path);
 	struct stat status;
 
 	if (file_status(parent_fd, path_name(path), &status) == 0 &&

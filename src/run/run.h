@@ -11,8 +11,7 @@ struct run {
 	struct plan *plan;
 	struct store store;
 	struct loop loop;
-	/* From `started` on: init as the host sees it, and a directory that lasts as long as it
-	 * does. */
+	/* From `started` on: init as the host sees it, and a directory that lasts while it does. */
 	pid_t init_pid;
 	const char *directory;
 	int directory_fd;

@@ -7,17 +7,8 @@
 #include "base/process.h"
 #include "sandbox/protocol.h"
 
-static sigset_t handled_signals(void)
-{
-	static const int numbers[] = { SIGHUP,	SIGINT,	 SIGQUIT, SIGTERM, SIGUSR1,
-				       SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH };
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	for (size_t i = 0; i < COUNT(numbers); i++)
-		sigaddset(&signals, numbers[i]);
-	return signals;
-}
+static const int handled_signals[] = { SIGHUP,	SIGINT,	 SIGQUIT, SIGTERM,  SIGUSR1, SIGUSR2,
+				       SIGALRM, SIGTSTP, SIGCONT, SIGWINCH, 0 };
 
 /* Sends the signal to `pid`, which includes us, and lets it have its usual effect. */
 static void suffer(pid_t pid, int number)
@@ -126,12 +117,10 @@ int session_open(struct session *session, struct command_streams *streams, struc
 
 int session_start(struct session *session, int channel_fd, struct loop *loop, struct error *err)
 {
-	sigset_t signals = handled_signals();
-	int signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	int signal_fd = process_catch(handled_signals, NULL);
 
 	if (signal_fd < 0)
 		return error_errno(err, "cannot receive signals");
-	sigprocmask(SIG_BLOCK, &signals, NULL);
 	session->loop = loop;
 	session->channel = loop_add(loop, (struct watch){ channel_fd, POLLIN, .handle = on_message,
 							  .context = session });

@@ -40,8 +40,10 @@ int session_open(struct session *session, struct command_streams *streams, struc
 /* Adds the session to `loop`. From here on, signals go to the command. */
 int session_start(struct session *session, int channel_fd, struct loop *loop, struct error *err);
 
-/* Delivers what is left, and gives the terminal back. Returns the exit status. Signals stay
- * blocked, so that none cuts short what must be done after the command. */
+/*
+ * Delivers what is left, and gives the terminal back. Returns the exit status. Signals stay
+ * blocked, so that none cuts short what must be done after the command.
+ */
 int session_finish(struct session *session, struct error *err);
 
 /* If Ctrl-C ended the command, it ends this process too, so that a shell's loop stops. */

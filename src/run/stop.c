@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/loop.h"
+#include "base/process.h"
 #include "run/join.h"
 #include "sandbox/protocol.h"
 #include "store/usage.h"
@@ -33,9 +33,8 @@ struct stopping {
 
 static bool ends_by(const struct stopping *stopping, int64_t deadline_ms)
 {
-	struct pollfd polled = { stopping->socket_fd, POLLIN, 0 };
-
-	return polled.fd < 0 || poll(&polled, 1, (int)MAX(deadline_ms - loop_now_ms(), 0)) > 0;
+	return stopping->socket_fd < 0 ||
+	       file_is_ready(stopping->socket_fd, POLLIN, MAX(deadline_ms - loop_now_ms(), 0));
 }
 
 /* The pids are trusted only while the socket is open and whoever made it is init's parent. */
@@ -47,8 +46,8 @@ static void find_processes(struct stopping *stopping)
 	getsockopt(stopping->socket_fd, SOL_SOCKET, SO_PEERCRED, &supervisor,
 		   &(socklen_t){ sizeof supervisor });
 
-	auto_close int init_pidfd = (int)syscall(SYS_pidfd_open, init, 0);
-	auto_close int supervisor_pidfd = (int)syscall(SYS_pidfd_open, supervisor.pid, 0);
+	auto_close int init_pidfd = process_open(init);
+	auto_close int supervisor_pidfd = process_open(supervisor.pid);
 
 	if (supervisor.pid > 0 && usage_parent(init) == supervisor.pid && !ends_by(stopping, 0)) {
 		stopping->init_pidfd = take_fd(&init_pidfd);
@@ -70,11 +69,10 @@ static struct stopping begin(const struct running *running, int socket_fd)
 /* Init may not be listening: what runs inside can take its descriptors away with prlimit. */
 static void kill_all(const struct stopping *stopping)
 {
-	if (syscall(SYS_pidfd_send_signal, stopping->init_pidfd, SIGKILL, NULL, 0) == 0)
+	if (process_signal(stopping->init_pidfd, SIGKILL) == 0)
 		return;
 
-	struct error ignored;
-	auto_close int fd = join_connect(stopping->running, &ignored);
+	auto_close int fd = join_connect(stopping->running, UNREPORTED);
 
 	message_notify(fd, SESSION_STOP, SIGKILL);
 }
@@ -97,7 +95,7 @@ static int await_end(const struct stopping *stopping, int64_t gentle_until_ms, s
 
 	while (running_is_alive(running->dir_fd) && loop_now_ms() < deadline_ms) {
 		/* After Ctrl-Z it would not finish until `fg`. */
-		syscall(SYS_pidfd_send_signal, stopping->supervisor_pidfd, SIGCONT, NULL, 0);
+		process_signal(stopping->supervisor_pidfd, SIGCONT);
 		poll(NULL, 0, RETRY_MS);
 	}
 	file_print(stopping->messages_fd, STDERR_FILENO);
@@ -109,7 +107,7 @@ int stop_sandboxes(const running_list *sandboxes, struct error *err)
 	LIST(struct stopping) list = { 0 };
 	int result = 0;
 
-	store_allow_descriptors();
+	file_raise_limit();
 	list_each (running, sandboxes) {
 		struct error cause;
 		int fd = join_connect(running, &cause);

@@ -114,8 +114,7 @@ static void *relay_output(void *context)
 		}
 		left -= length;
 	}
-	/* Either side now finds the other gone: the command by SIGPIPE, our reader by end of file.
-	 */
+	/* Each side now finds the other gone: the command by SIGPIPE, our reader by end of file. */
 	close(stream->inner_fd);
 	if (stream->outer_fd == STDOUT_FILENO) {
 		auto_close int null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);

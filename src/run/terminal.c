@@ -9,8 +9,7 @@
 #include "sandbox/protocol.h"
 
 enum {
-	/* No event tells that we are in the foreground again, or that a command has begun to read.
-	 */
+	/* No event tells that we are in the foreground again, or that a command starts to read. */
 	RETRY_MS = 100,
 	DRAIN_ROUNDS_MAX = 256
 };
@@ -106,8 +105,7 @@ static bool read_output(struct terminal *terminal)
 	struct pending *output = &terminal->output, *echo = &terminal->echo;
 	ssize_t length = read(terminal->master_fd, output->bytes, sizeof output->bytes);
 
-	/* A command may change modes and then ask the terminal something; the answer must not echo.
-	 */
+	/* A command may change modes and then query the terminal; the answer must not echo. */
 	if (!terminal->raw)
 		update(terminal);
 
@@ -175,10 +173,8 @@ static void on_outer(struct watch *watch, short ready)
 
 void terminal_probed(struct terminal *terminal, bool wanted)
 {
-	struct pollfd still = { terminal->outer_fd, POLLIN, 0 };
-
 	if (wanted && is_empty(&terminal->input) && in_foreground(terminal) &&
-	    poll(&still, 1, 0) > 0)
+	    file_is_ready(terminal->outer_fd, POLLIN, 0))
 		read_input(terminal);
 	terminal->outer->deadline_ms = loop_now_ms() + (wanted ? 1 : RETRY_MS);
 	update(terminal);
@@ -278,8 +274,7 @@ void terminal_release(struct terminal *terminal)
 
 void terminal_resume(struct terminal *terminal)
 {
-	/* After a SIGSTOP there was no release, and the shell may or may not have reset the modes.
-	 */
+	/* After a SIGSTOP there was no release, and the shell may have reset the modes. */
 	if (terminal->raw && in_foreground(terminal))
 		make_raw(terminal);
 	else

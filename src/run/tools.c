@@ -1,7 +1,6 @@
 /* The user's git and ssh settings and keys, made ready for one start. */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -54,10 +53,10 @@ static char *derived_name(const struct plan *plan, const char *ignored)
 static const char *derive(const struct plan *plan, int dir_fd, const char *ignored,
 			  struct error *err)
 {
-	auto_close int turn_fd = file_open(dir_fd, ".", O_RDONLY);
+	auto_close int turn_fd = file_lock_directory(dir_fd, ".");
 	struct derived derived = { plan, dir_fd };
 
-	if (turn_fd < 0 || flock(turn_fd, LOCK_EX) < 0) {
+	if (turn_fd < 0) {
 		error_errno(err, "cannot lock the copy of your git and ssh settings");
 		return NULL;
 	}

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/tree.h"
 #include "plan/share.h"
 
 #define STAMPS "stamps"
@@ -18,8 +19,10 @@ static char *stamp_line(const char *path)
 	struct stat status = { 0 };
 
 	stat(path, &status);
-	return text_format("%ju:%jd:%jd.%ld %s", (uintmax_t)status.st_ino, (intmax_t)status.st_size,
-			   (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, path);
+
+	auto_free char *stamp = file_stamp(&status);
+
+	return text_format("%s %s", stamp, path);
 }
 
 char *derived_check(int dir_fd)
@@ -113,14 +116,10 @@ int derived_finish(struct derived *derived, const char *summary, struct error *e
 {
 	auto_free char *lines = buffer_take(&derived->stamps);
 	auto_free char *stamps = text_format("%s%s", summary, lines);
-	strings names = { 0 };
 
 	if (!derived->incomplete && !derived->failure)
 		derived_write(derived, STAMPS, stamps);
-	file_list(derived->dir_fd, &names);
-	list_each (name, &names)
-		if (!strings_have(&derived->written, *name))
-			unlinkat(derived->dir_fd, *name, 0);
+	tree_remove_others(derived->dir_fd, ".", &derived->written);
 	errno = derived->failure;
 	return errno ? error_errno(err, "cannot keep your git and ssh settings in %s",
 				   derived->plan->host->state_dir)

@@ -61,10 +61,7 @@ static bool is_wanted(const struct plan *plan, const struct git_entry *entry)
 
 static char *expand(const struct copying *copying, const char *directory, const char *path)
 {
-	const char *in_home = text_after(path, "~/");
-
-	return in_home ? path_absolute(copying->derived->plan->host->home, in_home)
-		       : path_absolute(directory, path);
+	return path_absolute(directory, host_expand_home(copying->derived->plan->host, path));
 }
 
 static const char *copy_file(struct copying *copying, const char *name, const char *path)
@@ -123,10 +120,9 @@ static void scan(struct copying *copying, const char *path)
 {
 	auto_free char *text = file_read_text(AT_FDCWD, path, GITFILE_SIZE_MAX);
 	git_entries entries = { 0 };
-	struct error ignored;
 
 	if (text && strcasestr(text, "sign") &&
-	    gitfile_parse(copying->derived->plan->host, text, &entries, &ignored) == 0)
+	    gitfile_parse(copying->derived->plan->host, text, &entries, UNREPORTED) == 0)
 		list_each (entry, &entries)
 			note_signing(copying, entry);
 }
@@ -236,10 +232,8 @@ void tools_describe_git(const struct plan *plan, struct buffer *description)
 
 	list_each (file, &files)
 		buffer_format(description, "file %s\n", *file);
-	list_each (pattern, &plan->tools.git_patterns) {
-		buffer_add(description, *pattern, strlen(*pattern));
-		buffer_add(description, "\n", 1);
-	}
+	list_each (pattern, &plan->tools.git_patterns)
+		buffer_format(description, "%s\n", *pattern);
 	list_each (addition, &plan->tools.git_additions)
 		buffer_format(description, "addition %s\n", addition->value);
 }
@@ -287,8 +281,7 @@ static bool depends_on_options(const struct plan *plan, const char *name)
 
 static void move_all(git_entries *from, git_entries *to)
 {
-	list_each (entry, from)
-		list_add(to, *entry);
+	list_append(to, from);
 	*from = (git_entries){ 0 };
 }
 

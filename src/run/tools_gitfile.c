@@ -2,10 +2,6 @@
 
 #include <fnmatch.h>
 #include <string.h>
-#include <sys/mman.h>
-
-#include "base/file.h"
-#include "base/process.h"
 
 /* Ends each merged line. When git changes a setting, it drops the comment with the old value. */
 #define MARK " # follows the host"
@@ -14,31 +10,8 @@ int gitfile_parse(const struct host *host, const char *text, git_entries *entrie
 		  struct error *err)
 {
 	auto_free char *git = *text ? host_find_program(host, "git") : NULL;
-	auto_close int fd = git ? memfd_create("gitconfig", MFD_CLOEXEC) : -1;
-	struct program program = {
-		(const char *[]){ git, "config", "--file", "-", "--no-includes", "-lz", NULL },
-		(const char *[]){ "GIT_CONFIG_NOSYSTEM=1", NULL }, .fds = &fd, .fd_count = 1
-	};
-	struct buffer listing = { 0 };
 
-	if (!git)
-		return 0;
-	if (file_write(fd, text, strlen(text)) < 0 || lseek(fd, 0, SEEK_SET) < 0)
-		return error_errno(err, "cannot pass it to git");
-
-	int status = process_capture(&program, GITFILE_SIZE_MAX, &listing, err);
-
-	if (status)
-		return status < 0 ? -1
-				  : error_set(err, "git cannot read it; 'git config -l' says why");
-	for (char *rest = listing.data, *next; rest < listing.data + listing.length; rest = next) {
-		next = rest + strlen(rest) + 1;
-
-		const char *name = strsep(&rest, "\n");
-
-		list_add(entries, (struct git_entry){ name, rest ? rest : "true" });
-	}
-	return 0;
+	return git ? git_parse_config(host, text, GITFILE_SIZE_MAX, entries, err) : 0;
 }
 
 static void add_quoted(struct buffer *out, const char *text, size_t length)
@@ -108,9 +81,8 @@ char *gitfile_merge(const struct host *host, const char *text, const git_entries
 	git_entries own = { 0 };
 	strings own_names = { 0 };
 	struct buffer after = { 0 };
-	struct error ignored;
 
-	if (gitfile_parse(host, own_text, &own, &ignored) < 0)
+	if (gitfile_parse(host, own_text, &own, UNREPORTED) < 0)
 		return NULL;
 	list_each (entry, &own)
 		list_add(&own_names, entry->name);
@@ -118,6 +90,6 @@ char *gitfile_merge(const struct host *host, const char *text, const git_entries
 	list_each (entry, entries)
 		if (gitfile_is_include(entry->name) || !strings_have(&own_names, entry->name))
 			add_entry(&after, entry, MARK);
-	buffer_add(&after, own_text, strlen(own_text));
+	buffer_add_text(&after, own_text);
 	return buffer_take(&after);
 }

@@ -1,22 +1,14 @@
 /* Files in the format of git's configuration. */
 #pragma once
 
-#include "base/host.h"
+#include "base/git.h"
 #include "base/text.h"
 
 enum {
 	GITFILE_SIZE_MAX = 16 << 20
 };
 
-struct git_entry {
-	/* SECTION.NAME or SECTION.SUBSECTION.NAME */
-	const char *name;
-	const char *value;
-};
-
-typedef LIST(struct git_entry) git_entries;
-
-/* Has git read `text`, alone and away from any repository. Without git there are no entries. */
+/* git_parse_config(), but without git there are no entries, and that is no failure. */
 int gitfile_parse(const struct host *host, const char *text, git_entries *entries,
 		  struct error *err);
 

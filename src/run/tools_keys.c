@@ -96,10 +96,9 @@ static int refuse_nix_trusted(const struct host *host, struct error *err)
 /* A command that fails is a tool that is not logged in, and that says so itself inside. */
 static void set_printed(struct plan *plan, const struct setting *setting)
 {
-	struct error ignored;
 	const char *value = plan_getenv(plan, setting->name)
 				    ? NULL
-				    : tools_ask(plan->host, setting->words.items, NULL, &ignored);
+				    : tools_ask(plan->host, setting->words.items, NULL, UNREPORTED);
 
 	if (value && *value)
 		plan_setenv(plan, setting->name, value, setting->origin);

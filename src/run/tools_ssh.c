@@ -58,14 +58,11 @@ static void include_file(struct copying *copying, const char *path, struct buffe
 static void include_all(struct copying *copying, const char *arguments, struct buffer *out)
 {
 	strings patterns = { 0 };
-	struct error ignored;
 
-	quote_split(arguments, &patterns, &ignored);
+	quote_split(arguments, &patterns, UNREPORTED);
 	list_each (word, &patterns) {
-		const char *in_home = text_after(*word, "~/");
-		auto_free char *pattern =
-			in_home ? path_absolute(copying->derived->plan->host->home, in_home)
-				: path_absolute(copying->directory, *word);
+		auto_free char *spelled = host_expand_home(copying->derived->plan->host, *word);
+		auto_free char *pattern = path_absolute(copying->directory, spelled);
 		auto_free char *fixed = text_slice(pattern, strcspn(pattern, "*?["));
 		strings paths = { 0 };
 

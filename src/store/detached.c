@@ -18,9 +18,8 @@ static detached_list find_in(int dir_fd, const char *profile, pid_t pid)
 {
 	auto_free char *wanted = profile ? text_format(PROFILE_FORM, profile) : NULL;
 	detached_list found = { 0 };
-	strings names = { 0 };
+	strings names = file_names(dir_fd, ".");
 
-	file_list(dir_fd, &names);
 	strings_sort(&names);
 	list_each (name, &names) {
 		char *rest = strchr(*name, '-');
@@ -35,9 +34,7 @@ static detached_list find_in(int dir_fd, const char *profile, pid_t pid)
 
 detached_list detached_find(const struct host *host, const char *profile, pid_t pid)
 {
-	auto_free char *path = store_path(host, DETACHED);
-
-	return find_in(file_open(AT_FDCWD, path, O_PATH), profile, pid);
+	return find_in(store_look(host, DETACHED), profile, pid);
 }
 
 int detached_add(const struct host *host, const char *profile, int listener_fd,

@@ -53,14 +53,9 @@ bool running_is_served(int dir_fd, const char *name)
 	return running_connect(dir_fd, name, fd) < 0 && errno == EPROTOTYPE;
 }
 
-static void remove_all_but(int dir_fd, const char *kept)
+static void remove_all_but(int dir_fd, const char *path, const char *kept)
 {
-	strings names = { 0 };
-
-	file_list(dir_fd, &names);
-	list_each (name, &names)
-		if (strcmp(*name, kept) != 0)
-			tree_remove(dir_fd, *name);
+	tree_remove_others(dir_fd, path, &(strings){ &kept, 1 });
 }
 
 /* Takes the first directory that no supervisor has locked. */
@@ -101,7 +96,7 @@ int running_add(const struct store *store, struct running *running, int listener
 {
 	if (claim(store, running) < 0)
 		return error_errno(err, "cannot write to %s/" RUNS, store->path);
-	remove_all_but(running->dir_fd, RECORD);
+	remove_all_but(running->dir_fd, ".", RECORD);
 	if (running_listen(running->dir_fd, RUNNING_INIT_SOCKET, listener_fd) < 0 ||
 	    write_record(running) < 0)
 		return error_errno(err, "cannot write to %s", running->directory);
@@ -111,7 +106,7 @@ int running_add(const struct store *store, struct running *running, int listener
 void running_remove(struct running *running)
 {
 	if (running->directory)
-		remove_all_but(running->dir_fd, RECORD);
+		remove_all_but(running->dir_fd, ".", RECORD);
 }
 
 int running_take_turn(const struct host *host, const char *profile, struct error *err)
@@ -122,15 +117,10 @@ int running_take_turn(const struct host *host, const char *profile, struct error
 	if (store_open(host, &store, err) < 0)
 		return -1;
 
-	auto_close int path_fd = store_directory(&store, name, err);
-	auto_close int fd = file_open(path_fd, ".", O_RDONLY);
+	int fd = store_lock(&store, name, err);
 
 	store_close(&store);
-	if (path_fd < 0)
-		return -1;
-	if (fd < 0 || flock(fd, LOCK_EX) < 0)
-		return error_errno(err, "cannot lock %s/%s", store.path, name);
-	return take_fd(&fd);
+	return fd;
 }
 
 void running_await_setup(const struct running *running)
@@ -145,9 +135,7 @@ void running_await_setup(const struct running *running)
 
 void running_sweep(const struct store *store)
 {
-	auto_close int fd = file_open(store->dir_fd, RUNS, O_PATH);
-
-	remove_all_but(fd, "0");
+	remove_all_but(store->dir_fd, RUNS, "0");
 }
 
 static const char *field(const strings *lines, const char *start)
@@ -168,13 +156,12 @@ bool running_is_alive(int dir_fd)
 static void add_if_alive(const char *directory, int state_fd, running_list *found)
 {
 	auto_close int fd = file_open(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY);
-	struct error ignored;
 
 	if (fd < 0 || !running_is_alive(fd))
 		return;
 
 	auto_free char *text = file_read_text(fd, RECORD, RECORD_SIZE_MAX);
-	const char *project = store_project(state_fd, &ignored);
+	const char *project = store_project(state_fd, UNREPORTED);
 
 	if (!project || !text || !text_after(text, RECORD_START))
 		return;
@@ -199,11 +186,8 @@ static void add_if_alive(const char *directory, int state_fd, running_list *foun
 static void find_in(const char *state, running_list *found)
 {
 	auto_close int state_fd = file_open(AT_FDCWD, state, O_PATH);
-	auto_close int runs_fd = state_fd < 0 ? -1 : file_open(state_fd, RUNS, O_PATH);
-	strings names = { 0 };
+	strings names = file_names(state_fd, RUNS);
 
-	if (runs_fd < 0 || file_list(runs_fd, &names) < 0)
-		return;
 	list_each (name, &names) {
 		auto_free char *directory = text_format("%s/" RUNS "/%s", state, *name);
 
@@ -225,14 +209,13 @@ running_list running_find(const struct host *host, bool everywhere)
 	strings states = { 0 };
 
 	if (everywhere) {
-		store_allow_descriptors();
+		file_raise_limit();
 		states = store_all(host);
 	} else {
 		list_add(&states, store_path(host, ""));
 	}
 	list_each (state, &states)
 		find_in(*state, &found);
-	if (found.count)
-		qsort(found.items, found.count, sizeof *found.items, compare_ages);
+	list_sort(&found, compare_ages);
 	return found;
 }

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -43,6 +42,13 @@ char *store_project_around(const struct host *host, const char *path)
 	return store_exists(host, parent) ? take_text(&parent) : store_project_around(host, parent);
 }
 
+int store_look(const struct host *host, const char *name)
+{
+	auto_free char *path = store_path(host, name);
+
+	return file_open(AT_FDCWD, path, O_PATH | O_DIRECTORY);
+}
+
 char *store_project(int dir_fd, struct error *err)
 {
 	auto_free char *record = file_read_text(dir_fd, RECORD, PATH_MAX + 64);
@@ -65,9 +71,9 @@ char *store_project(int dir_fd, struct error *err)
 static int create_record(int dir_fd, const char *project)
 {
 	auto_free char *record = text_format(RECORD_START "%d\n%s\n", STORE_FORMAT, project);
-	auto_close int turn_fd = file_open(dir_fd, ".", O_RDONLY);
+	auto_close int turn_fd = file_lock_directory(dir_fd, ".");
 
-	if (turn_fd < 0 || flock(turn_fd, LOCK_EX) < 0)
+	if (turn_fd < 0)
 		return -1;
 	if (faccessat(dir_fd, RECORD, F_OK, 0) < 0 &&
 	    file_replace(dir_fd, RECORD, record, strlen(record), 0600) < 0)
@@ -124,6 +130,18 @@ int store_directory(const struct store *store, const char *name, struct error *e
 	return fd < 0 ? error_errno(err, "cannot create %s/%s", store->path, name) : fd;
 }
 
+int store_lock(const struct store *store, const char *name, struct error *err)
+{
+	auto_close int path_fd = store_directory(store, name, err);
+
+	if (path_fd < 0)
+		return -1;
+
+	int fd = file_lock_directory(path_fd, ".");
+
+	return fd < 0 ? error_errno(err, "cannot lock %s/%s", store->path, name) : fd;
+}
+
 bool store_leave(const struct store *store)
 {
 	flock(store->lock_fd, LOCK_UN);
@@ -139,19 +157,24 @@ void store_close(struct store *store)
 strings store_all(const struct host *host)
 {
 	auto_free char *directory = path_join(host->state_dir, "projects");
-	auto_close int fd = file_open(AT_FDCWD, directory, O_PATH);
-	strings states = { 0 };
+	strings states = file_names(AT_FDCWD, directory);
 
-	file_list(fd, &states);
 	list_each (state, &states)
 		*state = path_join(directory, *state);
 	return states;
 }
 
-void store_allow_descriptors(void)
+strings store_projects(const struct host *host)
 {
-	struct rlimit limit;
+	strings states = store_all(host), projects = { 0 };
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	list_each (state, &states) {
+		auto_close int fd = file_open(AT_FDCWD, *state, O_PATH);
+		const char *project = store_project(fd, UNREPORTED);
+
+		if (project)
+			list_add(&projects, project);
+	}
+	strings_sort(&projects);
+	return projects;
 }

@@ -34,11 +34,17 @@ bool store_exists(const struct host *host, const char *project);
 /* The nearest project with a state that the real `path` lies in, allocated; or NULL. */
 char *store_project_around(const struct host *host, const char *path);
 
+/* Opens a directory of the state (O_PATH), or with "" the state, and creates nothing. Sets errno.
+ */
+int store_look(const struct host *host, const char *name);
+
 /* Opens the project's state, creating it at first use, and marks it as in use until exit. */
 int store_open(const struct host *host, struct store *store, struct error *err);
 
 /* Opens a directory in the state (O_PATH), creating it when it is missing. */
 int store_directory(const struct store *store, const char *name, struct error *err);
+/* The same, and waits for a lock on it that lasts until it is closed. */
+int store_lock(const struct store *store, const char *name, struct error *err);
 
 /*
  * Ends this process's use. True when it was the last user, and then nobody else opens the state
@@ -53,5 +59,5 @@ char *store_project(int dir_fd, struct error *err);
 /* The paths of all projects' state directories. */
 strings store_all(const struct host *host);
 
-/* Raises the limit on descriptors, for a command that holds some for each state or sandbox. */
-void store_allow_descriptors(void);
+/* The projects of those that can be read, sorted. */
+strings store_projects(const struct host *host);

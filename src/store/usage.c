@@ -72,24 +72,19 @@ long usage_parent(long pid)
 struct usage *usage_measure(const running_list *sandboxes)
 {
 	struct usage *usages = must(calloc(sandboxes->count + 1, sizeof *usages));
-	auto_close int proc_fd = open("/proc", O_PATH | O_CLOEXEC);
 	LIST(struct kinship) all = { 0 };
-	strings names = { 0 };
+	strings names = sandboxes->count ? file_names_trusted("/proc") : (strings){ 0 };
 
-	if (sandboxes->count)
-		file_list(proc_fd, &names);
 	list_each (name, &names) {
 		long pid = strtol(*name, NULL, 10);
 
 		if (pid)
 			list_add(&all, (struct kinship){ pid, usage_parent(pid) });
-		free((void *)*name);
 	}
-	if (all.count)
-		qsort(all.items, all.count, sizeof *all.items, compare_parents);
+	list_sort(&all, compare_parents);
 	for (size_t i = 0; i < sandboxes->count; i++)
 		usages[i] = add_up(all.items, all.count, sandboxes->items[i].init_pid);
-	free(names.items);
+	strings_free(&names);
 	free(all.items);
 	return usages;
 }

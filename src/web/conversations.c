@@ -42,11 +42,7 @@ static const struct agent codex = { "codex", "CODEX_HOME", ".codex",	    "sessio
 
 static char *agent_path(const struct host *host, const struct agent *agent, const char *name)
 {
-	const char *chosen = getenv(agent->variable);
-	auto_free char *base =
-		path_absolute(host->home, chosen && *chosen == '/' ? chosen : agent->usual);
-
-	return path_join(base, name);
+	return host_movable_path(host, agent->variable, agent->usual, name);
 }
 
 /* The user may have moved it with a link. Below it, no link is followed. */
@@ -98,12 +94,8 @@ struct search {
 
 static void walk(struct search *search, const char *folder, int depth)
 {
-	auto_close int fd =
-		file_open(search->root_fd, path_below(folder, search->root), O_PATH | O_DIRECTORY);
-	strings names = { 0 };
+	strings names = file_names(search->root_fd, path_below(folder, search->root));
 
-	if (fd >= 0)
-		file_list(fd, &names);
 	list_each (name, &names) {
 		const char *id = find_id(search->agent, *name), *path = path_join(folder, *name);
 

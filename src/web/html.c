@@ -7,9 +7,14 @@
 EMBED(html_style, "src/web/page.css");
 EMBED(html_script, "src/web/page.js");
 
-static void add_text(struct buffer *out, const char *text)
+/* Of the control characters, those in `kept` stay. */
+static void add_text(struct buffer *out, const char *text, const char *kept)
 {
-	auto_free char *printable = text_printable(text);
+	struct buffer safe = { 0 };
+
+	buffer_add_printable(&safe, text, strlen(text), kept);
+
+	auto_free char *printable = buffer_take(&safe);
 
 	for (const char *rest = printable; *rest;) {
 		size_t plain = strcspn(rest, "&<>\"'");
@@ -29,32 +34,21 @@ void html_add(struct buffer *out, const char *markup, ...)
 	for (const char *mark; (mark = strchr(markup, '%')); markup = mark + 2) {
 		buffer_add(out, markup, (size_t)(mark - markup) + (mark[1] == '%'));
 		if (mark[1] == 's')
-			add_text(out, va_arg(args, const char *));
+			add_text(out, va_arg(args, const char *), "");
 		else if (mark[1] == 'd')
 			buffer_format(out, "%d", va_arg(args, int));
 		else if (mark[1] != '%')
 			abort();
 	}
 	va_end(args);
-	buffer_add(out, markup, strlen(markup));
-}
-
-static void add_line(struct buffer *out, char *line)
-{
-	while (line) {
-		add_text(out, strsep(&line, "\t"));
-		buffer_add(out, line ? "\t" : "\n", 1);
-	}
+	buffer_add_text(out, markup);
 }
 
 void html_add_output(struct buffer *out, const char *text)
 {
-	auto_free char *copy = text_copy(text);
-
 	html_add(out, "<pre>");
-	for (char *rest = copy; rest && *rest;)
-		add_line(out, strsep(&rest, "\n"));
-	html_add(out, "</pre>");
+	add_text(out, text, "\t\n");
+	html_add(out, *text && !text_ends_with(text, "\n") ? "\n</pre>" : "</pre>");
 }
 
 void html_add_patch(struct buffer *out, const char *patch)
@@ -71,8 +65,8 @@ void html_add_patch(struct buffer *out, const char *patch)
 		if (!in_hunk || *line == '@')
 			kind = in_hunk ? "hunk" : text_after(line, "diff ") ? "file" : "about";
 		html_add(out, "<span class=%s>", kind);
-		add_line(out, line);
-		html_add(out, "</span>");
+		add_text(out, line, "\t");
+		html_add(out, "\n</span>");
 	}
 	html_add(out, "</code></pre>");
 }

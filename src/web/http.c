@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/file.h"
+#include "net/socket.h"
 
 #define DIGITS "0123456789"
 
@@ -115,11 +116,10 @@ int http_read_request(int fd, struct http_request *request)
 /* Closing with input unread would reset the connection, and the response might be lost. */
 static void await_close(int fd)
 {
-	struct timeval patience = { .tv_sec = 1 };
 	char ignored[4096];
 
 	shutdown(fd, SHUT_WR);
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+	socket_set_timeout(fd, SO_RCVTIMEO, 1);
 	while (read(fd, ignored, sizeof ignored) > 0)
 		continue;
 }

@@ -85,7 +85,7 @@ static bool choose_project(struct visit *visit)
 
 	list_each (project, &visit->projects)
 		if (text_equal(*project, named) || text_equal(http_form_escape(*project), named))
-			visit->chosen = visit_host(visit, *project);
+			visit->chosen = host_in(visit->host, *project);
 	return visit->chosen.project;
 }
 

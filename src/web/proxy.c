@@ -35,11 +35,10 @@ static bool read_route(const struct http_request *request, struct route *route)
 {
 	auto_free char *port = text_slice(request->host, strcspn(request->host, "."));
 	const char *name = request->host + strlen(port) + 1;
-	struct error ignored;
 
 	route->host = text_copy(request->host);
 	route->name = text_slice(name, strcspn(name, "."));
-	return port_parse(port, &route->port, &ignored) == 0 &&
+	return port_parse(port, &route->port, UNREPORTED) == 0 &&
 	       strcmp(name + strlen(route->name), DOMAIN) == 0;
 }
 
@@ -149,11 +148,10 @@ static void tell_closed(const struct route *route, const struct http_request *re
 /* Of a project's sandboxes, the newest that listens gets the connection. */
 static int connect_route(const struct route *route, const running_list *sandboxes)
 {
-	struct error ignored;
 	int fd = -1;
 
 	for (size_t i = sandboxes->count; fd < 0 && i--;)
-		fd = net_connect_published(sandboxes->items[i].dir_fd, route->port, &ignored);
+		fd = net_connect_published(sandboxes->items[i].dir_fd, route->port, UNREPORTED);
 	return fd;
 }
 

@@ -7,10 +7,10 @@
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "net/socket.h"
 #include "web/html.h"
 #include "web/page.h"
@@ -31,7 +31,7 @@ static int connections;
 static void answer(const struct host *host, const struct web_server *server, int fd)
 {
 	static struct http_request request;
-	bool spoke = poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, FIRST_REQUEST_MS) > 0;
+	bool spoke = file_is_ready(fd, POLLIN, FIRST_REQUEST_MS);
 	int result = spoke ? http_read_request(fd, &request) : 0;
 
 	if (result == 0)
@@ -151,13 +151,12 @@ static int write_record(int state_fd, struct web_server *server)
 /* Opens the state directory, locked against others that start or stop the server. */
 static int take_turn(const struct host *host, struct error *err)
 {
-	auto_close int path_fd = file_make_directory(AT_FDCWD, host->state_dir, 0700);
-	auto_close int fd = path_fd < 0 ? -1 : file_open(path_fd, ".", O_RDONLY);
+	int fd = file_lock_directory(AT_FDCWD, host->state_dir);
 
-	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+	if (fd < 0)
 		return error_errno(err, "cannot keep state in %s (XDG_STATE_HOME moves it)",
 				   host->state_dir);
-	return take_fd(&fd);
+	return fd;
 }
 
 int server_start(const struct host *host, struct web_server *server, struct error *err)
@@ -196,12 +195,12 @@ int server_stop(const struct host *host, struct error *err)
 	int running = state_fd < 0 ? -1 : web_server_find(host, &server, err);
 
 	if (running > 0) {
-		auto_close int pid_fd = (int)syscall(SYS_pidfd_open, server.pid, 0);
+		auto_close int pid_fd = process_open(server.pid);
 
 		/* If the lock is still held, the pid was still the server's. */
 		if (web_server_find(host, &server, err) > 0 &&
-		    (pid_fd < 0 || syscall(SYS_pidfd_send_signal, pid_fd, SIGKILL, NULL, 0) < 0 ||
-		     poll(&(struct pollfd){ pid_fd, POLLIN, 0 }, 1, -1) < 0))
+		    (pid_fd < 0 || process_signal(pid_fd, SIGKILL) < 0 ||
+		     !file_is_ready(pid_fd, POLLIN, -1)))
 			return error_errno(err, "cannot stop the server");
 	}
 	if (running >= 0)

@@ -1,7 +1,6 @@
 #include "web/ssh.h"
 
 #include <string.h>
-#include <sys/file.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -44,11 +43,10 @@ static int make_key(const struct host *host, const char *directory, int keys_fd,
 	unlinkat(keys_fd, name, 0);
 	unlinkat(keys_fd, KNOWN_HOSTS, 0);
 
-	pid_t pid = process_start(&program, err);
+	int status = process_run(&program, err);
 
-	if (pid > 0 && process_wait(pid) != 0)
-		return error_set(err, "ssh-keygen cannot make a key in %s", directory);
-	return pid < 0 ? -1 : 0;
+	return status > 0 ? error_set(err, "ssh-keygen cannot make a key in %s", directory)
+			  : status;
 }
 
 static int write_known_hosts(int keys_fd)
@@ -62,10 +60,9 @@ static int write_known_hosts(int keys_fd)
 int ssh_open_keys(const struct host *host, struct error *err)
 {
 	auto_free char *directory = path_join(host->state_dir, KEYS);
-	auto_close int path_fd = file_make_directory(AT_FDCWD, directory, 0700);
-	auto_close int fd = path_fd < 0 ? -1 : file_open(path_fd, ".", O_RDONLY);
+	auto_close int fd = file_lock_directory(AT_FDCWD, directory);
 
-	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+	if (fd < 0)
 		return error_errno(err, "cannot keep keys in %s", directory);
 	if (make_key(host, directory, fd, "client", err) < 0 ||
 	    make_key(host, directory, fd, "server", err) < 0)
@@ -150,12 +147,8 @@ int ssh_server_command(const struct host *host, int keys_fd, struct command *com
 	if (!client)
 		return error_errno(err, "cannot read the keys in %s/" KEYS, host->state_dir);
 	*command = (struct command){ .directory = host->project };
-	list_add(&command->argv, "/bin/sh");
-	list_add(&command->argv, "-c");
-	list_add(&command->argv, ssh_server_script);
-	list_add(&command->argv, "sshd");
-	list_add(&command->argv, text_trim(client));
-	list_add(&command->argv, text_format("/run/user/%u/sshd", host->uid));
+	strings_add(&command->argv, "/bin/sh", "-c", ssh_server_script, "sshd", text_trim(client),
+		    text_format("/run/user/%u/sshd", host->uid));
 	list_add(&command->env, text_format("SSHD_HOST_KEY=%s", server));
 	return 0;
 }

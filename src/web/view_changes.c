@@ -10,9 +10,9 @@ enum {
 	HELD_SHOWN = 100,
 };
 
-static copy_list find_copies(const struct visit *visit, const char *project)
+static copy_list find_copies(const struct host *host)
 {
-	auto_close int state_fd = visit_open_state(visit, project);
+	auto_close int state_fd = store_look(host, "");
 
 	return copies_list(state_fd);
 }
@@ -43,8 +43,8 @@ void view_add_changes(struct visit *visit)
 	int shown = 0;
 
 	list_each (project, &visit->projects) {
-		struct host host = visit_host(visit, *project);
-		copy_list copies = find_copies(visit, *project);
+		struct host host = host_in(visit->host, *project);
+		copy_list copies = find_copies(&host);
 		held_list held = { 0 };
 		struct error err;
 		bool failed = held_find(&host, HELD, &held, &err) < 0;
@@ -123,7 +123,7 @@ static int add_copy_diff(struct visit *visit, const char *name, struct error *er
 int view_copy(struct visit *visit, struct error *err)
 {
 	const char *name = http_form_value(visit->form, "name");
-	copy_list copies = find_copies(visit, visit->chosen.project);
+	copy_list copies = find_copies(&visit->chosen);
 
 	list_each (copy, &copies)
 		if (text_equal(copy->name, name))

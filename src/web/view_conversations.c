@@ -61,7 +61,7 @@ static void add_start_form(struct visit *visit)
 	list_each (project, &visit->projects)
 		if (file_status(AT_FDCWD, *project, &status) == 0)
 			html_add(out, "<option value='%s'>%s</option>", http_form_escape(*project),
-				 visit_short_path(visit, *project));
+				 host_shorten_home(visit->host, *project));
 	html_add(out,
 		 "</select><button class=primary>Start Claude</button></form></div>"
 		 "<p class=quiet>Start and Resume run Claude in a detached sandbox with Remote "

@@ -92,7 +92,8 @@ static void add_refusal(struct visit *visit, const char *project, const struct n
 /* Those since the project's oldest sandbox started, the latest first. */
 static void add_refusals(struct visit *visit, const struct running *oldest)
 {
-	auto_close int state_fd = visit_open_state(visit, oldest->project);
+	struct host host = host_in(visit->host, oldest->project);
+	auto_close int state_fd = store_look(&host, "");
 	int shown = 0, examined = 0;
 	net_events events = { 0 };
 	struct error err;
@@ -141,7 +142,7 @@ static void add_project(struct visit *visit, const running_list *all, const stru
 	html_add(&visit->content, "</ul></section>\n");
 }
 
-void view_add_sandboxes(struct visit *visit)
+static void add_sandboxes(struct visit *visit)
 {
 	running_list all = running_find(visit->host, true);
 	strings states = store_all(visit->host), shown = { 0 };
@@ -162,7 +163,7 @@ void view_add_sandboxes(struct visit *visit)
 int view_overview(struct visit *visit, struct error *err)
 {
 	visit->title = "Sandboxes";
-	view_add_sandboxes(visit);
+	add_sandboxes(visit);
 	view_add_changes(visit);
 	view_add_conversations(visit);
 	return 0;

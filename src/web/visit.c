@@ -1,9 +1,9 @@
 #include "web/visit.h"
 
-#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -29,7 +29,7 @@ static void clean_environment(const struct visit *visit)
 	for (size_t i = 0; i < COUNT(kept); i++)
 		values[i] = getenv(kept[i]);
 	list_each (project, &visit->projects) {
-		struct host host = visit_host(visit, *project);
+		struct host host = host_in(visit->host, *project);
 		strings env = { 0 };
 
 		outside_inherit(&host, &(strings){ 0 }, &env);
@@ -43,34 +43,8 @@ static void clean_environment(const struct visit *visit)
 
 void visit_begin(struct visit *visit)
 {
-	strings states = store_all(visit->host);
-	struct error ignored;
-
-	list_each (state, &states) {
-		auto_close int fd = file_open(AT_FDCWD, *state, O_PATH);
-		char *project = fd < 0 ? NULL : store_project(fd, &ignored);
-
-		if (project)
-			list_add(&visit->projects, project);
-	}
-	strings_sort(&visit->projects);
+	visit->projects = store_projects(visit->host);
 	clean_environment(visit);
-}
-
-struct host visit_host(const struct visit *visit, const char *project)
-{
-	struct host host = *visit->host;
-
-	host.project = project;
-	return host;
-}
-
-int visit_open_state(const struct visit *visit, const char *project)
-{
-	struct host host = visit_host(visit, project);
-	auto_free char *state = store_path(&host, "");
-
-	return file_open(AT_FDCWD, state, O_PATH | O_DIRECTORY);
 }
 
 int visit_run(const struct visit *visit, const char *const *arguments, struct buffer *output,
@@ -84,11 +58,8 @@ int visit_run(const struct visit *visit, const char *const *arguments, struct bu
 
 	if (project_fd < 0 || said_fd < 0)
 		return error_errno(err, "cannot open %s", project);
-	list_add(&argv, visit->host->executable);
-	list_add(&argv, "--project");
-	list_add(&argv, project);
-	for (; *arguments; arguments++)
-		list_add(&argv, *arguments);
+	strings_add(&argv, visit->host->executable, "--project", project);
+	strings_add_argv(&argv, arguments);
 
 	struct program program = { argv.items, .fds = (int[]){ -1, -1, said_fd }, .fd_count = 3 };
 	int status = process_capture(&program, OUTPUT_SIZE_MAX, output, err);
@@ -101,33 +72,22 @@ int visit_run(const struct visit *visit, const char *const *arguments, struct bu
 	return status;
 }
 
-char *visit_short_path(const struct visit *visit, const char *path)
-{
-	const char *rest = path_below(path, visit->host->home);
-
-	return rest ? path_join("~", rest) : text_copy(path);
-}
-
 char *visit_age(time_t moment)
 {
 	long minutes = (time(NULL) - moment) / 60;
-	struct tm local = { 0 };
-	char date[32];
 
 	if (minutes < 60)
 		return minutes < 1 ? text_copy("just now") : text_format("%ld min ago", minutes);
 	if (minutes < 24 * 60)
 		return text_format("%ld h ago", minutes / 60);
-	localtime_r(&moment, &local);
-	strftime(date, sizeof date, "%F", &local);
-	return text_copy(date);
+	return clock_local("%F", moment);
 }
 
 void visit_add_heading(struct visit *visit, const char *directory)
 {
 	html_add(&visit->content, "<h3>%s <span class=path>%s</span></h3>\n",
 		 directory ? path_name(directory) : "Directory unknown",
-		 directory ? visit_short_path(visit, directory) : "");
+		 directory ? host_shorten_home(visit->host, directory) : "");
 }
 
 void visit_add_form(struct visit *visit, const char *action, const char *project)

@@ -28,22 +28,17 @@ visit_handler view_overview, view_conversations, view_held, view_copy;
 visit_handler action_stop, action_allow, action_start;
 
 /* Parts of the overview. */
-void view_add_sandboxes(struct visit *visit);
 void view_add_changes(struct visit *visit);
 void view_add_conversations(struct visit *visit);
 
 /* Finds the projects, and drops from the variables what points into them. */
 void visit_begin(struct visit *visit);
-/* The host with `project` as its project, and that project's state (O_PATH). */
-struct host visit_host(const struct visit *visit, const char *project);
-int visit_open_state(const struct visit *visit, const char *project);
 
 /* Runs dev-sandbox for the chosen project. Returns its status; what it said is in `err`. */
 int visit_run(const struct visit *visit, const char *const *arguments, struct buffer *output,
 	      struct error *err);
 
-/* A path with ~ for the home, and a time as "5 min ago". Allocated. */
-char *visit_short_path(const struct visit *visit, const char *path);
+/* A time as "5 min ago". Allocated. */
 char *visit_age(time_t moment);
 
 /* A heading with a directory's name and path. */

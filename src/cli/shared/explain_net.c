@@ -17,9 +17,8 @@ static char *proxy_text(const struct net_plan *net)
 {
 	const char *url = net->https_proxy ? net->https_proxy : net->http_proxy;
 	struct destination proxy;
-	struct error ignored;
 
-	if (!url || destination_parse_url(url, &proxy, NULL, &ignored) < 0)
+	if (!url || destination_parse_url(url, &proxy, NULL, UNREPORTED) < 0)
 		return NULL;
 	return destination_format(&proxy);
 }

@@ -73,12 +73,6 @@ static const char *const *read_options(struct invocation *invocation, const char
 	return word;
 }
 
-static void add_rest(strings *list, const char *const *word)
-{
-	for (; *word; word++)
-		list_add(list, *word);
-}
-
 static int refuse_word(const char *word, strings *profiles, struct error *err)
 {
 	for (const struct verb *verb = verbs; verb->name; verb++)
@@ -104,7 +98,7 @@ static int read_form(struct invocation *invocation, const char *const *word, str
 	if (!*word || invocation->about)
 		return 0;
 	if (strcmp(*word, "--") == 0) {
-		add_rest(&request->command, word + 1);
+		strings_add_argv(&request->command, word + 1);
 		return request->command.count ? 0 : error_set(err, "-- needs a command after it");
 	}
 	if (strcmp(*word, "-h") == 0 || strcmp(*word, "help") == 0) {
@@ -120,7 +114,7 @@ static int read_form(struct invocation *invocation, const char *const *word, str
 			return refuse_word(*word, &profiles, err);
 		invocation->profile = *word;
 	}
-	add_rest(&request->arguments, word + 1);
+	strings_add_argv(&request->arguments, word + 1);
 	return 0;
 }
 
@@ -141,7 +135,7 @@ int invocation_read(char **argv, struct invocation *invocation, struct error *er
 	if (!word)
 		return -1;
 	if (profile)
-		add_rest(&invocation->request.arguments, word);
+		strings_add_argv(&invocation->request.arguments, word);
 	return profile ? 0 : read_form(invocation, word, err);
 }
 
@@ -158,7 +152,7 @@ int invocation_flags(struct invocation *invocation, const char *flags, struct er
 		while (index < known.count && strcmp(known.items[index], *word) != 0)
 			index++;
 		if (strcmp(*word, "--") == 0) {
-			add_rest(&invocation->request.command, word + 1);
+			strings_add_argv(&invocation->request.command, word + 1);
 			break;
 		}
 		if (index < known.count)

@@ -14,10 +14,9 @@
 static void tell_if_wider(const struct invocation *invocation)
 {
 	const struct host *host = &invocation->host;
-	struct error ignored;
 	struct store store;
 
-	if (text_equal(host->cwd, host->project) || store_open(host, &store, &ignored) < 0)
+	if (text_equal(host->cwd, host->project) || store_open(host, &store, UNREPORTED) < 0)
 		return;
 	if (mknodat(store.dir_fd, TOLD_WIDER, S_IFREG | 0600, 0) == 0)
 		say("the project is the whole work tree, %s; --project . narrows it",

@@ -56,8 +56,7 @@ static const struct condition resolver_conditions[] = {
 	{ SCMP_SYS(ioctl), 1, WHOLE, SIOCGIFINDEX },
 };
 
-/* Directories, because the files in them get replaced, and a Landlock rule stays with the old one.
- */
+/* Directories, because files get replaced, and a Landlock rule stays with the old one. */
 static const char *const resolver_directories[] = {
 	"/etc",
 	"/lib",

@@ -41,14 +41,13 @@ static const char *request_target(const char *head)
 enum http_proxy_request http_parse_proxy_request(const char *head, struct destination *to)
 {
 	const char *target = request_target(head);
-	struct error ignored;
 
 	if (!target)
 		return HTTP_MALFORMED;
 
 	auto_free char *url = text_slice(target, (size_t)(http_url_path(target) - target));
 
-	if (destination_parse_url(url, to, NULL, &ignored) < 0)
+	if (destination_parse_url(url, to, NULL, UNREPORTED) < 0)
 		return HTTP_MALFORMED;
 	if (text_after(head, "CONNECT "))
 		return HTTP_TUNNEL;

@@ -32,9 +32,8 @@ static enum inspect_state check_site(const struct inspector *inspector, const ch
 				     enum inspect_state next)
 {
 	struct destination site;
-	struct error ignored;
 
-	if (strchr(url, '@') || destination_parse_url(url, &site, NULL, &ignored) < 0)
+	if (strchr(url, '@') || destination_parse_url(url, &site, NULL, UNREPORTED) < 0)
 		return refuse(inspector);
 	return inspector->permits(&site, inspector->context) ? next : INSPECT_REFUSED;
 }

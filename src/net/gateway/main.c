@@ -1,8 +1,8 @@
 /* The gateway, as the supervisor starts it: see net/launch.h. */
 #include <signal.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 
+#include "base/file.h"
 #include "net/gateway/commands.h"
 #include "net/gateway/confine.h"
 #include "net/gateway/front.h"
@@ -27,13 +27,10 @@ enum {
 /* A connection takes two descriptors and a UDP flow one. A quarter is left for the rest. */
 static void set_limits(struct gateway *gateway)
 {
-	struct rlimit files = { 0 };
+	size_t descriptors = file_raise_limit();
 
-	getrlimit(RLIMIT_NOFILE, &files);
-	files.rlim_cur = files.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &files);
-	gateway->connections_max = MIN(CONNECTIONS_MAX, files.rlim_cur * 5 / 16);
-	gateway->udp_flows_max = MIN(UDP_FLOWS_MAX, files.rlim_cur / 8);
+	gateway->connections_max = MIN(CONNECTIONS_MAX, descriptors * 5 / 16);
+	gateway->udp_flows_max = MIN(UDP_FLOWS_MAX, descriptors / 8);
 }
 
 static int take_sockets(struct gateway *gateway, const struct message *handover)

@@ -10,9 +10,9 @@
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "net/socket.h"
 
 enum {
@@ -300,9 +300,7 @@ static void end(struct stream *stream)
 /* Nobody reads a socket that has ended, so nobody would notice that it was reset later. */
 static enum step check_receiver(const struct stream *stream)
 {
-	struct pollfd receiver = { .fd = stream->to_fd };
-
-	if (stream->relay->broken || poll(&receiver, 1, 0) > 0)
+	if (stream->relay->broken || file_is_ready(stream->to_fd, 0, 0))
 		return STEP_ABORT;
 	return stream->waits_for == EV_READ ? STEP_AWAIT_DATA : STEP_AWAIT_ROOM;
 }
@@ -343,7 +341,7 @@ void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
 	relay->down = (struct stream){ .relay = relay, .from_fd = outside_fd, .to_fd = inside_fd };
 	relay->inspector = inspector;
 	if (preface)
-		buffer_add(&relay->up.held, preface, strlen(preface));
+		buffer_add_text(&relay->up.held, preface);
 	tune(outside_fd);
 	gateway->relays->sending++;
 	wait_for(&relay->up, preface ? EV_WRITE : EV_READ);

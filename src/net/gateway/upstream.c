@@ -18,9 +18,8 @@ static int read_proxy(struct proxy *proxy, const char *url, struct error *err)
 static void add_exception(struct upstream *upstream, const char *entry)
 {
 	struct destination direct;
-	struct error ignored;
 
-	if (destination_parse(entry + strspn(entry, "*."), &direct, &ignored) < 0)
+	if (destination_parse(entry + strspn(entry, "*."), &direct, UNREPORTED) < 0)
 		return;
 	list_add(&upstream->direct, direct);
 	if (direct.kind == DESTINATION_NAME) {

@@ -1,0 +1,26 @@
+/* The host's git as a tool. It runs in "/", reads no settings, and looks for no repository. */
+#pragma once
+
+#include "base/host.h"
+#include "base/process.h"
+
+#define GIT_NO_REPOSITORY "/dev/null"
+
+/*
+ * Sets the arguments and variables of `program`. `repository` must be one that no sandbox can
+ * write. `arguments` ends with NULL.
+ */
+int git_prepare(const struct host *host, const char *repository, const char *const *arguments,
+		struct program *program, struct error *err);
+
+struct git_entry {
+	/* SECTION.NAME or SECTION.SUBSECTION.NAME, with the first and last part in lower case. */
+	const char *name;
+	const char *value;
+};
+
+typedef LIST(struct git_entry) git_entries;
+
+/* Adds the settings in the text of a config file, up to `limit` bytes. Follows no include. */
+int git_parse_config(const struct host *host, const char *text, size_t limit, git_entries *entries,
+		     struct error *err);
