@@ -5,8 +5,6 @@
 
 #include "agent/toml.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 static bool is_toml(const char *name)
 {
 	return text_ends_with(name, ".toml");
@@ -66,8 +64,7 @@ static void make_strict(char *text)
 
 json_t *document_read(const char *name, const char *text, struct error *err)
 {
-	const char *past_mark = text_after(text, BYTE_ORDER_MARK);
-	auto_free char *copy = text_copy(past_mark ? past_mark : text);
+	auto_free char *copy = text_copy(text_skip_mark(text));
 	json_error_t fault;
 
 	if (is_toml(name))

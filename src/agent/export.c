@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
-#include <time.h>
 
 #include "agent/files.h"
 #include "agent/rules.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/tree.h"
 #include "plan/agent_stamp.h"
@@ -66,8 +66,7 @@ static bool make_way(const struct exporting *export, const char *name, struct st
 	if (!S_ISDIR(status->st_mode))
 		return true;
 
-	auto_free char *parent = path_parent(name);
-	auto_close int parent_fd = file_open(files_fd, parent, O_PATH);
+	auto_close int parent_fd = file_open_parent(files_fd, name);
 
 	tree_remove(parent_fd, path_name(name));
 	return false;
@@ -98,7 +97,7 @@ static int export_file(struct exporting *export, const struct entry *entry, int 
 	struct stat copy;
 
 	if (make_way(export, name, &copy) && copy.st_size == status->st_size &&
-	    files_nanoseconds(copy.st_mtim) == files_nanoseconds(status->st_ctim))
+	    clock_ns(copy.st_mtim) == clock_ns(status->st_ctim))
 		return 0;
 	if (files_copy(fd, export->work->files_fd, name, status->st_ctim) < 0)
 		return error_errno(export->err, "cannot copy %s", entry->source);
@@ -124,10 +123,9 @@ static int export_directory(struct exporting *export, struct entry entry, int fd
 			    const char *pattern)
 {
 	const char *name = path_name(entry.path);
-	strings names = { 0 };
+	strings names = file_names(fd, ".");
 	struct stat status;
 
-	file_list(fd, &names);
 	if (file_status(export->work->files_fd, in_snapshot(export, entry.path), &status) == 0 &&
 	    !S_ISDIR(status.st_mode))
 		files_remove(export->work->files_fd, in_snapshot(export, entry.path));
@@ -217,7 +215,6 @@ int job_export(struct work *work, struct error *err)
 				    .credentials =
 					    credentials ? realpath(credentials, NULL) : NULL };
 	strings present = { 0 };
-	struct timespec now;
 
 	if (stamp_is_current(&work->job, NULL))
 		return 0;
@@ -233,8 +230,6 @@ int job_export(struct work *work, struct error *err)
 		if (!is_wanted(&export, *name))
 			files_remove(work->files_fd, *name);
 	list_add(&work->stamp, stamp_entry(path_join(work->job.directory, AGENT_FILES)));
-	clock_gettime(CLOCK_REALTIME, &now);
-	list_add(&work->stamp,
-		 stamp_note("generation", text_format("%" PRId64, files_nanoseconds(now))));
+	list_add(&work->stamp, stamp_note("generation", text_format("%" PRId64, clock_now_ns())));
 	return stamp_write(&work->job, &work->stamp, err);
 }

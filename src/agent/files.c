@@ -16,21 +16,10 @@ enum {
 static const strings *all_projects(const struct host *host)
 {
 	static strings projects;
-	struct error ignored;
 
-	if (projects.count)
-		return &projects;
-
-	strings states = store_all(host);
-
-	list_add(&projects, host->project);
-	list_add(&projects, host->state_dir);
-	list_each (state, &states) {
-		auto_close int fd = file_open(AT_FDCWD, *state, O_PATH);
-		const char *project = store_project(fd, &ignored);
-
-		if (project)
-			list_add(&projects, project);
+	if (!projects.count) {
+		projects = store_projects(host);
+		strings_add(&projects, host->project, host->state_dir);
 	}
 	return &projects;
 }
@@ -83,12 +72,7 @@ static int draft_finish(const struct draft *draft, bool made, const char *path)
 
 	if (made && renameat(dir_fd, draft->name, dir_fd, path_name(path)) == 0)
 		return 0;
-
-	int cause = errno;
-
-	unlinkat(dir_fd, draft->name, 0);
-	errno = cause;
-	return -1;
+	return file_abandon(dir_fd, draft->name);
 }
 
 static int draft_create(const struct draft *draft, mode_t mode)
@@ -168,16 +152,9 @@ bool files_equal(const struct buffer *a, const struct buffer *b)
 	       memcmp(a->data, b->data, a->length) == 0;
 }
 
-static int open_parent(int root_fd, const char *path)
-{
-	auto_free char *parent = path_parent(path);
-
-	return file_open(root_fd, parent, O_PATH);
-}
-
 static void remove_upwards(int root_fd, const char *path, int flags)
 {
-	auto_close int parent_fd = open_parent(root_fd, path);
+	auto_close int parent_fd = file_open_parent(root_fd, path);
 	auto_free char *parent = path_parent(path);
 
 	if (unlinkat(parent_fd, path_name(path), flags) == 0 && strchr(path, '/'))
@@ -191,7 +168,7 @@ void files_remove(int root_fd, const char *path)
 
 int files_set_aside(int root_fd, const char *path, const char *why)
 {
-	auto_close int parent_fd = open_parent(root_fd, path);
+	auto_close int parent_fd = file_open_parent(root_fd, path);
 	const char *name = path_name(path);
 	struct stat status;
 
@@ -211,7 +188,7 @@ static void find(int root_fd, const char *directory, int depth, strings *paths)
 	if (fd < 0 || depth > DEPTH_MAX || file_list(fd, &names) < 0)
 		return;
 	list_each (name, &names) {
-		const char *path = *directory ? path_join(directory, *name) : *name;
+		const char *path = path_join(directory, *name);
 		struct stat status;
 
 		if (fstatat(fd, *name, &status, AT_SYMLINK_NOFOLLOW) < 0)
@@ -226,9 +203,4 @@ static void find(int root_fd, const char *directory, int depth, strings *paths)
 void files_find(int root_fd, const char *directory, strings *paths)
 {
 	find(root_fd, directory, 0, paths);
-}
-
-int64_t files_nanoseconds(struct timespec time)
-{
-	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
 }

@@ -36,5 +36,3 @@ int files_set_aside(int root_fd, const char *path, const char *why);
 
 /* Adds the paths of all but the directories beneath `directory`. */
 void files_find(int root_fd, const char *directory, strings *paths);
-
-int64_t files_nanoseconds(struct timespec time);

@@ -4,12 +4,11 @@
  * tells the host's edits from the sandbox's.
  */
 #include <string.h>
-#include <sys/file.h>
-#include <sys/mman.h>
 
 #include "agent/document.h"
 #include "agent/files.h"
 #include "agent/job.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/process.h"
 
@@ -80,11 +79,10 @@ static struct buffer merge_documents(const char *path, const struct version side
 {
 	struct buffer merged = { 0 };
 	json_t *trees[3];
-	struct error ignored;
 
 	for (int i = 0; i < 3; i++)
-		trees[i] =
-			document_read(path, sides[i].exists ? sides[i].content.data : "", &ignored);
+		trees[i] = document_read(path, sides[i].exists ? sides[i].content.data : "",
+					 UNREPORTED);
 	if (trees[0] && trees[1] && trees[2]) {
 		document_merge(trees[0], trees[1], trees[2]);
 		merged = document_write(path, trees[0]);
@@ -104,14 +102,12 @@ static struct buffer merge_lines(const struct version sides[3])
 	};
 	int fds[6] = { -1, -1, -1 };
 	struct buffer merged = { 0 };
-	struct error ignored;
 
-	for (int i = 0; i < 3; i++) {
-		fds[3 + i] = memfd_create("version", MFD_CLOEXEC);
-		file_write(fds[3 + i], sides[i].content.data, sides[i].content.length);
-	}
+	for (int i = 0; i < 3; i++)
+		fds[3 + i] = file_in_memory(sides[i].content.data, sides[i].content.length);
 	git.fds = fds;
-	if (process_capture(&git, MERGED_SIZE_MAX, &merged, &ignored) != 0)
+	if (fds[3] < 0 || fds[4] < 0 || fds[5] < 0 ||
+	    process_capture(&git, MERGED_SIZE_MAX, &merged, UNREPORTED) != 0)
 		merged = (struct buffer){ 0 };
 	for (int i = 0; i < 3; i++)
 		close(fds[3 + i]);
@@ -163,7 +159,7 @@ static int import_file(const struct import *import, const char *path)
 
 	theirs->exists &= !S_ISDIR(theirs->status.st_mode);
 	if (base->exists && theirs->exists && base->status.st_size == theirs->status.st_size &&
-	    files_nanoseconds(base->status.st_mtim) == files_nanoseconds(theirs->status.st_mtim))
+	    clock_ns(base->status.st_mtim) == clock_ns(theirs->status.st_mtim))
 		return 0;
 	read_version(import->base_fd, path, base);
 	read_version(import->snapshot_fd, path, theirs);
@@ -185,10 +181,9 @@ int job_import(const char *home, const char *generation, struct error *err)
 
 	import.base_fd = file_make_directory(import.home_fd, AGENT_IMPORTED "/base", 0700);
 
-	auto_close int own_fd = file_open(import.home_fd, AGENT_IMPORTED, O_RDONLY);
+	auto_close int own_fd = file_lock_directory(import.home_fd, AGENT_IMPORTED);
 
-	if (import.snapshot_fd < 0 || import.base_fd < 0 || own_fd < 0 ||
-	    flock(own_fd, LOCK_EX) < 0)
+	if (import.snapshot_fd < 0 || import.base_fd < 0 || own_fd < 0)
 		return error_errno(err, "cannot bring the host's settings into %s/" AGENT_IMPORTED,
 				   home);
 	files_find(import.base_fd, "", &earlier);

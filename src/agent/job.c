@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/process.h"
@@ -14,32 +12,27 @@ enum {
 	RULE_FIELDS = 4
 };
 
-static void add_field(struct buffer *text, const char *field)
-{
-	buffer_add(text, field, strlen(field) + 1);
-}
-
 pid_t job_start(const struct host *host, const struct agent_job *job, const char *verb,
 		bool background, struct error *err)
 {
-	auto_close int fd = memfd_create("job", MFD_CLOEXEC);
 	auto_free char *helper = host_libexec(host, "agent");
 	auto_free char *key = text_format("%" PRIx64, job->key);
 	struct buffer text = { 0 };
 
-	add_field(&text, host->project);
-	add_field(&text, job->directory);
-	add_field(&text, key);
+	buffer_add_field(&text, host->project);
+	buffer_add_field(&text, job->directory);
+	buffer_add_field(&text, key);
 	list_each (rule, &job->rules) {
-		add_field(&text, keys[rule->key].name);
-		add_field(&text, rule->value);
-		add_field(&text, rule->second);
-		add_field(&text, rule->origin);
+		buffer_add_field(&text, keys[rule->key].name);
+		buffer_add_field(&text, rule->value);
+		buffer_add_field(&text, rule->second);
+		buffer_add_field(&text, rule->origin);
 	}
 
 	auto_free char *data = text.data;
+	auto_close int fd = file_in_memory(data, text.length);
 
-	if (fd < 0 || file_write(fd, data, text.length) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+	if (fd < 0)
 		return error_errno(err, "cannot hand a job to %s", helper);
 	/* In a session of its own: cutting a refresh short would lose the login. */
 	return process_start(
@@ -65,8 +58,7 @@ int job_receive(struct work *work, struct error *err)
 	strings fields = { 0 };
 
 	if (file_read(STDIN_FILENO, JOB_SIZE_MAX, &text) == 0)
-		for (size_t at = 0; at < text.length; at += strlen(text.data + at) + 1)
-			list_add(&fields, text.data + at);
+		fields = buffer_fields(&text);
 	if (fields.count <= HEAD_FIELDS || (fields.count - HEAD_FIELDS) % RULE_FIELDS)
 		return error_set(err, "this program is started by dev-sandbox");
 	if (host_probe(&work->host, err) < 0)
@@ -77,10 +69,8 @@ int job_receive(struct work *work, struct error *err)
 	for (size_t i = HEAD_FIELDS; i < fields.count; i += RULE_FIELDS)
 		add_rule(work, fields.items + i);
 
-	auto_close int path_fd = file_make_directory(AT_FDCWD, work->job.directory, 0700);
-
-	work->dir_fd = path_fd < 0 ? -1 : file_open(path_fd, ".", O_RDONLY);
-	if (work->dir_fd < 0 || flock(work->dir_fd, LOCK_EX) < 0 ||
+	work->dir_fd = file_lock_directory(AT_FDCWD, work->job.directory);
+	if (work->dir_fd < 0 ||
 	    (work->files_fd = file_make_directory(work->dir_fd, AGENT_FILES, 0700)) < 0)
 		return error_errno(err, "cannot use %s", work->job.directory);
 	return 0;

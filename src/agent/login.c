@@ -72,13 +72,12 @@ static int publish(struct work *work, int64_t *expiry, struct error *err)
 	const struct setting *file = settings_last(&work->rules, KEY_AGENT_CREDENTIALS);
 	const char *name = path_name(file->second);
 	strings stamp = { 0 };
-	struct error ignored;
 
 	list_add(&stamp, stamp_entry(file->value));
 
 	auto_free char *real = files_resolve(&work->host, file->value);
 	auto_free char *text = real ? files_read(AT_FDCWD, real).data : NULL;
-	json_auto_t *tree = text && *text ? document_read(".json", text, &ignored) : NULL;
+	json_auto_t *tree = text && *text ? document_read(".json", text, UNREPORTED) : NULL;
 
 	/* A file that cannot be parsed is being written, and the earlier copy serves meanwhile. */
 	if (!text)
@@ -136,9 +135,7 @@ static pid_t start_refresh(struct work *work, const char *link, struct error *er
 /* The old access token may be void from the moment of the refresh, well before the program ends. */
 static void publish_early(void *work)
 {
-	struct error ignored;
-
-	job_publish(work, &ignored);
+	job_publish(work, UNREPORTED);
 }
 
 /* An agent that replaces the link has put the only good refresh token in the scratch home. */

@@ -1,6 +1,7 @@
 #include "agent/mirror.h"
 
 #include "agent/files.h"
+#include "base/clock.h"
 
 /* A sparse file costs the sandbox nothing, but its copy would fill the host's disk. */
 #define COPY_SIZE_MAX (4LL << 30)
@@ -15,7 +16,7 @@ static void note_shared(struct mirror *mirror, const char *path, const struct st
 			bool linked)
 {
 	json_object_set_new(mirror->shared, path,
-			    json_pack("[II]", (json_int_t)files_nanoseconds(status->st_mtim),
+			    json_pack("[II]", (json_int_t)clock_ns(status->st_mtim),
 				      linked ? (json_int_t)status->st_ino : 0));
 }
 
@@ -48,8 +49,7 @@ int mirror_file(struct mirror *mirror, const char *path, const struct stat statu
 	json_t *known = json_object_get(mirror->before, path);
 	int64_t then = json_integer_value(json_array_get(known, 0));
 	ino_t link = (ino_t)json_integer_value(json_array_get(known, 1));
-	int64_t times[2] = { files_nanoseconds(status[0].st_mtim),
-			     files_nanoseconds(status[1].st_mtim) };
+	int64_t times[2] = { clock_ns(status[0].st_mtim), clock_ns(status[1].st_mtim) };
 
 	if (!status[SIDE_SANDBOX].st_mode)
 		return send_from(mirror, SIDE_HOST, path);

@@ -24,8 +24,7 @@ pid_t outside_start(const struct host *host, const strings *words, const strings
 {
 	strings env = { 0 }, argv = { 0 }, skipped = { 0 };
 
-	list_each (name, removed)
-		list_add(&skipped, *name);
+	list_append(&skipped, removed);
 	list_each (word, words) {
 		if (argv.count || !is_assignment(*word)) {
 			list_add(&argv, *word);

@@ -5,6 +5,7 @@
 #include "agent/files.h"
 #include "agent/slug.h"
 #include "agent/transcript.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "store/running.h"
 
@@ -29,12 +30,11 @@ static bool claim_contradicts(const struct work *work, const char *path, const c
 	auto_free char *own = store_path(&work->host, ""), *name = claim_name(path);
 	auto_free char *claim = path_join(path_below(work->job.directory, own), name);
 	strings states = store_all(&work->host);
-	struct error ignored;
 
 	list_each (state, &states) {
 		auto_close int fd = file_open(AT_FDCWD, *state, O_PATH);
 		auto_free char *project =
-			faccessat(fd, claim, F_OK, 0) == 0 ? store_project(fd, &ignored) : NULL;
+			faccessat(fd, claim, F_OK, 0) == 0 ? store_project(fd, UNREPORTED) : NULL;
 
 		if (project && !path_below(directory, project))
 			return true;
@@ -49,7 +49,7 @@ static const char *directory_of(struct pass *pass, const struct place *place, co
 	if (!S_ISREG(status->st_mode))
 		return NULL;
 
-	const char *entry = pass_entry(pass, side, place_path(place, name));
+	const char *entry = pass_entry(pass, side, path_join(place->path, name));
 	const char *project = pass->work->host.project;
 	auto_free char *key = text_format("%" PRIx64, text_hash(entry));
 	const char *cwd = json_string_value(json_object_get(pass->read_before, key));
@@ -60,8 +60,7 @@ static const char *directory_of(struct pass *pass, const struct place *place, co
 		cwd = "";
 	json_object_set_new(pass->read, key, json_string(cwd));
 	if (!*cwd || path_below(cwd, project))
-		list_add(&pass->ranked,
-			 (struct watched){ entry, files_nanoseconds(status->st_mtim) });
+		list_add(&pass->ranked, (struct watched){ entry, clock_ns(status->st_mtim) });
 	return *cwd ? cwd : NULL;
 }
 
@@ -89,7 +88,7 @@ static void withdraw(struct pass *pass, const char *path, const char *cwd,
 static enum owner owner_on_host(struct pass *pass, const struct place *place, const char *name,
 				const struct stat status[2])
 {
-	const char *path = place_path(place, name);
+	const char *path = path_join(place->path, name);
 	const char *cwd = directory_of(pass, place, name, SIDE_HOST, &status[SIDE_HOST]);
 	json_t *known = json_object_get(pass->mirror.before, path);
 

@@ -11,11 +11,6 @@ char *pass_entry(const struct pass *pass, enum side side, const char *path)
 	return stamp_entry(whole);
 }
 
-const char *place_path(const struct place *place, const char *name)
-{
-	return *place->path ? path_join(place->path, name) : name;
-}
-
 void place_look(const struct place *place, const char *name, struct stat status[2])
 {
 	for (int side = 0; side < 2; side++)

@@ -42,6 +42,5 @@ struct place {
 /* The stamp's entry for a path on one side. Allocated. */
 char *pass_entry(const struct pass *pass, enum side side, const char *path);
 
-const char *place_path(const struct place *place, const char *name);
 /* A side without that name gets a `st_mode` of 0. */
 void place_look(const struct place *place, const char *name, struct stat status[2]);

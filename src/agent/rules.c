@@ -125,12 +125,11 @@ static void take_note(struct work *work, const struct setting *rule, const char 
 		      const char *text)
 {
 	struct destination destination;
-	struct error ignored;
 
 	/* Anything else that is wrong with the settings is for the agent to report. */
 	if (!text || !*text ||
 	    (rule->key == KEY_AGENT_ENDPOINT &&
-	     destination_parse_url(text, &destination, NULL, &ignored) < 0))
+	     destination_parse_url(text, &destination, NULL, UNREPORTED) < 0))
 		return;
 	if (rule->key == KEY_AGENT_LOGGED_IN)
 		list_add(&work->stamp, stamp_note("logged-in", "yes"));

@@ -13,6 +13,7 @@
 #include "agent/outside.h"
 #include "agent/owner.h"
 #include "agent/slug.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "plan/agent_stamp.h"
 
@@ -79,7 +80,7 @@ static void visit(struct pass *pass, struct place *place, bool ours);
 static void visit_entry(struct pass *pass, struct place *place, const char *name, bool ours,
 			bool always_watched)
 {
-	struct place below = { place_path(place, name), place->depth + 1, always_watched };
+	struct place below = { path_join(place->path, name), place->depth + 1, always_watched };
 	struct stat status[2];
 
 	place_look(place, name, status);
@@ -91,7 +92,7 @@ static void visit_entry(struct pass *pass, struct place *place, const char *name
 
 	if ((own && (own & S_IFMT) != kind) || ++pass->visited > ENTRIES_MAX)
 		return;
-	below.modified = files_nanoseconds(status[side].st_mtim);
+	below.modified = clock_ns(status[side].st_mtim);
 	if (kind == S_IFREG)
 		share_file(pass, below.path, status, ours);
 	else if (kind == S_IFDIR && place->depth < DEPTH_MAX)
@@ -189,8 +190,7 @@ static int save(struct pass *pass, struct error *err)
 
 	if (files_write(&(struct buffer){ text, strlen(text) }, work->dir_fd, RECORD, 0600) < 0)
 		return error_errno(err, "cannot write %s/" RECORD, work->job.directory);
-	if (pass->ranked.count)
-		qsort(pass->ranked.items, pass->ranked.count, sizeof(struct watched), newest_first);
+	list_sort(&pass->ranked, newest_first);
 	list_add(&work->stamp, STAMP_RANKED);
 	list_each (watched, &pass->ranked)
 		list_add(&work->stamp, watched->entry);
@@ -202,15 +202,15 @@ static void announce(const struct pass *pass)
 {
 	const struct work *work = pass->work;
 	strings words = { 0 };
-	struct error ignored;
 
 	settings_each (word, &work->rules, KEY_AGENT_REINDEX)
 		list_add(&words, word->second);
 	if (words.count && pass->mirror.gained[SIDE_SANDBOX])
 		mknodat(work->dir_fd, AGENT_ARRIVED, S_IFREG | 0600, 0);
 	if (words.count && pass->mirror.gained[SIDE_HOST])
-		outside_await(outside_start(&work->host, &words, &(strings){ 0 }, false, &ignored),
-			      NULL, NULL);
+		outside_await(
+			outside_start(&work->host, &words, &(strings){ 0 }, false, UNREPORTED),
+			NULL, NULL);
 }
 
 int job_transcripts(struct work *work, struct error *err)
@@ -239,8 +239,7 @@ int job_transcripts(struct work *work, struct error *err)
 		pass.mirror.shared = json_object_get(record, "shared");
 		pass.read = json_object_get(record, "read");
 	}
-	/* What a pass changes puts its own stamp out of date, so the last one should change
-	 * nothing. */
+	/* What a pass changes makes its own stamp stale, so the last should change nothing. */
 	for (int i = 0; i < PASSES_MAX && (!i || pass.mirror.changed); i++) {
 		pass.mirror.before = pass.mirror.shared;
 		pass.mirror.shared = json_object();

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/identity.h"
-#include "store/store.h"
 
 /* Never opens a FIFO or a device for reading, and describes what it did open. */
 static int open_entry(int dir_fd, const char *name, mode_t type, struct stat *status)

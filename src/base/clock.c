@@ -2,11 +2,6 @@
 
 #include "base/text.h"
 
-int64_t clock_ns(struct timespec time)
-{
-	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
 int64_t clock_now_ns(void)
 {
 	struct timespec now;

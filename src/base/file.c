@@ -164,10 +164,14 @@ int file_replace(int dir_fd, const char *name, const void *bytes, size_t length,
 	if (file_write(fd, bytes, length) == 0 && fchmod(fd, mode) == 0 && fdatasync(fd) == 0 &&
 	    renameat(dir_fd, draft, dir_fd, name) == 0)
 		return 0;
+	return file_abandon(dir_fd, draft);
+}
 
+int file_abandon(int dir_fd, const char *name)
+{
 	int cause = errno;
 
-	unlinkat(dir_fd, draft, 0);
+	unlinkat(dir_fd, name, 0);
 	return error_code(cause);
 }
 

@@ -40,6 +40,9 @@ int file_print(int from_fd, int to_fd);
 /* Gives `name` in `dir_fd` this content, all at once and durably. */
 int file_replace(int dir_fd, const char *name, const void *bytes, size_t length, mode_t mode);
 
+/* Removes what a failed write has left. Returns -1, and leaves errno as it was. */
+int file_abandon(int dir_fd, const char *name);
+
 /* Adds the names in a directory to `names`, without "." and "..". `dir_fd` may be O_PATH. */
 int file_list(int dir_fd, strings *names);
 /* The names in a directory that file_open() finds; none if it cannot be read. */

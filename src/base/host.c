@@ -1,6 +1,5 @@
 #include "base/host.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"

@@ -33,7 +33,7 @@ char *path_join(const char *directory, const char *name)
 	struct buffer path = { 0 };
 
 	buffer_add_text(&path, directory);
-	if (*name && !text_ends_with(directory, "/"))
+	if (*directory && *name && !text_ends_with(directory, "/"))
 		buffer_add(&path, "/", 1);
 	buffer_add_text(&path, name);
 	return buffer_take(&path);
@@ -43,7 +43,7 @@ const char *path_below(const char *path, const char *directory)
 {
 	const char *rest = text_after(path, directory);
 
-	if (!rest || !*rest || !directory[1])
+	if (!rest || !*rest || strcmp(directory, "/") == 0)
 		return rest;
 	return *rest == '/' ? rest + 1 : NULL;
 }

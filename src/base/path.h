@@ -4,10 +4,10 @@
 /* `path` made absolute from `base`, without ".", ".." and repeated or trailing slashes. */
 char *path_absolute(const char *base, const char *path);
 
-/* DIRECTORY/NAME; just the directory when the name is empty. */
+/* DIRECTORY/NAME; when one of the two is empty, just the other. */
 char *path_join(const char *directory, const char *name);
 
-/* The functions below take paths as path_absolute() leaves them. */
+/* The functions below take paths without "." and ".." and without needless slashes. */
 
 /* What remains of `path` below `directory`: "" when they are equal, NULL when it lies elsewhere. */
 const char *path_below(const char *path, const char *directory);

@@ -1,6 +1,7 @@
 /* dev-sandbox apply */
 #include "copy/apply.h"
 
+#include "base/identity.h"
 #include "cli/shared/invocation.h"
 #include "copy/progress.h"
 
@@ -34,7 +35,7 @@ int command_run(struct invocation *invocation, struct error *err)
 				     settings_flag(&invocation->settings, KEY_NO_GUARD)
 					     ? NULL
 					     : &plan.guard,
-				     copies_lock(&store, err),
+				     store_lock(&store, COPIES, err),
 				     .with_ignored = flags & FLAG_IGNORED,
 				     .without_commits = flags & FLAG_NO_COMMITS };
 	copy_list copies = copies_list(store.dir_fd);
@@ -42,7 +43,7 @@ int command_run(struct invocation *invocation, struct error *err)
 	if (applying.copies_fd < 0 ||
 	    (!(flags & FLAG_UNDO) && !(name = copy_choose(&copies, name, err))))
 		return -1;
-	copy_begin(&invocation->host);
+	identity_override_modes();
 	copy_sweep(applying.copies_fd);
 
 	int status = name ? apply_copy(&applying, name, err) : apply_undo(&applying, err);

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "archive/progress.h"
 #include "archive/walk.h"
 #include "base/clock.h"
 #include "base/file.h"

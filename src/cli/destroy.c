@@ -1,9 +1,7 @@
 /* dev-sandbox destroy [--force] [--orphans|--list] */
 #include <stdio.h>
-#include <string.h>
 
 #include "archive/parts.h"
-#include "archive/progress.h"
 #include "archive/replace.h"
 #include "archive/walk.h"
 #include "base/ask.h"

@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/path.h"
 #include "cli/shared/invocation.h"
 #include "copy/pager.h"
@@ -19,9 +20,8 @@ enum {
 static const char *find_path(const struct copy *copy, const char *word, struct error *err)
 {
 	const struct host *host = copy->host;
-	const char *from =
-		host->cwd && path_below(host->cwd, host->project) ? host->cwd : host->project;
-	const char *path = path_below(path_absolute(from, word), host->project);
+	const char *path =
+		path_below(path_absolute(host_place_in_project(host), word), host->project);
 	struct stat status;
 
 	if (path &&
@@ -42,7 +42,7 @@ static change_list narrow(const change_list *changes, const strings *paths)
 		bool wanted = !paths->count;
 
 		list_each (path, paths)
-			wanted |= !**path || record_is_within(change->path, *path);
+			wanted |= !**path || path_below(change->path, *path);
 		if (wanted)
 			list_add(&selected, *change);
 	}
@@ -95,7 +95,7 @@ static int diff(const struct store *store, const struct host *host, const char *
 	struct copy copy = copy_at(host, name, file_open(store->dir_fd, relative, O_PATH));
 	struct findings findings;
 
-	copy_begin(host);
+	identity_override_modes();
 	if (copy_load(&copy, err) < 0)
 		return -1;
 	list_each (path, paths)
@@ -140,8 +140,7 @@ int command_run(struct invocation *invocation, struct error *err)
 		else
 			list_add(&paths, *word);
 	}
-	list_each (word, &invocation->request.command)
-		list_add(&paths, *word);
+	list_append(&paths, &invocation->request.command);
 	name = copy_choose(&copies, name, err);
 
 	int status = name ? diff(&store, &invocation->host, name, &paths, flags, err) : -1;

@@ -31,7 +31,7 @@ int command_run(struct invocation *invocation, struct error *err)
 	if (store_open(&invocation->host, &store, err) < 0)
 		return -1;
 
-	auto_close int copies_fd = copies_lock(&store, err);
+	auto_close int copies_fd = store_lock(&store, COPIES, err);
 	copy_list copies = copies_list(store.dir_fd);
 
 	if (copies_fd < 0)

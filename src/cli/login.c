@@ -33,8 +33,7 @@ int command_run(struct invocation *invocation, struct error *err)
 		return error_set(err,
 				 "the profile '%s' has no login; that is the key login in [agent]",
 				 profile);
-	list_each (word, &request->command)
-		list_add(&words, *word);
+	list_append(&words, &request->command);
 
 	pid_t pid = outside_start(host, &words, &(strings){ 0 }, true, err);
 

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "archive/progress.h"
 #include "archive/walk.h"
 #include "base/file.h"
 #include "base/json.h"

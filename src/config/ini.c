@@ -1,13 +1,15 @@
 /*
  * inih cuts long lines without failing, joins indented lines to the one before, and ends a value
  * at " ;" even between quotes. So it is given each line unindented and without its value, which
- * is kept aside for value_parse().
+ * is kept aside for field_parse().
  */
 #include "config/ini.h"
 
 #include <ini.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "config/field.h"
 
 struct reading {
 	const char *path;
@@ -109,7 +111,7 @@ static int add_setting(struct reading *reading, const char *section_as_written,
 				 written);
 	if (!key->name)
 		setting.name = text_copy(written);
-	if (value_parse(&setting, reading->value, &reading->place, reading->err) < 0)
+	if (field_parse(&setting, reading->value, &reading->place, reading->err) < 0)
 		return error_context(reading->err, "%s", written);
 	list_add(reading->settings, setting);
 	return 0;

@@ -17,9 +17,5 @@ struct value_place {
 int value_take(struct setting *setting, const char *text, const char *second,
 	       const struct value_place *place, struct error *err);
 
-/* The same from the right-hand side of a profile's line, with its quotes and comment. */
-int value_parse(struct setting *setting, const char *raw, const struct value_place *place,
-		struct error *err);
-
 /* The length of the name of an environment variable at the start of `text`. */
 size_t value_name_length(const char *text);

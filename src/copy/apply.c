@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/file.h"
+#include "base/clock.h"
 #include "base/path.h"
 #include "copy/commits.h"
 #include "copy/journal.h"
@@ -29,8 +29,7 @@ static int compare_conflicts(const void *a, const void *b)
 static int report_conflicts(const struct merge *merge, const char *remedy)
 {
 	progress_end();
-	qsort(merge->conflicts.items, merge->conflicts.count, sizeof(struct conflict),
-	      compare_conflicts);
+	list_sort(&merge->conflicts, compare_conflicts);
 	list_each (conflict, &merge->conflicts)
 		if (conflict == merge->conflicts.items || compare_conflicts(conflict - 1, conflict))
 			say("conflict: %s: %s", conflict->path, conflict->reason);
@@ -56,8 +55,7 @@ static int merge_findings(struct merge *merge, const struct findings *findings, 
 {
 	change_list changes = { 0 };
 
-	list_each (change, &findings->changes)
-		list_add(&changes, *change);
+	list_append(&changes, &findings->changes);
 	if (renames_follow(merge, &changes, err) < 0)
 		return -1;
 	return merge_changes(merge, &changes, err);
@@ -69,7 +67,6 @@ static int write_steps(const struct merge *merge, struct error *err)
 	const struct copy *copy = merge->copy;
 	bool resuming = journal_exists(copy);
 	change_list saved = { 0 };
-	struct error ignored;
 
 	/* Content comes from the journal: one step may remove the file that another's is in. */
 	if (!resuming &&
@@ -77,7 +74,7 @@ static int write_steps(const struct merge *merge, struct error *err)
 		return -1;
 	if (merge_check_fresh(merge, err) < 0) {
 		if (!resuming)
-			journal_remove(copy, &ignored);
+			journal_remove(copy, UNREPORTED);
 		return -1;
 	}
 	summary_save(copy, HALF_DONE);
@@ -97,8 +94,7 @@ static int write_guarded(const struct applying *applying, const struct merge *me
 
 	if (!applying->guard)
 		return write_steps(merge, err);
-	list_each (rule, &applying->guard->rules)
-		list_add(&plan.rules, *rule);
+	list_append(&plan.rules, &applying->guard->rules);
 	list_each (rule, &merge->copy->record.guarded)
 		list_add(&plan.rules,
 			 (struct guard_rule){ (enum guard_rule_kind)(*rule)[0], *rule + 1 });
@@ -147,7 +143,7 @@ int apply_copy(const struct applying *applying, const char *name, struct error *
 	struct commits commits = { 0 };
 	struct findings findings;
 	struct copy copy;
-	struct merge merge = { &copy, version_now_ns() };
+	struct merge merge = { &copy, clock_now_ns() };
 
 	if (open_copy(applying, name, &copy, err) < 0 ||
 	    scan_copy(&copy, applying->with_ignored, &findings, err) < 0)
@@ -208,7 +204,7 @@ int apply_undo(const struct applying *applying, struct error *err)
 {
 	const char *name = last_applied(applying);
 	struct copy copy;
-	struct merge merge = { &copy, version_now_ns() };
+	struct merge merge = { &copy, clock_now_ns() };
 
 	if (!name)
 		return error_set(err, "there is nothing to undo in this project");

@@ -9,7 +9,7 @@ struct applying {
 	const struct store *store;
 	/* NULL with --no-guard. */
 	const struct guard_plan *guard;
-	/* From copies_lock(). */
+	/* COPIES, locked. */
 	int copies_fd;
 	bool with_ignored;
 	bool without_commits;

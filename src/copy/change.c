@@ -27,17 +27,14 @@ static int compare_changes(const void *first, const void *second)
 
 void changes_sort(change_list *changes)
 {
-	if (changes->count)
-		qsort(changes->items, changes->count, sizeof(struct change), compare_changes);
+	list_sort(changes, compare_changes);
 }
 
 struct change *changes_find(const change_list *changes, const char *path, bool directory)
 {
 	struct change wanted = { path, .after.mode = directory ? S_IFDIR : S_IFREG };
 
-	if (!changes->count)
-		return NULL;
-	return bsearch(&wanted, changes->items, changes->count, sizeof wanted, compare_changes);
+	return list_search(changes, &wanted, compare_changes);
 }
 
 char *changes_describe(const change_list *changes)

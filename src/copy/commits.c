@@ -59,8 +59,8 @@ static struct jail copy_jail(const struct copy *copy, size_t repository, int cha
 	list_add(&jail.rows, (struct mount){ MOUNT_READ_ONLY, "/tree", tree });
 	list_add(&jail.rows,
 		 (struct mount){ MOUNT_READ_ONLY, record_objects_inside(repository), objects });
-	list_add(&jail.arguments, text_format("%" PRId64, copy->record.created_ns / 1000000000));
-	list_add(&jail.arguments, own_git_dir(copy, jail.rows.items->source));
+	strings_add(&jail.arguments, text_format("%" PRId64, copy->record.created_ns / 1000000000),
+		    own_git_dir(copy, jail.rows.items->source));
 	jail.in_fd = changed_fd;
 	return jail;
 }
@@ -127,8 +127,7 @@ static void add_tip(const struct copy *copy, strings *tips, const char *line)
 
 	if ((length != 40 && length != 64) || line[length] != ' ' || strings_have(tips, id))
 		return;
-	list_add(tips, take_text(&id));
-	list_add(tips, branch_for(copy, line + length + 1));
+	strings_add(tips, take_text(&id), branch_for(copy, line + length + 1));
 }
 
 static int find_in(const struct copy *copy, size_t repository, const change_list *changes,
@@ -186,8 +185,7 @@ static int deliver(const struct copy *copy, const struct news *news, struct erro
 
 	jail.timeout_s = SLOW_S;
 	jail.in_fd = news->pack_fd;
-	list_each (word, &news->tips)
-		list_add(&jail.arguments, *word);
+	list_append(&jail.arguments, &news->tips);
 	progress_begin("bringing in commits");
 	if (lfs_deliver(copy, repository, err) < 0 || run_for_lines(copy, &jail, &lines, err) < 0)
 		return error_context(err, "cannot add the copy's commits to %s", repository);
@@ -225,8 +223,7 @@ int commits_withdraw(const struct copy *copy, struct error *err)
 
 		struct jail jail = real_jail(copy, repository, MOUNT_WRITABLE, "withdraw");
 
-		list_add(&jail.arguments, words.items[1]);
-		list_add(&jail.arguments, words.items[2]);
+		strings_add(&jail.arguments, words.items[1], words.items[2]);
 		if (jail_run(&jail, err) < 0)
 			return error_context(err, "cannot remove the branch %s", words.items[2]);
 	}

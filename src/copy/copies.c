@@ -49,23 +49,8 @@ copy_list copies_list(int store_fd)
 		if (**name != '.')
 			add_copy(&copies, copies_fd, *name);
 	free(names.items);
-	if (copies.count)
-		qsort(copies.items, copies.count, sizeof *copies.items, compare_ages);
+	list_sort(&copies, compare_ages);
 	return copies;
-}
-
-int copies_lock(const struct store *store, struct error *err)
-{
-	auto_close int path_fd = store_directory(store, COPIES, err);
-
-	if (path_fd < 0)
-		return -1;
-
-	auto_close int fd = file_open(path_fd, ".", O_RDONLY);
-
-	if (fd < 0 || flock(fd, LOCK_EX) < 0)
-		return error_errno(err, "cannot lock %s/" COPIES, store->path);
-	return take_fd(&fd);
 }
 
 int copies_take(int copies_fd, const char *name, struct error *err)

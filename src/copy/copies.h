@@ -11,7 +11,7 @@
  *   NAME/journal/   what `apply` is about to do, or did (journal.h)
  *   .applied/       the copy that was applied last, for `apply --undo`
  *
- * `dev-sandbox --project PROJECT diff NAME` prints a copy's patch, also while it is in use.
+ * Whoever adds, removes or applies a copy holds store_lock() on copies/ itself.
  */
 #pragma once
 
@@ -41,9 +41,6 @@ typedef LIST(struct listed_copy) copy_list;
 
 /* The unapplied copies in the state directory `store_fd`, oldest first. Changes nothing. */
 copy_list copies_list(int store_fd);
-
-/* Opens copies/ and locks it. Whoever adds, removes or applies a copy holds this lock. */
-int copies_lock(const struct store *store, struct error *err);
 
 /* Opens and locks the copy `name`. Fails with EWOULDBLOCK when it is in use. */
 int copies_take(int copies_fd, const char *name, struct error *err);

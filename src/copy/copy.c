@@ -1,21 +1,12 @@
 #include "copy/copy.h"
 
-#include <sched.h>
 #include <string.h>
 #include <sys/file.h>
 
 #include "base/file.h"
-#include "base/identity.h"
 #include "base/path.h"
 #include "base/tree.h"
 #include "copy/progress.h"
-
-void copy_begin(const struct host *host)
-{
-	/* Root has those rights already. Without them, such a file is an error like any other. */
-	if (host->uid != 0 && unshare(CLONE_NEWUSER) == 0)
-		identity_map(host->uid, host->gid);
-}
 
 struct copy copy_at(const struct host *host, const char *name, int dir_fd)
 {
@@ -92,10 +83,8 @@ int copy_remove(int copies_fd, const char *name, struct error *err)
 
 void copy_sweep(int copies_fd)
 {
-	strings names = { 0 };
-	struct error ignored;
+	strings names = file_names(copies_fd, ".");
 
-	file_list(copies_fd, &names);
 	list_each (name, &names) {
 		auto_close int fd = file_open(copies_fd, *name, O_RDONLY | O_DIRECTORY);
 
@@ -103,7 +92,7 @@ void copy_sweep(int copies_fd)
 		if (fd >= 0 && faccessat(fd, COPY_RECORD, F_OK, 0) < 0 &&
 		    flock(fd, LOCK_EX | LOCK_NB) == 0 && faccessat(fd, COPY_RECORD, F_OK, 0) < 0 &&
 		    errno == ENOENT)
-			copy_remove(copies_fd, *name, &ignored);
+			copy_remove(copies_fd, *name, UNREPORTED);
 	}
 	free(names.items);
 }

@@ -1,4 +1,7 @@
-/* One copy, as the commands and the helper work on it. Not for the launcher. */
+/*
+ * One copy, as the commands and the helper work on it, after identity_override_modes(). Not for the
+ * launcher.
+ */
 #pragma once
 
 #include "copy/copies.h"
@@ -16,13 +19,6 @@ struct copy {
 	struct side real;
 	struct side tree;
 };
-
-/*
- * Call it before all below. The sandbox can leave files whose modes deny their own owner, so this
- * enters a user namespace with only the user in it. That gives no right over anyone else's files,
- * and none to programs started from here.
- */
-void copy_begin(const struct host *host);
 
 /* Names the copy that is `dir_fd`, called `name` in copies/. Reads nothing. */
 struct copy copy_at(const struct host *host, const char *name, int dir_fd);

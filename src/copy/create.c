@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "copy/ignore.h"
@@ -9,8 +10,7 @@
 #include "copy/progress.h"
 #include "plan/repository.h"
 
-/* An overlay is no snapshot and cannot be renamed, so a small ignored directory is really copied.
- */
+/* An overlay is no snapshot and cannot be renamed, so a small ignored directory is copied. */
 enum {
 	/* A file counts as one, and one more for each of these. */
 	WEIGHT_UNIT_BYTES = 32 << 10,
@@ -133,8 +133,8 @@ static int note(struct creation *creation, const struct child *child, enum role 
 		return -1;
 	return vault_add(&copy->base,
 			 &(struct entry){ child->path, *version, role != ROLE_SOURCE,
-					  (int64_t)status.st_ino, version_time_ns(status.st_mtim),
-					  version_time_ns(status.st_ctim) });
+					  (int64_t)status.st_ino, clock_ns(status.st_mtim),
+					  clock_ns(status.st_ctim) });
 }
 
 /* The base is made from the tree, so the two agree even if the user is saving the file. */
@@ -254,7 +254,7 @@ int copy_create(struct copy *copy, bool overlays, struct error *err)
 	const char *outside = copy->record.outside;
 	struct stat status;
 
-	copy->record.created_ns = version_now_ns();
+	copy->record.created_ns = clock_now_ns();
 	if (stat(copy->host->project, &status) < 0 ||
 	    mkdirat(copy->dir_fd, COPY_TREE, status.st_mode & ACCESSPERMS) < 0 ||
 	    (outside && mkdirat(copy->dir_fd, COPY_GIT, 0755) < 0) ||

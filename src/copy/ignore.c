@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "copy/record.h"
 #include "guard/index.h"
 
 enum {
@@ -20,9 +19,8 @@ static char *personal_file(const struct host *host)
 	const char *argv[] = { git,	 "config", "--global",		"--includes", "--null",
 			       "--path", "--get",  "core.excludesFile", NULL };
 	struct buffer path = { 0 };
-	struct error ignored;
 
-	if (git && process_capture(&(struct program){ argv }, PATH_MAX, &path, &ignored) == 0)
+	if (git && process_capture(&(struct program){ argv }, PATH_MAX, &path, UNREPORTED) == 0)
 		return path.data;
 	free(path.data);
 	return path_absolute(host->config_dir, "../git/ignore");
@@ -39,7 +37,7 @@ struct ignore ignore_start(const struct host *host)
 
 static char *read_text(const struct side *side, const char *directory, const char *name)
 {
-	auto_free char *whole = side_join(directory, name);
+	auto_free char *whole = path_join(directory, name);
 	const char *path = whole;
 	int root_fd = side_locate(side, &path);
 
@@ -64,9 +62,8 @@ static int compare_paths(const void *a, const void *b)
 /* The paths in the index, sorted; none if that is missing or damaged. */
 static strings tracked_read(int git_fd)
 {
-	strings names = { 0 }, paths = { 0 };
+	strings names = file_names(git_fd, "."), paths = { 0 };
 
-	file_list(git_fd, &names);
 	list_each (name, &names) {
 		if (!text_equal(*name, "index") && !text_after(*name, "sharedindex."))
 			continue;
@@ -76,8 +73,7 @@ static strings tracked_read(int git_fd)
 		index_list(fd, &paths);
 	}
 	free(names.items);
-	if (paths.count)
-		qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+	list_sort(&paths, compare_paths);
 	return paths;
 }
 
@@ -94,7 +90,7 @@ static bool tracked_has(const strings *tracked, const char *path)
 		else
 			high = middle;
 	}
-	return low < tracked->count && record_is_within(tracked->items[low], path);
+	return low < tracked->count && path_below(tracked->items[low], path);
 }
 
 static void enter_work_tree(struct ignore *ignore, const struct side *side)

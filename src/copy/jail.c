@@ -25,17 +25,16 @@ static const char *const system_paths[] = { "/usr", "/bin", "/lib", "/lib64", "/
 
 /* No hook, monitor or transport runs, whatever the repository's config says. */
 static const char *const variables[] = {
-	"GIT_CONFIG_COUNT=2",		"GIT_CONFIG_KEY_0=core.hooksPath",
-	"GIT_CONFIG_VALUE_0=/dev/null", "GIT_CONFIG_KEY_1=core.fsmonitor",
-	"GIT_CONFIG_VALUE_1=",		"GIT_ALLOW_PROTOCOL=none",
-	"GIT_NO_REPLACE_OBJECTS=1",	"GIT_WORK_TREE=/tmp",
+	"GIT_CONFIG_COUNT=2",
+	"GIT_CONFIG_KEY_0=core.hooksPath",
+	"GIT_CONFIG_VALUE_0=/dev/null",
+	"GIT_CONFIG_KEY_1=core.fsmonitor",
+	"GIT_CONFIG_VALUE_1=",
+	"GIT_ALLOW_PROTOCOL=none",
+	"GIT_NO_REPLACE_OBJECTS=1",
+	"GIT_WORK_TREE=/tmp",
+	NULL,
 };
-
-static int share(struct plan *plan, const char *path, struct error *err)
-{
-	return plan_share(plan, (struct mount){ MOUNT_READ_ONLY, .source = path, .origin = ORIGIN },
-			  false, err);
-}
 
 static int make_plan(const struct jail *jail, const char *git, struct plan *plan, struct error *err)
 {
@@ -44,11 +43,12 @@ static int make_plan(const struct jail *jail, const char *git, struct plan *plan
 	*plan = (struct plan){ jail->host, settings.profile, .net.mode = NET_NONE,
 			       .limits.processes = PROCESSES_MAX };
 	settings_add(&settings, &(struct setting){ KEY_HOME, .value = "ephemeral" });
-	if (plan_system(plan, &settings, err) < 0 || share(plan, git, err) < 0 ||
-	    share(plan, path_absolute(git, "../../lib"), err) < 0)
+	if (plan_system(plan, &settings, err) < 0 ||
+	    plan_share_read_only(plan, git, ORIGIN, err) < 0 ||
+	    plan_share_read_only(plan, path_absolute(git, "../../lib"), ORIGIN, err) < 0)
 		return -1;
 	for (size_t i = 0; i < COUNT(system_paths); i++)
-		if (share(plan, system_paths[i], err) < 0)
+		if (plan_share_read_only(plan, system_paths[i], ORIGIN, err) < 0)
 			return -1;
 	list_each (row, &jail->rows) {
 		row->origin = ORIGIN;
@@ -60,14 +60,9 @@ static int make_plan(const struct jail *jail, const char *git, struct plan *plan
 static void make_command(const struct jail *jail, const char *git, const char *script,
 			 struct command *command)
 {
-	const char *start[] = { "/bin/sh", "-ec", script, "sh" };
-
-	for (size_t i = 0; i < COUNT(start); i++)
-		list_add(&command->argv, start[i]);
-	list_each (argument, &jail->arguments)
-		list_add(&command->argv, *argument);
-	for (size_t i = 0; i < COUNT(variables); i++)
-		list_add(&command->env, variables[i]);
+	strings_add(&command->argv, "/bin/sh", "-ec", script, "sh");
+	list_append(&command->argv, &jail->arguments);
+	strings_add_argv(&command->env, variables);
 	list_add(&command->env, text_format("GIT=%s", git));
 	command->directory = "/tmp";
 }
@@ -86,7 +81,7 @@ static int await_exit(int channel_fd, int timeout_s, struct error *err)
 
 	message_notify(channel_fd, SESSION_GO, 0);
 	for (int64_t left_ms; (left_ms = deadline_ms - loop_now_ms()) > 0;) {
-		if (poll(&(struct pollfd){ channel_fd, POLLIN, 0 }, 1, (int)left_ms) <= 0)
+		if (!file_is_ready(channel_fd, POLLIN, left_ms))
 			continue;
 		if (message_receive(channel_fd, &message) <= 0)
 			return error_set(err, ORIGIN " was killed");

@@ -63,17 +63,10 @@ int journal_remove(const struct copy *copy, struct error *err)
 	return 0;
 }
 
-static int open_parent(const struct copy *copy, const char *path)
-{
-	auto_free char *parent = path_parent(path);
-
-	return file_open(copy->real.root_fd, parent, O_PATH | O_DIRECTORY);
-}
-
 void journal_tidy(const struct copy *copy, const change_list *steps)
 {
 	list_each (step, steps) {
-		auto_close int parent_fd = open_parent(copy, step->path);
+		auto_close int parent_fd = file_open_parent(copy->real.root_fd, step->path);
 
 		unlinkat(parent_fd, VERSION_DRAFT, 0);
 	}
@@ -91,7 +84,7 @@ static int set_directory_mode(int parent_fd, const char *name, mode_t mode)
 
 static int perform(const struct copy *copy, const struct change *step)
 {
-	auto_close int parent_fd = open_parent(copy, step->path);
+	auto_close int parent_fd = file_open_parent(copy->real.root_fd, step->path);
 	const char *name = path_name(step->path);
 	bool directory = change_is_directory(step);
 

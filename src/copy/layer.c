@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/identity.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "base/tree.h"
 #include "sandbox/overlay.h"

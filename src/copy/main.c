@@ -11,6 +11,7 @@
 #include <sys/file.h>
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/path.h"
 #include "base/tree.h"
 #include "copy/create.h"
@@ -41,23 +42,18 @@ static int remove_copy(const struct copy *copy, struct error *err)
 static void remove_leftovers(const struct copy *copy)
 {
 	auto_close int copies_fd = open_copies(copy);
-	strings names = { 0 };
 
 	if (flock(copies_fd, LOCK_EX | LOCK_NB) == 0)
 		copy_sweep(copies_fd);
-	file_list(copy->dir_fd, &names);
-	list_each (name, &names)
-		tree_remove(copy->dir_fd, *name);
+	tree_remove_others(copy->dir_fd, ".", &(strings){ 0 });
 }
 
 static int enter_new(struct copy *copy, bool overlays, struct error *err)
 {
-	struct error ignored;
-
 	remove_leftovers(copy);
 	if (copy_create(copy, overlays, err) == 0)
 		return 0;
-	remove_copy(copy, &ignored);
+	remove_copy(copy, UNREPORTED);
 	return -1;
 }
 
@@ -129,7 +125,7 @@ static int run(int argc, char **argv, struct error *err)
 	if (host_probe(&host, err) < 0)
 		return -1;
 	host.project = argv[2];
-	copy_begin(&host);
+	identity_override_modes();
 
 	struct copy copy = copy_at(&host, argv[3], COPY_FD);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "copy/progress.h"
@@ -185,8 +186,8 @@ int merge_changes(struct merge *merge, const change_list *changes, struct error 
 	progress_begin("merging");
 	list_each (change, changes) {
 		progress_step();
-		if ((change_is_directory(change) ? add_directory : add_file)(merge, change, err) <
-		    0)
+		if (change_is_directory(change) ? add_directory(merge, change, err) < 0
+						: add_file(merge, change, err) < 0)
 			return -1;
 	}
 	keep_occupied(merge);
@@ -194,8 +195,7 @@ int merge_changes(struct merge *merge, const change_list *changes, struct error 
 		if (!step->before.mode &&
 		    make_way(merge, step->path, change_is_directory(step), &parents, err) < 0)
 			return -1;
-	list_each (parent, &parents)
-		list_add(&merge->steps, *parent);
+	list_append(&merge->steps, &parents);
 	free(parents.items);
 	changes_sort(&merge->steps);
 	return 0;
@@ -210,10 +210,10 @@ int merge_check_fresh(const struct merge *merge, struct error *err)
 		    S_ISDIR(status.st_mode))
 			continue;
 
-		int64_t changed_ns = version_time_ns(status.st_ctim);
+		int64_t changed_ns = clock_ns(status.st_ctim);
 
 		/* A time in the future is only a file server's clock. */
-		if (changed_ns > merge->started_ns && changed_ns <= version_now_ns())
+		if (changed_ns > merge->started_ns && changed_ns <= clock_now_ns())
 			return error_set(err,
 					 "%s was saved just now, so nothing was changed; try again",
 					 step->path);

@@ -22,19 +22,11 @@ enum part {
 
 static void print_escaped(FILE *out, const char *colour, const char *text, size_t length)
 {
-	fputs(colour, out);
-	for (const char *end = text + length; text < end;) {
-		size_t span = strcspn(text, "\t");
-		auto_free char *piece =
-			text_slice(text, text + span < end ? span : (size_t)(end - text));
-		auto_free char *safe = text_printable(piece);
+	struct buffer safe = { 0 };
 
-		fputs(safe, out);
-		text += span;
-		if (text < end)
-			fputs(*text++ ? "\t" : "\\x00", out);
-	}
-	fputs(*colour ? PLAIN : "", out);
+	buffer_add_printable(&safe, text, length, "\t");
+	fprintf(out, "%s%s%s", colour, length ? safe.data : "", *colour ? PLAIN : "");
+	free(safe.data);
 }
 
 static void print_stat(FILE *out, const char *line, size_t length)

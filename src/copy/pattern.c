@@ -46,8 +46,7 @@ static void add_line(pattern_list *patterns, char *line)
 
 void patterns_add(pattern_list *patterns, const char *text)
 {
-	const char *after_mark = text ? text_after(text, "\xef\xbb\xbf") : "";
-	auto_free char *lines = text_copy(after_mark ? after_mark : text);
+	auto_free char *lines = text_copy(text ? text_skip_mark(text) : "");
 
 	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
 		add_line(patterns, line);

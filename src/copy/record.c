@@ -17,7 +17,7 @@ enum {
 static void add_field(struct buffer *content, char letter, const char *text)
 {
 	buffer_add(content, &letter, 1);
-	buffer_add(content, text, strlen(text) + 1);
+	buffer_add_field(content, text);
 }
 
 struct buffer record_format(const struct record *record)
@@ -138,17 +138,10 @@ bool record_is_plain(const char *path)
 	return *path && strcmp(whole + 1, path) == 0;
 }
 
-bool record_is_within(const char *path, const char *directory)
-{
-	const char *rest = text_after(path, directory);
-
-	return rest && (!*rest || *rest == '/');
-}
-
 bool record_excludes(const struct record *record, const char *path)
 {
 	list_each (excluded, &record->excluded)
-		if (record_is_within(path, *excluded))
+		if (path_below(path, *excluded))
 			return true;
 	return false;
 }

@@ -49,8 +49,6 @@ int record_load(int copy_fd, struct record *record, struct error *err);
 /* Whether `path` is relative, and has no "." or ".." and no needless slash. */
 bool record_is_plain(const char *path);
 
-/* Whether `path` is `directory` or lies in it. */
-bool record_is_within(const char *path, const char *directory);
 /* Whether `path` is excluded, or lies in something that is. */
 bool record_excludes(const struct record *record, const char *path);
 

@@ -1,7 +1,5 @@
 #include "copy/renames.h"
 
-#include <string.h>
-
 #include "copy/scan.h"
 #include "copy/scratch.h"
 
@@ -17,14 +15,14 @@ static int detect(const struct copy *copy, const change_list *changes, rename_li
 {
 	auto_close int fd = scratch_file(copy, err);
 	struct buffer output = { 0 };
-	strings fields = { 0 };
 
 	if (fd < 0 ||
 	    scratch_diff(copy, changes, "--name-status --diff-filter=R -z", fd, err) < 0 ||
 	    scratch_read(fd, SIZE_MAX, &output, err) < 0)
 		return -1;
-	for (size_t at = 0; at < output.length; at += strlen(output.data + at) + 1)
-		list_add(&fields, output.data + at);
+
+	strings fields = buffer_fields(&output);
+
 	for (size_t i = 0; i + 2 < fields.count; i += 3)
 		list_add(renames, (struct rename){ fields.items[i + 1], fields.items[i + 2] });
 	free(fields.items);
@@ -101,8 +99,7 @@ static int follow_user(struct merge *merge, change_list *changes, change_list *g
 					    rename->to));
 		}
 	}
-	list_each (change, &moved)
-		list_add(changes, *change);
+	list_append(changes, &moved);
 	changes_sort(changes);
 	return 0;
 }

@@ -70,9 +70,8 @@ static bool remove_layer(const struct seccomp_notif *call, const char *project, 
 	if (!path || !*path)
 		return false;
 
-	auto_free char *parent = path_parent(path);
 	auto_close int upper_fd = file_open(tree_fd, path, O_RDONLY | O_DIRECTORY);
-	auto_close int parent_fd = file_open(tree_fd, parent, O_PATH);
+	auto_close int parent_fd = file_open_parent(tree_fd, path);
 
 	/* What is left in it is whiteouts. */
 	return fgetxattr(upper_fd, LAYER_MARK, NULL, 0) > 0 && is_empty_overlay(fd) &&

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/file.h"
+#include "base/clock.h"
+#include "base/path.h"
 #include "copy/ignore.h"
 #include "copy/layer.h"
 #include "copy/progress.h"
@@ -36,11 +37,10 @@ static bool is_untouched(const struct vault *base, const struct entry *entry,
 {
 	if (entry->version.mode != now->mode || S_ISDIR(now->mode))
 		return entry->version.mode == now->mode;
-	if (entry->version.size != now->size ||
-	    entry->modified_ns != version_time_ns(status->st_mtim))
+	if (entry->version.size != now->size || entry->modified_ns != clock_ns(status->st_mtim))
 		return false;
 	return entry->ignored || (entry->inode == (int64_t)status->st_ino &&
-				  entry->changed_ns == version_time_ns(status->st_ctim) &&
+				  entry->changed_ns == clock_ns(status->st_ctim) &&
 				  entry->changed_ns < base->written_ns);
 }
 
@@ -48,7 +48,7 @@ static bool is_untouched(const struct vault *base, const struct entry *entry,
 static bool leads_to_excluded(const struct record *record, const char *directory)
 {
 	list_each (path, &record->excluded)
-		if (record_is_within(*path, directory))
+		if (path_below(*path, directory))
 			return true;
 	return false;
 }
@@ -141,7 +141,7 @@ static bool is_in_git(const struct copy *copy, const char *path)
 	auto_free char *framed = text_format("/%s/", path);
 
 	list_each (repository, &copy->record.repositories)
-		if (record_is_within(path, *repository))
+		if (path_below(path, *repository))
 			return true;
 	return *path == '/' || strcasestr(framed, "/.git/");
 }

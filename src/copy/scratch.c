@@ -6,6 +6,7 @@
 #include <sys/sendfile.h>
 
 #include "base/file.h"
+#include "base/git.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/tree.h"
@@ -40,25 +41,15 @@ bool scratch_is_too_large(const struct change *change)
 	       (change->before.size > SCRATCH_SIZE_MAX || change->after.size > SCRATCH_SIZE_MAX);
 }
 
-/* Returns git's exit status. Naming a `repository` keeps git from looking for one. */
+/* Returns git's exit status. */
 static int run_git(const struct copy *copy, const char *repository, const char *words,
 		   const int *fds, size_t fd_count, struct error *err)
 {
-	auto_free char *git = host_find_program(copy->host, "git");
-	auto_free char *variable = text_format("GIT_DIR=%s", repository);
-	const char *env[] = { variable, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", NULL };
-	strings argv = { 0 }, rest = text_split(words, " ");
+	struct program git = { .fds = fds, .fd_count = fd_count };
 
-	if (!git)
-		return error_set(err, "this needs git, which is not on PATH; install it");
-	list_add(&argv, git);
-	list_each (word, &rest)
-		list_add(&argv, *word);
-
-	pid_t pid = process_start(&(struct program){ argv.items, env, NULL, fds, fd_count }, err);
-
-	free(argv.items);
-	return pid < 0 ? -1 : process_wait(pid);
+	if (git_prepare(copy->host, repository, text_split(words, " ").items, &git, err) < 0)
+		return -1;
+	return process_run(&git, err);
 }
 
 /* One file as git fast-import reads it. A sandbox may be changing it meanwhile. */
@@ -173,7 +164,7 @@ int scratch_merge(const struct copy *copy, const struct version *base, const str
 	if (out_fd < 0 || ours_fd < 0 || base_fd < 0 || theirs_fd < 0)
 		return -1;
 
-	int status = run_git(copy, "/dev/null",
+	int status = run_git(copy, GIT_NO_REPOSITORY,
 			     "merge-file --stdout /proc/self/fd/3 /proc/self/fd/4 /proc/self/fd/5",
 			     (int[]){ -1, out_fd, -1, ours_fd, base_fd, theirs_fd }, 6, err);
 

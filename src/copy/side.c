@@ -25,11 +25,6 @@ int side_open(const struct side *side, const char *path, int flags)
 	return file_open(root_fd, path, flags);
 }
 
-char *side_join(const char *directory, const char *name)
-{
-	return *directory ? path_join(directory, name) : text_copy(name);
-}
-
 static int compare_children(const void *a, const void *b)
 {
 	return strcmp(((const struct child *)a)->name, ((const struct child *)b)->name);
@@ -42,17 +37,15 @@ static int read_children(DIR *directory, const char *path, size_t limit, child_l
 
 		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
 			continue;
-		if (children->count == limit) {
-			errno = E2BIG;
-			return -1;
-		}
+		if (children->count == limit)
+			return error_code(E2BIG);
 		if (fstatat(dirfd(directory), entry->d_name, &child.status,
 			    AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT) < 0) {
 			if (errno == ENOENT)
 				continue;
 			return -1;
 		}
-		child.path = side_join(path, entry->d_name);
+		child.path = path_join(path, entry->d_name);
 		child.name = path_name(child.path);
 		list_add(children, child);
 	}
@@ -71,18 +64,14 @@ int side_list(const struct side *side, const char *path, size_t limit, child_lis
 	int result = read_children(directory, path, limit, children), cause = errno;
 
 	closedir(directory);
-	if (children->count)
-		qsort(children->items, children->count, sizeof(struct child), compare_children);
+	list_sort(children, compare_children);
 	errno = cause;
 	return result;
 }
 
 const struct child *side_child(const child_list *children, const char *name)
 {
-	if (!children->count)
-		return NULL;
-	return bsearch(&(struct child){ .name = name }, children->items, children->count,
-		       sizeof(struct child), compare_children);
+	return list_search(children, &(struct child){ .name = name }, compare_children);
 }
 
 bool side_is_git(const char *name)

@@ -29,9 +29,6 @@ typedef LIST(struct child) child_list;
 int side_locate(const struct side *side, const char **path);
 int side_open(const struct side *side, const char *path, int flags);
 
-/* DIRECTORY/NAME, where "" is the project. Allocated. */
-char *side_join(const char *directory, const char *name);
-
 /* A directory's entries by name, unless there are more than `limit` (E2BIG). Fails with errno. */
 int side_list(const struct side *side, const char *path, size_t limit, child_list *children);
 const struct child *side_child(const child_list *children, const char *name);

@@ -11,7 +11,7 @@ static char *describe(const struct findings *findings, const struct commits *com
 	auto_free char *files = changes_describe(&findings->changes);
 	struct buffer text = { 0 };
 
-	buffer_format(&text, "%s", files);
+	buffer_add_text(&text, files);
 	if (commits->count)
 		buffer_format(&text, "%s%zu commit%s", text.length ? ", " : "", commits->count,
 			      commits->count == 1 ? "" : "s");

@@ -1,6 +1,8 @@
 #include "copy/unbased.h"
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "copy/layer.h"
 
 int unbased_add(const struct copy *copy, const char *path, const struct version *now,
@@ -18,10 +20,9 @@ int unbased_add(const struct copy *copy, const char *path, const struct version 
 	if (equal || (before.mode && !S_ISDIR(before.mode) && !version_has_content(&before)))
 		return 0;
 	changes_add(changes, path, before, *now);
-	changes->items[first].contested =
-		version_has_content(&before) &&
-		(file_status(copy->real.root_fd, path, &status) < 0 ||
-		 version_time_ns(status.st_ctim) > copy->record.created_ns);
+	changes->items[first].contested = version_has_content(&before) &&
+					  (file_status(copy->real.root_fd, path, &status) < 0 ||
+					   clock_ns(status.st_ctim) > copy->record.created_ns);
 	return 0;
 }
 
@@ -43,7 +44,7 @@ static int add_child(const struct copy *copy, const struct child *child, const c
 		     change_list *changes, struct error *err)
 {
 	struct version real = version_of(copy->real.root_fd, child->path, &child->status);
-	const char *place = *directory ? side_join(directory, child->name) : "";
+	const char *place = *directory ? path_join(directory, child->name) : "";
 	/* What the copy has of its own there. Where nothing shows, it is as if deleted. */
 	mode_t above = *place ? in_tree(copy, place).mode : S_IFCHR;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "copy/record.h"
@@ -76,7 +77,7 @@ int vault_add(struct vault *vault, const struct entry *entry)
 		      " ",
 		      entry->ignored, version.mode, version.size, version.offset, version.stored,
 		      entry->inode, entry->modified_ns, entry->changed_ns);
-	buffer_add(&vault->list, entry->path, strlen(entry->path) + 1);
+	buffer_add_field(&vault->list, entry->path);
 	vault->added++;
 	return 0;
 }
@@ -149,7 +150,7 @@ int vault_load(struct vault *vault, int parent_fd, const char *name)
 	if (fd < 0 || fstat(fd, &status) < 0 || file_read(fd, SIZE_MAX, list) < 0 ||
 	    (vault->pack_fd = file_open(vault->dir_fd, PACK_FILE, O_RDONLY)) < 0)
 		return -1;
-	vault->written_ns = version_time_ns(status.st_mtim);
+	vault->written_ns = clock_ns(status.st_mtim);
 	for (size_t at = 0; at < list->length; at += strlen(list->data + at) + 1)
 		if (take_entry(vault, list->data + at) < 0)
 			return -1;
@@ -163,8 +164,5 @@ static int compare_with_entry(const void *path, const void *entry)
 
 const struct entry *vault_find(const struct vault *vault, const char *path)
 {
-	if (!vault->entries.count)
-		return NULL;
-	return bsearch(path, vault->entries.items, vault->entries.count, sizeof(struct entry),
-		       compare_with_entry);
+	return list_search(&vault->entries, path, compare_with_entry);
 }

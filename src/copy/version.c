@@ -11,20 +11,6 @@
 
 #include "base/file.h"
 
-int64_t version_time_ns(struct timespec time)
-{
-	/* The sandbox can give a file any time, so this may wrap. */
-	return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
-}
-
-int64_t version_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return version_time_ns(now);
-}
-
 struct version version_of(int root_fd, const char *path, const struct stat *status)
 {
 	return (struct version){ status->st_mode & (S_IFMT | ACCESSPERMS), status->st_size,
@@ -145,22 +131,11 @@ int version_open(const struct version *version)
 
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return -1;
-	if (!S_ISREG(status.st_mode)) {
-		errno = EINVAL;
-		return -1;
-	}
+	if (!S_ISREG(status.st_mode))
+		return error_code(EINVAL);
 	if (!is_plain_file(version) && (version_write(version, fd) < 0 || lseek(fd, 0, SEEK_SET)))
 		return -1;
 	return take_fd(&fd);
-}
-
-static int take_back(int dir_fd, const char *name)
-{
-	int cause = errno;
-
-	unlinkat(dir_fd, name, 0);
-	errno = cause;
-	return -1;
 }
 
 int version_create(const struct version *version, int dir_fd, const char *name,
@@ -180,7 +155,7 @@ int version_create(const struct version *version, int dir_fd, const char *name,
 	if (fd < 0)
 		return -1;
 	if (version_write(version, fd) < 0 || fchmod(fd, version->mode & ACCESSPERMS) < 0)
-		return take_back(dir_fd, name);
+		return file_abandon(dir_fd, name);
 	return times ? futimens(fd, times) : 0;
 }
 
@@ -189,8 +164,9 @@ int version_replace(const struct version *version, int dir_fd, const char *name)
 	unlinkat(dir_fd, VERSION_DRAFT, 0);
 	if (version_create(version, dir_fd, VERSION_DRAFT, NULL) < 0)
 		return -1;
-	return renameat(dir_fd, VERSION_DRAFT, dir_fd, name) < 0 ? take_back(dir_fd, VERSION_DRAFT)
-								 : 0;
+	return renameat(dir_fd, VERSION_DRAFT, dir_fd, name) < 0
+		       ? file_abandon(dir_fd, VERSION_DRAFT)
+		       : 0;
 }
 
 static int same_bytes(int a_fd, int b_fd)

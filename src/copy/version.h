@@ -27,10 +27,6 @@ struct version {
 	int64_t stored;
 };
 
-/* A file's time, and the present on the same clock. */
-int64_t version_time_ns(struct timespec time);
-int64_t version_now_ns(void);
-
 struct version version_of(int root_fd, const char *path, const struct stat *status);
 /* What is at `path` now. Nothing is, behind a link or a file. */
 int version_find(int root_fd, const char *path, struct version *version);
@@ -38,15 +34,13 @@ int version_find(int root_fd, const char *path, struct version *version);
 /* Whether it is a file or a link. */
 bool version_has_content(const struct version *version);
 
-/* Puts a small version's content in `bytes`, which has none yet. Returns what to free afterwards,
- * or NULL. */
+/* Loads a small version's content into `bytes`. Returns what to free afterwards, or NULL. */
 char *version_load(struct version *version);
 /* Gives an empty regular file the content, by sharing blocks where that is possible. */
 int version_write(const struct version *version, int fd);
 /* A regular file with the content, to read from its start. */
 int version_open(const struct version *version);
-/* Creates a file or link at `name`, where nothing is, or else leaves nothing. `times` may be NULL.
- */
+/* Creates a file or link at `name`, where nothing is, or leaves nothing. `times` may be NULL. */
 int version_create(const struct version *version, int dir_fd, const char *name,
 		   const struct timespec times[2]);
 /* Puts it at `name` in one step. A kill may leave VERSION_DRAFT behind in `dir_fd`. */

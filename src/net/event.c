@@ -1,6 +1,5 @@
 #include "net/event.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define UNKNOWN "."

@@ -198,9 +198,7 @@ int plan_agent_notes(struct plan *plan, struct error *err)
 		    plan_net_endpoint(plan, url, FROM_SETTINGS, err) < 0)
 			return -1;
 		if (name && getenv(name) && !plan_getenv(plan, name))
-			list_add(&plan->variables,
-				 (struct variable){ name, getenv(name), FROM_SETTINGS, true,
-						    plan->variables.count });
+			plan_setenv_secret(plan, name, getenv(name), FROM_SETTINGS);
 	}
 	plan->agent.has_key |= stamp_find(notes, "logged-in") != NULL;
 	plan->agent.generation = stamp_find(notes, "generation");
@@ -289,10 +287,7 @@ static void add_reindex(struct plan *plan, const struct setting *script)
 
 	if (!script || !agent->program)
 		return;
-	list_add(&agent->reindex, "/bin/sh");
-	list_add(&agent->reindex, "-c");
-	list_add(&agent->reindex, script->value);
-	list_add(&agent->reindex, agent->program);
+	strings_add(&agent->reindex, "/bin/sh", "-c", script->value, agent->program);
 	list_each (word, &agent->reindex)
 		add_aside(&agent->transcripts, script, "", *word);
 }

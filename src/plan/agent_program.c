@@ -49,12 +49,6 @@ static const char *find_interpreter(const char *real)
 	return NULL;
 }
 
-static int share(struct plan *plan, const char *path, struct error *err)
-{
-	return plan_share(plan, (struct mount){ MOUNT_READ_ONLY, .source = path, .origin = ORIGIN },
-			  false, err);
-}
-
 /* The program's path if it is in the profile's own `path`, as Nix brings it; otherwise `name`. */
 static const char *in_profile_path(const struct host *host, const struct settings *settings,
 				   const char *name)
@@ -86,7 +80,7 @@ static int share_program(struct plan *plan, const struct settings *settings, con
 
 	if (resolved.failure || !resolved.file)
 		return 0;
-	if (share(plan, path, err) < 0)
+	if (plan_share_read_only(plan, path, ORIGIN, err) < 0)
 		return -1;
 	/* The sandbox could have written that, and its first line. */
 	if (path_below(resolved.path, host->project))
@@ -96,7 +90,8 @@ static int share_program(struct plan *plan, const struct settings *settings, con
 	const char *tree = find_tree(path, resolved.path), *ignored;
 	const char *interpreter = find_interpreter(resolved.path);
 
-	if (tree && !path_below(host->home, tree) && share(plan, tree, err) < 0)
+	if (tree && !path_below(host->home, tree) &&
+	    plan_share_read_only(plan, tree, ORIGIN, err) < 0)
 		return -1;
 	return interpreter ? share_program(plan, settings, interpreter, depth + 1, &ignored, err)
 			   : 0;
@@ -145,8 +140,7 @@ strings program_words(const struct host *host, const struct settings *settings, 
 	strings words = { 0 };
 
 	if (setting)
-		list_each (word, &setting->words)
-			list_add(&words, *word);
+		list_append(&words, &setting->words);
 
 	const char **own = agent ? find_agent(settings, &words) : NULL;
 
@@ -182,8 +176,7 @@ static void add_arguments(strings *argv, const struct settings *settings,
 {
 	settings_each (flags, settings, KEY_AGENT_UNATTENDED)
 		add_flags(argv, flags, arguments);
-	for (; *arguments; arguments++)
-		list_add(argv, *arguments);
+	strings_add_argv(argv, arguments);
 }
 
 bool program_nests(const struct plan *plan, const struct settings *settings)
@@ -206,13 +199,10 @@ static void add_missing_check(strings *argv, const struct settings *settings, co
 {
 	const char *install = settings_text(settings, KEY_AGENT_INSTALL, NULL);
 
-	if (!install)
-		return;
-	list_add(argv, "/bin/sh");
-	list_add(argv, "-c");
-	list_add(argv, if_installed);
-	list_add(argv,
-		 text_format("dev-sandbox: %s is not on PATH; install it with: %s", name, install));
+	if (install)
+		strings_add(argv, "/bin/sh", "-c", if_installed,
+			    text_format("dev-sandbox: %s is not on PATH; install it with: %s", name,
+					install));
 }
 
 int plan_program(struct plan *plan, const struct settings *settings, struct error *err)

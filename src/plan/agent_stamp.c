@@ -103,9 +103,9 @@ int stamp_write(const struct agent_job *job, const strings *entries, struct erro
 	auto_free char *first = heading(job);
 	struct buffer stamp = { 0 };
 
-	buffer_add(&stamp, first, strlen(first) + 1);
+	buffer_add_field(&stamp, first);
 	list_each (entry, entries)
-		buffer_add(&stamp, *entry, strlen(*entry) + 1);
+		buffer_add_field(&stamp, *entry);
 
 	auto_free char *data = stamp.data;
 

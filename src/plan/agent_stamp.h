@@ -1,8 +1,7 @@
 /*
  * A stamp lists the files that a job's result depends on, so the launcher can tell with one stat
  * each that there is nothing to do. Its entries end with NULs: the format and the job's key, then
- * "SIGNATURE PATH" for a file, or "#NAME=VALUE" for a note. It is a cache: any other is out of
- * date.
+ * "SIGNATURE PATH" for a file, or "#NAME=VALUE" for a note. A stamp of another format is stale.
  */
 #pragma once
 

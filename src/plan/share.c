@@ -107,8 +107,7 @@ int plan_share(struct plan *plan, struct mount mount, bool required, struct erro
 		if (same_path)
 			plan_add(plan, *link);
 	}
-	/* A dotfile that leads into the project is there already, and git must be free to change
-	 * it. */
+	/* A dotfile that leads into the project is there already, and must stay writable. */
 	if (same_path && path_below(resolved.path, project) && !path_below(spelled, project))
 		return 1;
 	mount.source = resolved.path;

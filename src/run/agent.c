@@ -22,8 +22,7 @@ enum {
 	/* An agent gives up two seconds after its token is refused. */
 	LOGIN_INTERVAL_MS = 250,
 	TRANSCRIPTS_INTERVAL_MS = 3000,
-	/* How many old transcripts and directories one look compares; see
-	 * have_transcripts_changed(). */
+	/* How many old files one look compares; see have_transcripts_changed(). */
 	COMPARED_AT_LEAST = 24,
 	COMPARED_PER_MS = 4,
 	/* With less left than this, the launch waits for a new token. */
@@ -68,10 +67,8 @@ static void add_import(struct plan *plan)
 {
 	struct step import = { 0 };
 
-	list_add(&import.argv, AGENT_HELPER_INSIDE);
-	list_add(&import.argv, "import");
-	list_add(&import.argv, plan->host->home);
-	list_add(&import.argv, plan->agent.generation);
+	strings_add(&import.argv, AGENT_HELPER_INSIDE, "import", plan->host->home,
+		    plan->agent.generation);
 	/* First, since a setup script may use the agent. */
 	list_add(&plan->steps, import);
 	memmove(plan->steps.items + 1, plan->steps.items, (plan->steps.count - 1) * sizeof import);
@@ -106,9 +103,7 @@ static bool look_at_login(const struct plan *plan, int64_t *seconds_left)
 	bool renewable = settings_last(&rules, KEY_AGENT_REFRESH) && plan->net.mode != NET_NONE;
 
 	*seconds_left = expiry && renewable ? expiry - time(NULL) : INT64_MAX;
-	list_each (each, &notes)
-		free((char *)*each);
-	free(notes.items);
+	strings_free(&notes);
 	return current;
 }
 
@@ -136,7 +131,6 @@ static int prepare_login(const struct plan *plan, struct error *err)
 {
 	const struct agent_job *job = &plan->agent.login;
 	bool needed = plan->agent.needs_login && !plan->agent.has_key;
-	struct error ignored;
 	int64_t left;
 
 	if (needed && !agent_is_logged_in(&plan->agent) &&
@@ -149,7 +143,7 @@ static int prepare_login(const struct plan *plan, struct error *err)
 	}
 	if (!needed || left >= USABLE_SECONDS)
 		return 0;
-	run_job(plan, job, "refresh", &ignored);
+	run_job(plan, job, "refresh", UNREPORTED);
 	look_at_login(plan, &left);
 	if (left >= USABLE_SECONDS)
 		return 0;
@@ -179,10 +173,9 @@ static bool have_transcripts_changed(const struct agent_job *job)
 void agent_share_transcripts(const struct plan *plan)
 {
 	const struct agent_job *job = &plan->agent.transcripts;
-	struct error ignored;
 
 	if (have_transcripts_changed(job))
-		run_job(plan, job, "transcripts", &ignored);
+		run_job(plan, job, "transcripts", UNREPORTED);
 }
 
 static void prepare_transcripts(struct plan *plan)
@@ -216,7 +209,6 @@ static bool is_busy(pid_t *pid)
 static void on_login_due(struct watch *watch, short ready)
 {
 	const struct plan *plan = watch->context;
-	struct error ignored;
 	int64_t left;
 
 	watch->deadline_ms = loop_now_ms() + LOGIN_INTERVAL_MS;
@@ -235,19 +227,18 @@ static void on_login_due(struct watch *watch, short ready)
 		helpers.next_refresh = time(NULL) + helpers.retry_seconds;
 	}
 	helpers.login_pid = job_start(plan->host, &plan->agent.login,
-				      current ? "refresh" : "publish", true, &ignored);
+				      current ? "refresh" : "publish", true, UNREPORTED);
 }
 
 static void on_transcripts_due(struct watch *watch, short ready)
 {
 	const struct plan *plan = watch->context;
-	struct error ignored;
 
 	watch->deadline_ms = loop_now_ms() + TRANSCRIPTS_INTERVAL_MS;
 	if (!is_busy(&helpers.transcripts_pid) &&
 	    have_transcripts_changed(&plan->agent.transcripts))
 		helpers.transcripts_pid = job_start(plan->host, &plan->agent.transcripts,
-						    "transcripts", true, &ignored);
+						    "transcripts", true, UNREPORTED);
 }
 
 static int started(struct run *run, struct error *err)

@@ -1,7 +1,6 @@
 /* Has the helper (copy/main.c) make the copy, adds the rows that it needs, and holds its lock. */
 #include <poll.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -17,7 +16,7 @@ static int copy_fd = -1;
 static int take_copy(struct run *run, struct error *err)
 {
 	struct copy_plan *copy = &run->plan->copy;
-	auto_close int copies_fd = copies_lock(&run->store, err);
+	auto_close int copies_fd = store_lock(&run->store, COPIES, err);
 
 	if (copies_fd < 0)
 		return -1;
@@ -66,7 +65,6 @@ static bool keeps_apart(const struct mount *mount)
 static int enter(const struct plan *plan, struct error *err)
 {
 	struct record wanted = { plan->copy.name, .outside = plan->copy.outside };
-	auto_close int fd = memfd_create("record", MFD_CLOEXEC);
 
 	list_each (mount, &plan->mounts) {
 		const char *rest = path_below(mount->target, plan->host->project);
@@ -82,9 +80,9 @@ static int enter(const struct plan *plan, struct error *err)
 			list_add(&wanted.guarded, text_format("%c%s", rule->kind, rule->text));
 
 	struct buffer content = record_format(&wanted);
+	auto_close int fd = file_in_memory(content.data, content.length);
 
-	if (fd < 0 || file_write(fd, content.data, content.length) < 0 ||
-	    lseek(fd, 0, SEEK_SET) < 0)
+	if (fd < 0)
 		return error_errno(err, "cannot describe the copy");
 	return run_helper(plan, "enter", fd, err);
 }

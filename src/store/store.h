@@ -34,8 +34,7 @@ bool store_exists(const struct host *host, const char *project);
 /* The nearest project with a state that the real `path` lies in, allocated; or NULL. */
 char *store_project_around(const struct host *host, const char *path);
 
-/* Opens a directory of the state (O_PATH), or with "" the state, and creates nothing. Sets errno.
- */
+/* Opens a directory of the state (O_PATH), with "" the state. Creates nothing, and sets errno. */
 int store_look(const struct host *host, const char *name);
 
 /* Opens the project's state, creating it at first use, and marks it as in use until exit. */

@@ -4,7 +4,6 @@
  */
 #include "web/proxy.h"
 
-#include <ctype.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
 #include <string.h>

@@ -19,8 +19,7 @@ static void add_ports(struct visit *visit, const struct running *running, const 
 	list_each (port, &ports) {
 		const char *url = web_url(visit->server, name, port->inside);
 
-		/* The dev URL wants to know that the link is ours, and must not learn the secret.
-		 */
+		/* The dev URL must see that the link is ours, and not learn the secret. */
 		html_add(
 			&visit->content,
 			"<p class=port><a href='%s/' target=_blank rel=noopener "

@@ -1,7 +1,6 @@
 #include "cli/launcher/help.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "cli/shared/verbs.h"
 #include "config/layers.h"

@@ -1,7 +1,6 @@
 #include "cli/shared/launch.h"
 
 #include "base/file.h"
-#include "base/path.h"
 #include "config/trust.h"
 #include "plan/env.h"
 #include "run/agent.h"

@@ -7,7 +7,6 @@
 #include "net/gateway/join.h"
 #include "net/gateway/names.h"
 #include "net/gateway/relay.h"
-#include "net/socket.h"
 
 #define TUNNEL_READY "HTTP/1.1 200 Connected\r\n\r\n"
 

@@ -5,7 +5,6 @@
 #include <resolv.h>
 #include <stdatomic.h>
 
-#include "base/memory.h"
 #include "net/gateway/child.h"
 #include "net/gateway/confine.h"
 

@@ -1,7 +1,6 @@
 #include "net/gateway/resolver.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "net/socket.h"
