@@ -29,7 +29,28 @@ struct sides {
 	entry_list now;
 };
 
-/* Replaces a config by git's own protocol, unless it is no longer `expected`. */
+/* In one write, with blank lines over the rest, so that a reader or a kill finds it whole. */
+static bool overwrite(int dir_fd, const char *name, size_t old_length,
+		      const struct guard_entry *wanted)
+{
+	auto_close int fd = file_open(dir_fd, name, O_WRONLY);
+	struct buffer padded = { 0 };
+
+	buffer_add(&padded, wanted->content, wanted->length);
+	while (padded.length < old_length)
+		buffer_add(&padded, "\n", 1);
+
+	auto_free char *text = padded.data;
+
+	return fd >= 0 && file_write(fd, text, padded.length) == 0 &&
+	       ftruncate(fd, (off_t)wanted->length) == 0 && fdatasync(fd) == 0;
+}
+
+/*
+ * Replaces a config under git's own lock, unless it is no longer `expected`. The host's is written
+ * in place: a rename would uncover it for an instant, whenever the sandbox chose to have a setting
+ * flow back. Only a write that failed is mended by one.
+ */
 static bool replace_config(int dir_fd, const char *name, const struct guard_entry *expected,
 			   const struct guard_entry *wanted)
 {
@@ -43,13 +64,18 @@ static bool replace_config(int dir_fd, const char *name, const struct guard_entr
 			return false;
 		nanosleep(&(struct timespec){ .tv_nsec = LOCK_PAUSE_NS }, NULL);
 	}
-	if (entry_read(dir_fd, name, SNAPSHOT_FILE_MAX, &found) && entry_same(&found, expected) &&
-	    file_write(fd, wanted->content, wanted->length) == 0 &&
-	    fchmod(fd, wanted->mode & 0777) == 0 && fdatasync(fd) == 0 &&
-	    renameat(dir_fd, lock, dir_fd, name) == 0)
+
+	bool ready = entry_read(dir_fd, name, SNAPSHOT_FILE_MAX, &found) &&
+		     entry_same(&found, expected) &&
+		     file_write(fd, wanted->content, wanted->length) == 0 &&
+		     fchmod(fd, wanted->mode & 0777) == 0 && fdatasync(fd) == 0;
+	bool written = ready && text_equal(name, OWN_HOST_CONFIG) &&
+		       overwrite(dir_fd, name, found.length, wanted);
+
+	if (ready && !written && renameat(dir_fd, lock, dir_fd, name) == 0)
 		return true;
 	unlinkat(dir_fd, lock, 0);
-	return false;
+	return written;
 }
 
 /* Whatever the sandbox has put in the way is its own, and gives way. */
@@ -111,7 +137,8 @@ static bool merge_configs(struct sides *sides, struct guard_entry host, struct g
 		list_add(&by_host, "core.filemode");
 	new_inside.mode = host.mode;
 	list_each (key, &by_sandbox)
-		if (!strings_have(&by_host, *key) && policy_flows(&change, *key))
+		if (host.mode & S_IWUSR && !strings_have(&by_host, *key) &&
+		    policy_flows(&change, *key))
 			list_add(&flowing, *key);
 	if (by_host.count &&
 	    (!gitconfig_adopt(site, &new_inside, &by_host, &change.before) ||
