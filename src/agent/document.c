@@ -108,8 +108,7 @@ static void select_into(json_t *found, json_t *tree, const char *key)
 	auto_free char *pattern = text_slice(key, (size_t)(dot - key));
 	json_t *value;
 
-	json_object_foreach(tree, name, value)
-	{
+	json_object_foreach (tree, name, value) {
 		if (fnmatch(pattern, name, 0) != 0)
 			continue;
 		if (*dot)
@@ -143,8 +142,7 @@ static json_t *as_set(json_t *list)
 	json_t *set = json_object(), *element;
 	size_t index;
 
-	json_array_foreach(list, index, element)
-	{
+	json_array_foreach (list, index, element) {
 		auto_free char *key = must(json_dumps(element, JSON_ENCODE_ANY | JSON_SORT_KEYS));
 
 		json_object_set(set, key, element);
@@ -160,13 +158,11 @@ static json_t *merge_lists(json_t *our_list, json_t *base_list, json_t *their_li
 	const char *key;
 
 	/* A list that was rewritten, such as a command's arguments, does not take additions. */
-	json_object_foreach(base, key, element)
-	{
+	json_object_foreach (base, key, element) {
 		if (!json_object_get(ours, key) && !json_object_get(theirs, key))
 			return merged;
 	}
-	json_object_foreach(ours, key, element)
-	{
+	json_object_foreach (ours, key, element) {
 		if (!json_object_get(base, key) && !json_object_get(theirs, key))
 			json_array_append(merged, element);
 	}
@@ -178,8 +174,7 @@ void document_merge(json_t *ours, json_t *base, json_t *theirs)
 	const char *name;
 	json_t *value;
 
-	json_object_foreach(base, name, value)
-	{
+	json_object_foreach (base, name, value) {
 		json_t *own = json_object_get(ours, name);
 
 		if (json_object_get(theirs, name))
@@ -189,8 +184,7 @@ void document_merge(json_t *ours, json_t *base, json_t *theirs)
 		if (!json_is_object(value) || !json_object_size(own))
 			json_object_del(ours, name);
 	}
-	json_object_foreach(theirs, name, value)
-	{
+	json_object_foreach (theirs, name, value) {
 		json_t *own = json_object_get(ours, name), *before = json_object_get(base, name);
 
 		if (json_equal(before, value))

@@ -24,9 +24,9 @@ static void empty_secrets(const struct settings *rules, json_t *tree)
 	json_t *value;
 	size_t index;
 
-	json_array_foreach(tree, index, value) empty_secrets(rules, value);
-	json_object_foreach(tree, name, value)
-	{
+	json_array_foreach (tree, index, value)
+		empty_secrets(rules, value);
+	json_object_foreach (tree, name, value) {
 		empty_secrets(rules, value);
 		settings_each (secret, rules, KEY_AGENT_SECRET)
 			if (fnmatch(secret->second, name, 0) == 0)

@@ -35,8 +35,7 @@ static void keep_own_entries(json_t *table, const char *project)
 	json_t *value;
 	void *next;
 
-	json_object_foreach_safe(table, next, name, value)
-	{
+	json_object_foreach_safe (table, next, name, value) {
 		if (*name != '/' || !path_below(name, project))
 			json_object_del(table, name);
 	}
@@ -53,8 +52,7 @@ static void keep_own_elements(struct work *work, json_t *table, const char *fiel
 	json_t *list;
 	void *next;
 
-	json_object_foreach_safe(table, next, name, list)
-	{
+	json_object_foreach_safe (table, next, name, list) {
 		for (size_t i = json_array_size(list); i-- > 0;) {
 			json_t *element = json_array_get(list, i);
 			const char *owner = json_string_value(json_object_get(element, field));
@@ -90,7 +88,8 @@ static void name_project(json_t *tree, const char *project)
 	const char *name;
 	json_t *value;
 
-	json_object_foreach(tree, name, value) name_project(value, project);
+	json_object_foreach (tree, name, value)
+		name_project(value, project);
 	if ((value = json_object_get(tree, PROJECT_KEY))) {
 		json_object_set(tree, project, value);
 		json_object_del(tree, PROJECT_KEY);
@@ -149,8 +148,7 @@ static void apply_to_keys(struct work *work, const struct setting *rule, const c
 	json_t *value;
 	size_t index;
 
-	json_array_foreach(found, index, value)
-	{
+	json_array_foreach (found, index, value) {
 		if (rule->key == KEY_AGENT_ANONYMOUS)
 			remove_credentials(value);
 		else if (rule->key == KEY_AGENT_PER_PROJECT && parts.count > 1)

@@ -195,15 +195,13 @@ static void write_table(json_t *table, const char *path, struct buffer *out)
 	json_t *value, *element;
 	size_t index;
 
-	json_object_foreach(table, name, value)
-	{
+	json_object_foreach (table, name, value) {
 		auto_free char *key = written_name(name);
 
 		if (json_is_string(value))
 			buffer_format(out, "%s = %s\n", key, json_string_value(value));
 	}
-	json_object_foreach(table, name, value)
-	{
+	json_object_foreach (table, name, value) {
 		auto_free char *key = written_name(name);
 		auto_free char *below = text_format("%s%s%s", path, *path ? "." : "", key);
 
@@ -211,8 +209,7 @@ static void write_table(json_t *table, const char *path, struct buffer *out)
 			buffer_format(out, "\n[%s]\n", below);
 			write_table(value, below, out);
 		}
-		json_array_foreach(value, index, element)
-		{
+		json_array_foreach (value, index, element) {
 			buffer_format(out, "\n[[%s]]\n", below);
 			write_table(element, below, out);
 		}

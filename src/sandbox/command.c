@@ -36,8 +36,7 @@ static _Noreturn void become(const strings *argv)
 	_exit(cause == ENOENT ? 127 : 126);
 }
 
-/* Its output is shown only if it fails, so the command's streams carry nothing but the command's.
- */
+/* Its output is shown only if it fails, so that the streams carry only the command's. */
 static void run_step(const struct step *step)
 {
 	auto_close int output_fd = memfd_create("output", MFD_CLOEXEC);
@@ -84,9 +83,7 @@ void command_exec(const struct command *command, int channel_fd)
  */
 int command_send(int channel_fd, const struct command *command)
 {
-	auto_close int fd = memfd_create("command", MFD_CLOEXEC);
-	struct message message = { SESSION_JOIN, (int32_t)command->argv.count, .fds = { fd },
-				   .fd_count = 1 };
+	struct message message = { SESSION_JOIN, (int32_t)command->argv.count, .fd_count = 1 };
 	struct buffer packed = { 0 };
 
 	buffer_add(&packed, &command->streams, sizeof command->streams);
@@ -100,10 +97,9 @@ int command_send(int channel_fd, const struct command *command)
 			message.fds[message.fd_count++] = command->streams.fds[i];
 
 	auto_free char *data = packed.data;
+	auto_close int fd = message.fds[0] = file_in_memory(data, packed.length);
 
-	if (fd < 0 || file_write(fd, data, packed.length) < 0 || lseek(fd, 0, SEEK_SET) < 0)
-		return -1;
-	return message_send(channel_fd, &message);
+	return fd < 0 ? -1 : message_send(channel_fd, &message);
 }
 
 int command_receive(const struct message *message, struct command *command)

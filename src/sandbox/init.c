@@ -154,8 +154,7 @@ static int run(struct sandbox *sandbox)
 		return -1;
 	if (sessions_serve(sandbox) < 0)
 		return -1;
-	/* The kernel would do this as init ends, but the supervisor need not wait for all of that.
-	 */
+	/* The kernel would do this as init ends, but so the supervisor can go on sooner. */
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0)
 		continue;

@@ -12,7 +12,8 @@ struct sandbox {
 	int channel_fd;
 	/* Where later sessions connect. It listens by the time of SESSION_GO. */
 	int listener_fd;
-	/* Furnishes a new network namespace, fills in SESSION_NETWORK, and may add to the command's
+	/*
+	 * Furnishes a new network namespace, fills in SESSION_NETWORK, and may add to the command's
 	 * variables. NULL keeps the host's network.
 	 */
 	int (*wire)(const struct net_plan *net, struct message *handover, strings *env,

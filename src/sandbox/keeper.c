@@ -116,6 +116,6 @@ int keeper_run(const struct plan *plan, const int fds[KEEPER_FDS], pid_t parent,
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || getppid() != parent)
 		return error_set(err, "the supervisor has gone");
 	while (keep_all(&keeper, err) == 0)
-		poll(&(struct pollfd){ keeper.notify.fd, POLLIN, 0 }, 1, -1);
+		file_is_ready(keeper.notify.fd, POLLIN, -1);
 	return -1;
 }

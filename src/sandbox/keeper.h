@@ -16,8 +16,7 @@ enum {
 
 bool keeper_is_needed(const struct plan *plan);
 
-/* Takes over a new child of `parent`, and ends with it. Returns only when a row can no longer be
- * kept. */
+/* Takes over a new child of `parent`, and ends with it. Returns only if a row cannot be kept. */
 int keeper_run(const struct plan *plan, const int fds[KEEPER_FDS], pid_t parent, struct error *err);
 
 /* In a new child: mounts MOUNT_FILE rows on those of their targets that exist and are bare. */

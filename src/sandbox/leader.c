@@ -7,6 +7,8 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "base/file.h"
+#include "base/process.h"
 #include "sandbox/protocol.h"
 
 enum {
@@ -89,7 +91,7 @@ static bool wants_input(const struct leader *leader)
 	bool waiting = read(leader->slave_fd, &unread, 0) < 0 && errno == EAGAIN;
 
 	if (!waiting && write(leader->master_fd, &modes.c_cc[VEOF], 1) == 1) {
-		poll(&(struct pollfd){ leader->signal_fd, POLLIN, 0 }, 1, PROBE_MS);
+		file_is_ready(leader->signal_fd, POLLIN, PROBE_MS);
 		tcflush(leader->slave_fd, TCIFLUSH);
 	}
 	tcsetpgrp(leader->slave_fd, command);
@@ -140,10 +142,7 @@ static int start(struct leader *leader, const struct command *command, struct er
 	/* No signal that can be blocked ends or stops a leader. */
 	sigfillset(&signals);
 	sigprocmask(SIG_SETMASK, &signals, NULL);
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
-	sigaddset(&signals, SIGTERM);
-	leader->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	leader->signal_fd = process_catch((int[]){ SIGCHLD, SIGTERM, 0 }, NULL);
 	if (leader->signal_fd < 0 || setsid() < 0)
 		return error_errno(err, "cannot start a session");
 	if (command_has_terminal(command) && open_terminal(leader, &command->streams) < 0)

@@ -1,5 +1,4 @@
-/* The sandbox's file system, built from the plan's rows. Needs the user namespace's capabilities.
- */
+/* The sandbox's file system, built from the plan's rows. It takes capabilities. */
 #pragma once
 
 #include <pthread.h>
@@ -9,8 +8,7 @@
 struct root {
 	const struct plan *plan;
 	int fd;
-	/* A directory that no path leads to. It holds covers, and what is needed to mount a row
-	 * again. */
+	/* No path leads to it. It holds covers, and what is needed to mount a row again. */
 	int stage_fd;
 	/* For the threads that build it. */
 	pthread_mutex_t lock;

@@ -135,8 +135,7 @@ int overlay_mount(const struct mount *mount, int target_fd)
 	auto_close int source_fd = file_open(AT_FDCWD, mount->source, O_PATH);
 	auto_close int layer_fd = file_make_directory(AT_FDCWD, mount->layer, 0700);
 
-	/* Without "volatile", unmounting syncs the whole file system. It leaves a mark in "work".
-	 */
+	/* "volatile", which spares a sync at unmounting, leaves a mark in "work". */
 	if (layer_fd < 0 || tree_remove(layer_fd, "work") < 0)
 		return -1;
 

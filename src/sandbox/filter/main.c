@@ -90,8 +90,10 @@ static void refuse_arguments(scmp_filter_ctx filter, bool nested)
 	for (size_t i = 0; i < sizeof injections / sizeof *injections; i++)
 		refuse(filter, EPERM, SCMP_SYS(ioctl),
 		       SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, injections[i]));
-	/* Other families, such as vsock, ignore network namespaces. On i386 this also refuses all
-	 * of socketcall(SYS_SOCKET), whose arguments are in memory. */
+	/*
+	 * Other families, such as vsock, ignore network namespaces. On i386 this also refuses all
+	 * of socketcall(SYS_SOCKET), whose arguments are in memory.
+	 */
 	refuse(filter, EAFNOSUPPORT, SCMP_SYS(socket), SCMP_A0(SCMP_CMP_GT, AF_NETLINK, 0));
 	for (unsigned family = AF_INET + 1; family < AF_NETLINK; family++)
 		if (family != AF_INET6)
