@@ -59,8 +59,9 @@ Test(guard_lookalikes, committed_hook_that_has_become_executable)
 /* A link and a file with its target's name in it are the same blob. */
 Test(guard_lookalikes, committed_file_that_has_become_a_link)
 {
-	assert_prints(G("printf file >.mcp.json; repo; inside 'ln -sf file .mcp.json'; held"),
-		      ".mcp.json");
+	assert_prints(
+		G("printf file >.mcp.json; chmod +x .mcp.json; repo; inside 'ln -sf file .mcp.json'; held"),
+		".mcp.json");
 }
 
 Test(guard_lookalikes, worktree_that_another_projects_sandbox_made_up)

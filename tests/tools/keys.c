@@ -147,9 +147,9 @@ Test(keys, gpg_is_not_run_with_settings_from_the_project)
 	own_run_directory();
 	assert_runs("mkdir -m 700 ~/keys keys; ln -s project/keys ~/link; "
 		    "GNUPGHOME=~/keys dev-sandbox --with gpg-agent -- true");
-	assert_exits("GNUPGHOME=keys dev-sandbox --with gpg-agent -- true", 125,
-		     "GNUPGHOME must be");
 	assert_exits("GNUPGHOME=~/link dev-sandbox --with gpg-agent -- true", 125,
+		     "GNUPGHOME must be");
+	assert_exits("GNUPGHOME=keys dev-sandbox --with gpg-agent -- true", 125,
 		     "GNUPGHOME must be");
 }
 

@@ -76,6 +76,15 @@ Test(toolchains, a_variable_cannot_share_the_home)
 		"dev-sandbox -- test ! -e ~/.local/share/private; done");
 }
 
+Test(toolchains, not_even_where_the_home_has_no_programs_or_settings)
+{
+	put("~/private", "private");
+	put("/home/config/dev-sandbox/config.ini", "[tools]\nprograms =\n");
+	assert_fails("XDG_CONFIG_HOME=/home/config CONDA_PREFIX=~ PATH=~/bin:$PATH "
+		     "dev-sandbox -- cat ~/private",
+		     "No such file");
+}
+
 Test(toolchains, nor_the_directory_of_the_users_settings)
 {
 	put("~/.config/gh/hosts.yml", "made up");
