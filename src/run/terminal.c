@@ -99,11 +99,22 @@ static bool send_pending(int fd, struct pending *pending)
 	return written >= 0 || errno == EAGAIN || errno == EINTR;
 }
 
+/* The kernel queues a line's "\r\n" as one, and this keeps a read from parting the two. */
+static ssize_t read_whole_ends(int fd, char *bytes, size_t size)
+{
+	ssize_t length = read(fd, bytes, size / 2);
+
+	while (length > 0 && (size_t)length < size && bytes[length - 1] == '\r' &&
+	       read(fd, bytes + length, 1) == 1)
+		length++;
+	return length;
+}
+
 /* Leaves out what the user's terminal has done, or will do, by itself. */
 static bool read_output(struct terminal *terminal)
 {
 	struct pending *output = &terminal->output, *echo = &terminal->echo;
-	ssize_t length = read(terminal->master_fd, output->bytes, sizeof output->bytes);
+	ssize_t length = read_whole_ends(terminal->master_fd, output->bytes, sizeof output->bytes);
 
 	/* A command may change modes and then query the terminal; the answer must not echo. */
 	if (!terminal->raw)

@@ -111,7 +111,8 @@ Test(terminal, background_sandbox_reads_nothing_that_is_typed)
 
 Test(terminal, output_arrives_byte_for_byte)
 {
-	put("show", "seq 20000; printf '\\033]2;title\\007wide: \\344\\270\\226\\r\\n'");
+	put("show",
+	    "seq 20000; yes '' | head -n 50000; printf '\\033]2;title\\007wide: \\344\\270\\226\\r\\n'");
 	put("record.py", "import os, pty, sys\n"
 			 "pid, fd = pty.fork()\n"
 			 "if not pid: os.execvp(sys.argv[1], sys.argv[1:])\n"
