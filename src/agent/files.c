@@ -5,7 +5,7 @@
 #include <sys/sendfile.h>
 
 #include "base/path.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 #include "store/store.h"
 
 enum {
@@ -34,7 +34,7 @@ bool files_in_project(const struct host *host, const char *path)
 
 char *files_resolve(const struct host *host, const char *path)
 {
-	struct resolved resolved = share_resolve(path);
+	struct resolved resolved = resolve_path(path);
 
 	list_each (link, &resolved.links) {
 		list_each (project, all_projects(host)) {

@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "plan/agent_stamp.h"
 #include "plan/destination.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 #define PROJECT_KEY "{project}"
 
@@ -62,7 +62,7 @@ static void keep_own_elements(struct work *work, json_t *table, const char *fiel
 
 			if (path)
 				list_add(&work->stamp, stamp_note(own ? "own" : "foreign",
-								  share_resolve(path).path));
+								  resolve_path(path).path));
 			if (!own)
 				json_array_remove(list, i);
 		}

@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/shared/invocation.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 #include "store/store.h"
 
 enum {
@@ -66,7 +66,7 @@ static char *choose_path(const struct host *host, const char *given, const char 
 
 	auto_free char *path = host_typed_path(host, given);
 	bool into = text_ends_with(given, "/") || (!stat(path, &status) && S_ISDIR(status.st_mode));
-	struct resolved directory = share_resolve(into ? path : path_parent(path));
+	struct resolved directory = resolve_path(into ? path : path_parent(path));
 
 	list_each (link, &directory.links) {
 		if (store_project_around(host, link->target)) {

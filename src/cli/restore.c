@@ -8,7 +8,7 @@
 #include "archive/walk.h"
 #include "base/file.h"
 #include "cli/shared/invocation.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 enum {
 	FLAG_MOVED = 1,
@@ -59,7 +59,7 @@ static int narrow(const struct invocation *invocation, struct restore *restore, 
 /* The project whose sandboxes could have rewritten the file, or led the way to it; or NULL. */
 static const char *find_writer(const struct host *host, const char *path)
 {
-	struct resolved file = share_resolve(host_typed_path(host, path));
+	struct resolved file = resolve_path(host_typed_path(host, path));
 	const char *writer = store_project_around(host, file.path);
 
 	list_each (link, &file.links)
@@ -160,7 +160,7 @@ static int adopt(const struct host *host, const char *given, struct error *err)
 	struct store store, old;
 
 	if (!store_exists(host, before))
-		before = share_resolve(before).path;
+		before = resolve_path(before).path;
 	if (!store_exists(host, before) || strcmp(before, host->project) == 0)
 		return error_set(err, "no other state is of %s; see 'dev-sandbox destroy --list'",
 				 given);

@@ -91,8 +91,7 @@ int command_run(struct invocation *invocation, struct error *err)
 		return -1;
 	if ((flags & REJECT && flags != REJECT) || (flags & ACCEPT && flags & JSON))
 		return invocation_misuse(invocation, err);
-	list_each (name, &invocation->request.command)
-		list_add(names, *name);
+	list_append(names, &invocation->request.command);
 	/* Only when showing: a decision must not take in what the user has had no chance to see. */
 	if ((flags & (ACCEPT | REJECT) ? guard_recover : guard_check_now)(host, err) < 0 ||
 	    held_find(host, flags & REJECTED ? HELD_REJECTED : HELD, &changes, err) < 0 ||

@@ -7,6 +7,7 @@
 #include "base/loop.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "plan/resolve.h"
 #include "plan/settle.h"
 #include "plan/share.h"
 #include "plan/system.h"
@@ -112,7 +113,7 @@ int jail_run(const struct jail *jail, struct error *err)
 	if (!found)
 		return error_set(err, "git is not on PATH");
 
-	const char *git = share_resolve(found).path;
+	const char *git = resolve_path(found).path;
 
 	lseek(jail->in_fd, 0, SEEK_SET);
 	make_command(jail, git, script, &sandbox.command);

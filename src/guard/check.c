@@ -56,8 +56,7 @@ static void open_the_way(const struct site *site, const char *path)
 static void remove_empty_parents(const struct site *site, const char *path)
 {
 	for (char *at = entry_directory(path); *at && *at != '/'; at = entry_directory(at)) {
-		auto_free char *parent = path_parent(at);
-		auto_close int fd = file_open(site->project_fd, parent, O_PATH | O_DIRECTORY);
+		auto_close int fd = file_open_parent(site->project_fd, at);
 
 		if (text_equal(path_name(at), "hooks") && strstr(at, ".git/"))
 			return;
@@ -69,9 +68,9 @@ static void remove_empty_parents(const struct site *site, const char *path)
 /* With no room to save it, another name is the way to stop it running and yet lose nothing. */
 static void rename_in_place(const struct site *site, const char *path, struct error *err)
 {
-	auto_free char *parent = path_parent(path), *cause = text_copy(err->text);
+	auto_free char *cause = text_copy(err->text);
 	auto_free char *aside = text_format("held-%d-%s.sample", getpid(), path_name(path));
-	auto_close int fd = file_open(site->project_fd, parent, O_PATH | O_DIRECTORY);
+	auto_close int fd = file_open_parent(site->project_fd, path);
 
 	if (renameat2(fd, path_name(path), fd, aside, RENAME_NOREPLACE) == 0)
 		error_set(err, "%s; it was renamed to %s", cause, aside);
@@ -160,12 +159,10 @@ static void check_file(struct round *round, const struct guard_entry *file, stru
 /* What leaves the baseline was approved, and may come back unasked. A config is judged anew. */
 static void replace_files(const struct site *site, struct snapshot *baseline, entry_list files)
 {
-	struct error ignored;
-
 	list_each (file, &baseline->files)
 		if (file->mode && file->tag != ROLE_CONFIG && file->tag != ROLE_TODO &&
 		    !entry_same(file, entries_find(&files, file->path)))
-			held_approve(site, file, &ignored);
+			held_approve(site, file, UNREPORTED);
 	baseline->files = files;
 	learn(site, baseline);
 }
@@ -174,8 +171,7 @@ static entry_list merged(entry_list newer, const entry_list *older)
 {
 	entry_list all = { 0 };
 
-	list_each (file, &newer)
-		list_add(&all, *file);
+	list_append(&all, &newer);
 	list_each (file, older)
 		if (!entries_find(&newer, file->path))
 			list_add(&all, *file);

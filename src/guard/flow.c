@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/tree.h"
 #include "guard/policy.h"
 #include "plan/guard.h"
@@ -131,8 +130,10 @@ static bool merge_configs(struct sides *sides, struct guard_entry host, struct g
 	strings by_host = gitconfig_changed(&base, &change.before);
 	strings by_sandbox = gitconfig_changed(&base, &change.after);
 
-	/* A repeated `git init` tests file modes on the link, gives the copy the link's mode, and
-	 * concludes that they do not work. */
+	/*
+	 * A repeated `git init` tests file modes on the link, gives the copy the link's mode, and
+	 * concludes that they do not work.
+	 */
 	if (inside.mode & ~host.mode & S_IWOTH)
 		list_add(&by_host, "core.filemode");
 	new_inside.mode = host.mode;

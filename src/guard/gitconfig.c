@@ -1,9 +1,8 @@
 #include "guard/gitconfig.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-#include "base/file.h"
+#include "base/git.h"
 #include "plan/guard.h"
 #include "store/store.h"
 
@@ -15,23 +14,13 @@ enum {
 	EDITS_MAX = 5000
 };
 
-int git_run(const struct host *host, const char *const *arguments, int input_fd,
-	    struct buffer *output)
+int git_run(const struct host *host, const char *const *arguments, struct buffer *output)
 {
-	static const char *const env[] = { "GIT_DIR=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
-					   "GIT_ATTR_NOSYSTEM=1", "LC_ALL=C", NULL };
-	auto_free char *git = host_find_program(host, "git");
-	strings argv = { 0 };
-	struct error ignored;
+	struct program git = { 0 };
 
-	if (!git)
+	if (git_prepare(host, GIT_NO_REPOSITORY, arguments, &git, UNREPORTED) < 0)
 		return -1;
-	list_add(&argv, git);
-	while (*arguments)
-		list_add(&argv, *arguments++);
-	return process_capture(
-		&(struct program){ argv.items, env, .fds = &input_fd, .fd_count = 1 }, OUTPUT_MAX,
-		output, &ignored);
+	return process_capture(&git, OUTPUT_MAX, output, UNREPORTED);
 }
 
 static int compare_pairs(const void *first, const void *second)
@@ -44,32 +33,18 @@ static int compare_pairs(const void *first, const void *second)
 
 bool gitconfig_parse(const struct site *site, const struct guard_entry *file, pair_list *pairs)
 {
-	static const char *const arguments[] = { "config", "--file", "-", "--no-includes",
-						 "--null", "--list", NULL };
-	struct buffer output = { 0 };
+	git_entries entries = { 0 };
 
 	*pairs = (pair_list){ 0 };
 	if (!file)
 		return true;
-
-	auto_close int fd = memfd_create("config", MFD_CLOEXEC);
-
 	/* Other readers than git may take a NUL differently. */
 	if (!S_ISREG(file->mode) || strlen(file->content) != file->length ||
-	    file_write(fd, file->content, file->length) < 0 || lseek(fd, 0, SEEK_SET) < 0 ||
-	    git_run(site->host, arguments, fd, &output) != 0)
+	    git_parse_config(site->host, file->content, OUTPUT_MAX, &entries, UNREPORTED) < 0)
 		return false;
-	for (size_t at = 0; at < output.length;) {
-		char *value = output.data + at;
-
-		at += strlen(value) + 1;
-
-		const char *key = strsep(&value, "\n");
-
-		list_add(pairs, (struct pair){ key, value ? value : "true", at });
-	}
-	if (pairs->count)
-		qsort(pairs->items, pairs->count, sizeof *pairs->items, compare_pairs);
+	list_each (entry, &entries)
+		list_add(pairs, (struct pair){ entry->name, entry->value, pairs->count });
+	list_sort(pairs, compare_pairs);
 	return true;
 }
 
@@ -114,7 +89,7 @@ static bool edit(const struct site *site, const char *action, const char *key, c
 {
 	auto_free char *draft = store_path(site->host, GUARD_DIRECTORY "/" DRAFT);
 	const char *arguments[] = { "config", "--file", draft, action, "--", key, value, NULL };
-	int status = git_run(site->host, arguments, -1, &(struct buffer){ 0 });
+	int status = git_run(site->host, arguments, &(struct buffer){ 0 });
 
 	/* 5 says that there was nothing to remove. */
 	return status == 0 || (status == 5 && !value);

@@ -25,11 +25,9 @@ strings gitconfig_values(const pair_list *pairs, const char *key);
 /* The keys that do not have the same values in both. */
 strings gitconfig_changed(const pair_list *a, const pair_list *b);
 
-/* Changes the content of `file` so that the keys in `names` have the values that they have in
- * `source`. */
+/* Changes the content of `file`, so that the keys in `names` have their values in `source`. */
 bool gitconfig_adopt(const struct site *site, struct guard_entry *file, const strings *names,
 		     const pair_list *source);
 
 /* Runs git in that same way, with `arguments` (ending with NULL). Returns its status, or -1. */
-int git_run(const struct host *host, const char *const *arguments, int input_fd,
-	    struct buffer *output);
+int git_run(const struct host *host, const char *const *arguments, struct buffer *output);

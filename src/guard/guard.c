@@ -6,6 +6,7 @@
 
 #include "base/ask.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "guard/helper.h"
 #include "guard/own.h"
 #include "guard/scan.h"
@@ -29,7 +30,7 @@ static struct marks read_marks(const struct site *site)
 		auto_close int fd = file_open(open_fd, *name, O_RDONLY);
 
 		if (fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) == 0)
-			list_add(&marks.dead, entry_path(SITE_OPEN, *name));
+			list_add(&marks.dead, path_join(SITE_OPEN, *name));
 		else
 			marks.living++;
 	}
@@ -96,10 +97,8 @@ static int compare(struct guard *guard, const struct marks *marks, struct error 
 
 static void report(struct guard *guard, const char *task)
 {
-	struct error ignored;
-
 	if (guard->held)
-		run_helper(guard, task, &ignored);
+		run_helper(guard, task, UNREPORTED);
 	guard->held = false;
 }
 
@@ -109,7 +108,7 @@ static entry_list rules_of(const struct site *site, const struct guard_plan *pla
 	entry_list rules = { 0 };
 
 	list_each (rule, &plan->rules) {
-		auto_free char *hooks = entry_path(rule->text, "hooks");
+		auto_free char *hooks = path_join(rule->text, "hooks");
 		const char *content = rule->kind == RULE_OWN_HOOKS    ? site_identity(site, hooks)
 				      : rule->kind == RULE_OWN_CONFIG ? "covered"
 								      : "";

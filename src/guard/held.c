@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/tree.h"
@@ -51,8 +52,7 @@ int held_approve(const struct site *site, const struct guard_entry *file, struct
 /* For a file that is too large or closed to be read. A FIFO or socket has no content to save. */
 static int move_in(const struct site *site, struct guard_entry *record, int dir_fd)
 {
-	auto_free char *parent = path_parent(record->path);
-	auto_close int parent_fd = file_open(site->project_fd, parent, O_PATH | O_DIRECTORY);
+	auto_close int parent_fd = file_open_parent(site->project_fd, record->path);
 	const char *name = path_name(record->path);
 	auto_close int handle_fd = file_open(parent_fd, name, O_PATH | O_NOFOLLOW);
 	auto_free char *handle = file_fd_path(handle_fd);
@@ -111,13 +111,10 @@ int held_reject(const struct site *site, struct held *held, struct error *err)
 static int compare_held(const void *first, const void *second)
 {
 	const struct held *a = first, *b = second;
+	int64_t a_ns = clock_ns(a->time), b_ns = clock_ns(b->time);
 	int by_path = strcmp(a->path, b->path);
 
-	if (by_path)
-		return by_path;
-	if (a->time.tv_sec != b->time.tv_sec)
-		return a->time.tv_sec < b->time.tv_sec ? -1 : 1;
-	return (int)(a->time.tv_nsec - b->time.tv_nsec);
+	return by_path ? by_path : (a_ns > b_ns) - (a_ns < b_ns);
 }
 
 static bool is_file(int dir_fd, const char *name, struct stat *status)
@@ -170,26 +167,8 @@ int held_find(const struct host *host, const char *shelf, held_list *found, stru
 		if (result > 0)
 			list_add(found, held);
 	}
-	if (found->count)
-		qsort(found->items, found->count, sizeof *found->items, compare_held);
+	list_sort(found, compare_held);
 	return 0;
-}
-
-/* Keeps line ends and tabs, and escapes every other control character. */
-static void add_escaped(struct buffer *text, const char *at, const char *end)
-{
-	while (at < end) {
-		auto_free char *run = text_slice(at, strcspn(at, "\t\n"));
-		auto_free char *safe = text_printable(run);
-
-		at += strlen(run);
-		buffer_format(text, "%s%s", safe,
-			      at == end	    ? ""
-			      : *at == '\t' ? "\t"
-			      : *at == '\n' ? "\n"
-					    : "\\x00");
-		at++;
-	}
 }
 
 char *held_diff(const struct host *host, const struct held *held)
@@ -204,7 +183,7 @@ char *held_diff(const struct host *host, const struct held *held)
 	struct buffer diff = { 0 }, text = { 0 };
 	struct stat status;
 	int result = stat(content, &status) == 0 && status.st_size <= SNAPSHOT_FILE_MAX
-			     ? git_run(host, arguments, -1, &diff)
+			     ? git_run(host, arguments, &diff)
 			     : -1;
 	const char *hunks = diff.data ? strstr(diff.data, "\n@@") : NULL;
 
@@ -216,7 +195,8 @@ char *held_diff(const struct host *host, const struct held *held)
 		buffer_format(&text, "It is too large to show, or git is missing. It is in %s\n",
 			      text_printable(content));
 	else if (hunks)
-		add_escaped(&text, hunks + 1, diff.data + diff.length);
+		buffer_add_printable(&text, hunks + 1,
+				     diff.length - (size_t)(hunks + 1 - diff.data), "\t\n");
 	free(diff.data);
 	return buffer_take(&text);
 }

@@ -25,17 +25,12 @@ struct reader {
 	void *queued;
 };
 
-static int compare_texts(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
 static void enqueue(struct reader *reader, const char *id)
 {
 	if (reader->commits.count >= reader->commits_max ||
-	    tfind(id, &reader->queued, compare_texts))
+	    tfind(id, &reader->queued, text_compare))
 		return;
-	must(tsearch(id, &reader->queued, compare_texts));
+	must(tsearch(id, &reader->queued, text_compare));
 	list_add(&reader->commits, id);
 }
 
@@ -157,7 +152,7 @@ bool history_holds(struct history *history, const struct guard_entry *file)
 	for (const char *top = file->path; *top;) {
 		top = entry_directory(top);
 
-		auto_free char *dot_git = entry_path(top, ".git");
+		auto_free char *dot_git = path_join(top, ".git");
 		auto_free char *absolute = site_path(site, dot_git);
 		struct stat status;
 

@@ -9,7 +9,7 @@
 #include "guard/policy.h"
 #include "plan/guard.h"
 #include "plan/repository.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 /* Whether every sandbox since the baseline had its own copy in place of this one of the host's. */
 static bool was_covered(const struct court *court, enum guard_rule_kind kind, const char *git_dir,
@@ -24,7 +24,7 @@ static bool was_covered(const struct court *court, enum guard_rule_kind kind, co
 static bool is_users_hook(const struct court *court, const struct guard_entry *file)
 {
 	list_each (rule, &court->baseline->rules) {
-		auto_free char *hooks = entry_path(rule->path, "hooks");
+		auto_free char *hooks = path_join(rule->path, "hooks");
 
 		if (rule->tag != RULE_OWN_HOOKS || !path_below(file->path, hooks))
 			continue;
@@ -64,7 +64,7 @@ static bool is_lfs_hook(const struct guard_entry *file)
 /* The sandbox may have put a link where the work tree of a git directory was. */
 static bool has_safe_tree(const struct court *court, const char *git_dir)
 {
-	auto_free char *config = entry_path(git_dir, "config");
+	auto_free char *config = path_join(git_dir, "config");
 	struct change change = { court->site, court->baseline, git_dir };
 
 	return gitconfig_parse(court->site, entries_find(&court->scan.files, config),
@@ -82,7 +82,7 @@ static bool points_within(const struct court *court, const struct guard_entry *f
 	if (!spelled)
 		return false;
 
-	struct resolved target = share_resolve(spelled);
+	struct resolved target = resolve_path(spelled);
 	auto_free char *worktrees = path_join(target.path, "worktrees");
 	const char *git_dir = guard_relative(court->site->host, target.path);
 

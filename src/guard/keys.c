@@ -10,7 +10,7 @@ static json_t *parse(const struct guard_entry *file)
 	const char *text = file && S_ISREG(file->mode) ? file->content : "";
 
 	/* Node ignores a byte order mark. */
-	return json_loads(text + (text_after(text, "\xef\xbb\xbf") ? 3 : 0), 0, NULL);
+	return json_loads(text_skip_mark(text), 0, NULL);
 }
 
 /* Node takes some texts that jansson refuses, but none with the marks of a merge conflict. */

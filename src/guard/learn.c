@@ -8,7 +8,7 @@
 #include "guard/pattern.h"
 #include "guard/scan.h"
 #include "plan/guard.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 #define EVERY_REPOSITORY "/"
 
@@ -27,11 +27,6 @@ static void add_lesson(struct snapshot *baseline, enum lesson tag, const char *p
 	list_add(&baseline->lessons, entry_of_text((int)tag, path, text));
 }
 
-static const char *expand_home(const struct host *host, const char *path)
-{
-	return text_after(path, "~/") ? path_join(host->home, path + 2) : path;
-}
-
 static void read_source(const struct site *site, struct snapshot *baseline, const char *path,
 			const char *owner, int depth);
 
@@ -46,7 +41,7 @@ static void read_config(const struct site *site, struct snapshot *baseline, cons
 	    !gitconfig_parse(site, file, &pairs))
 		return;
 	list_each (pair, &pairs) {
-		const char *value = expand_home(site->host, pair->value);
+		const char *value = host_expand_home(site->host, pair->value);
 		auto_free char *directory = path_parent(path);
 
 		if (*value && text_equal(pair->key, "core.hookspath"))
@@ -61,7 +56,7 @@ static void read_config(const struct site *site, struct snapshot *baseline, cons
 static void read_source(const struct site *site, struct snapshot *baseline, const char *path,
 			const char *owner, int depth)
 {
-	struct resolved resolved = share_resolve(path);
+	struct resolved resolved = resolve_path(path);
 	bool within = scan_reaches(site->host, baseline, resolved.path), by_way = within;
 	struct guard_entry file;
 
@@ -107,7 +102,7 @@ static bool uses_sha256(const struct site *site, const char *path, const struct 
 	pair_list pairs;
 
 	if (S_ISLNK(file->mode) &&
-	    entry_read(AT_FDCWD, share_resolve(path).path, SNAPSHOT_FILE_MAX, &target))
+	    entry_read(AT_FDCWD, resolve_path(path).path, SNAPSHOT_FILE_MAX, &target))
 		file = &target;
 	return strcasestr(file->content, "objectformat") && gitconfig_parse(site, file, &pairs) &&
 	       last_value(&pairs, "core.repositoryformatversion") &&

@@ -238,7 +238,7 @@ static const struct head *remember(struct listings *listings, const char *path,
 	struct buffer text = { 0 };
 
 	buffer_add(&text, &head, sizeof head);
-	buffer_add(&text, path, strlen(path) + 1);
+	buffer_add_field(&text, path);
 	buffer_add(&text, names.length ? names.data : "", names.length);
 	listings->changed |= ctime_ns != 0;
 	list_add(&listings->allocated, text.data);
@@ -280,7 +280,7 @@ static int read_names(const struct listings *listings, int fd, bool whole, struc
 			at += entry->d_reclen;
 			if (kind) {
 				buffer_add(names, &kind, 1);
-				buffer_add(names, entry->d_name, strlen(entry->d_name) + 1);
+				buffer_add_field(names, entry->d_name);
 			}
 		}
 	}

@@ -12,14 +12,12 @@ neighbour_list neighbours_find(const struct host *host)
 
 	list_each (state, &states) {
 		auto_close int fd = file_open(AT_FDCWD, *state, O_PATH | O_DIRECTORY);
-		auto_close int open_fd = file_open(fd, GUARD_DIRECTORY "/" SITE_OPEN, O_PATH);
+		strings marks = file_names(fd, GUARD_DIRECTORY "/" SITE_OPEN);
 		struct neighbour other = { *host };
-		struct error ignored;
-		strings marks = { 0 };
 
-		if (file_list(open_fd, &marks) == 0 && marks.count &&
-		    (other.host.project = store_project(fd, &ignored)) &&
-		    snapshot_load(fd, GUARD_DIRECTORY "/" BASELINE, &other.baseline, &ignored) > 0)
+		if (marks.count && (other.host.project = store_project(fd, UNREPORTED)) &&
+		    snapshot_load(fd, GUARD_DIRECTORY "/" BASELINE, &other.baseline, UNREPORTED) >
+			    0)
 			list_add(&found, other);
 	}
 	return found;

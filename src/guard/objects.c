@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "base/file.h"
 #include "base/loop.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -50,7 +51,6 @@ void objects_open(struct objects *objects, const struct site *site, const char *
 		"--git-dir", git_dir, "--no-replace-objects", "cat-file", "--batch", NULL
 	};
 	/* clang-format on */
-	struct error ignored;
 	int ends[2];
 
 	*objects = (struct objects){ -1, -1, loop_now_ms() + PATIENCE_MS };
@@ -59,7 +59,7 @@ void objects_open(struct objects *objects, const struct site *site, const char *
 		return;
 	objects->pid = process_start(
 		&(struct program){ argv, env, host->project, (int[]){ ends[1], ends[1] }, 2, true },
-		&ignored);
+		UNREPORTED);
 	objects->fd = ends[0];
 	close(ends[1]);
 }
@@ -77,10 +77,9 @@ static bool read_more(struct objects *objects)
 {
 	int64_t left_ms = objects->deadline_ms - loop_now_ms();
 	char chunk[65536];
-	ssize_t length =
-		left_ms > 0 && poll(&(struct pollfd){ objects->fd, POLLIN, 0 }, 1, (int)left_ms) > 0
-			? read(objects->fd, chunk, sizeof chunk)
-			: -1;
+	ssize_t length = left_ms > 0 && file_is_ready(objects->fd, POLLIN, left_ms)
+				 ? read(objects->fd, chunk, sizeof chunk)
+				 : -1;
 
 	if (length > 0)
 		buffer_add(&objects->input, chunk, (size_t)length);

@@ -66,9 +66,8 @@ bool own_in_step(const struct site *site, const struct snapshot *baseline)
 		auto_close int own_fd = file_open(site->guard_fd, name, O_PATH | O_DIRECTORY);
 		entry_list now = own_read(site, baseline, rule->path, own_fd);
 		struct snapshot seen;
-		struct error ignored;
 
-		if (snapshot_load(own_fd, OWN_SEEN, &seen, &ignored) <= 0 ||
+		if (snapshot_load(own_fd, OWN_SEEN, &seen, UNREPORTED) <= 0 ||
 		    !entries_same(&seen.files, &now))
 			return false;
 	}

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "guard/pattern.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 /* Keys and values are as for pattern_among(). */
 struct allowance {
@@ -41,7 +41,7 @@ static bool is_ordinary_url(const struct change *change, const char *url)
 	auto_free char *git_dir = site_path(change->site, change->git_dir);
 	auto_free char *spelled =
 		*path == '/' ? text_copy(path) : text_format("%s/../%s", git_dir, path);
-	struct resolved local = share_resolve(spelled);
+	struct resolved local = resolve_path(spelled);
 
 	/* A relative one starts at the work tree. */
 	return (*path == '/' || text_ends_with(git_dir, "/.git")) &&
@@ -94,7 +94,7 @@ static bool is_in_project(const struct change *change, const char *value)
 {
 	auto_free char *git_dir = site_path(change->site, change->git_dir);
 	auto_free char *spelled = *value == '/' ? text_copy(value) : path_join(git_dir, value);
-	struct resolved tree = share_resolve(spelled);
+	struct resolved tree = resolve_path(spelled);
 	const char *below = path_below(tree.path, change->site->host->project);
 
 	return below && !tree.links.count && !path_below(tree.path, git_dir) &&

@@ -10,7 +10,7 @@
 #include "guard/pattern.h"
 #include "plan/guard.h"
 #include "plan/repository.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 enum {
 	/* Past this much content, files are known only by their stamps. */
@@ -177,7 +177,7 @@ static bool same_patterns(const strings *a, const strings *b)
 static void follow(struct walk *walk, const char *spelled, struct place place)
 {
 	const struct host *host = walk->site->host;
-	struct resolved resolved = share_resolve(spelled);
+	struct resolved resolved = resolve_path(spelled);
 
 	list_each (link, &resolved.links)
 		if (scan_reaches(host, walk->baseline, link->target) &&
@@ -311,7 +311,7 @@ static void visit_names(struct walk *walk, const char *path, const char *names, 
 		note_git_dir(walk, path);
 	for (const char *item = names; *item; item = listing_next(item)) {
 		const char *name = item + 1;
-		auto_free char *child = entry_path(path, name);
+		auto_free char *child = path_join(path, name);
 		struct place inner = enter(walk, &place, item);
 		bool store = place.git_dir && place.metadata && !place.modules &&
 			     pattern_among("objects|lfs", name, 0);

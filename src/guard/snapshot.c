@@ -1,7 +1,6 @@
 #include "guard/snapshot.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -71,7 +70,7 @@ struct buffer snapshot_text(const struct snapshot *snapshot)
 	for (size_t i = 0; i < COUNT(lists); i++) {
 		list_each (entry, lists[i]) {
 			buffer_format(&text, "%c %o %zu ", entry->tag, entry->mode, entry->length);
-			buffer_add(&text, entry->path, strlen(entry->path) + 1);
+			buffer_add_field(&text, entry->path);
 			buffer_add(&text, entry->content, entry->length + 1);
 		}
 	}
@@ -112,18 +111,11 @@ struct guard_entry *entry_with(const struct guard_entry *file, const char *text)
 	return entry;
 }
 
-static char *stamp_of(const struct stat *status)
-{
-	return text_format("%o %ju %jd %jd.%ld", status->st_mode, (uintmax_t)status->st_ino,
-			   (intmax_t)status->st_size, (intmax_t)status->st_ctim.tv_sec,
-			   status->st_ctim.tv_nsec);
-}
-
 char *entry_stamp(const char *path)
 {
 	struct stat status;
 
-	return stat(path, &status) < 0 ? text_copy("") : stamp_of(&status);
+	return stat(path, &status) < 0 ? text_copy("") : file_stamp(&status);
 }
 
 bool entry_read(int dir_fd, const char *path, size_t limit, struct guard_entry *entry)
@@ -143,7 +135,7 @@ bool entry_read(int dir_fd, const char *path, size_t limit, struct guard_entry *
 		*entry = (struct guard_entry){ ROLE_OTHER, path, content.data, content.length };
 	} else {
 		free(content.data);
-		*entry = entry_of_text(ROLE_OTHER, path, stamp_of(&status));
+		*entry = entry_of_text(ROLE_OTHER, path, file_stamp(&status));
 		return true;
 	}
 	entry->mode = status.st_mode & (S_IFMT | 0777);
@@ -153,8 +145,8 @@ bool entry_read(int dir_fd, const char *path, size_t limit, struct guard_entry *
 int entry_write(int dir_fd, const char *path, const struct guard_entry *entry)
 {
 	auto_free char *parent = path_parent(path);
-	auto_close int parent_fd = entry ? file_make_directory(dir_fd, parent, 0777)
-					 : file_open(dir_fd, parent, O_PATH | O_DIRECTORY);
+	auto_close int parent_fd =
+		entry ? file_make_directory(dir_fd, parent, 0777) : file_open_parent(dir_fd, path);
 	const char *name = path_name(path);
 
 	if (!entry)
@@ -195,8 +187,7 @@ void entries_sort(entry_list *entries)
 {
 	size_t kept = 0;
 
-	if (entries->count)
-		qsort(entries->items, entries->count, sizeof *entries->items, compare_entries);
+	list_sort(entries, compare_entries);
 	list_each (entry, entries)
 		if (!kept || compare_paths(entry, &entries->items[kept - 1]) != 0)
 			entries->items[kept++] = *entry;
@@ -214,9 +205,7 @@ bool entries_same(const entry_list *a, const entry_list *b)
 
 const struct guard_entry *entries_find(const entry_list *entries, const char *path)
 {
-	return entries->count ? bsearch(&(struct guard_entry){ .path = path }, entries->items,
-					entries->count, sizeof *entries->items, compare_paths)
-			      : NULL;
+	return list_search(entries, &(struct guard_entry){ .path = path }, compare_paths);
 }
 
 void entries_put(entry_list *entries, struct guard_entry entry)
@@ -237,11 +226,6 @@ const struct guard_entry *entries_tagged(const entry_list *entries, int tag, con
 		if (entry->tag == tag && strcmp(entry->path, path) == 0)
 			return entry;
 	return NULL;
-}
-
-char *entry_path(const char *directory, const char *name)
-{
-	return *directory ? path_join(directory, name) : text_copy(name);
 }
 
 char *entry_directory(const char *path)

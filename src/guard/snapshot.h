@@ -90,7 +90,5 @@ void entries_put(entry_list *entries, struct guard_entry entry);
 /* For rules and lessons, which are not sorted. */
 const struct guard_entry *entries_tagged(const entry_list *entries, int tag, const char *path);
 
-/* DIRECTORY/NAME, where the directory may be "" for the project. Allocated. */
-char *entry_path(const char *directory, const char *name);
-/* The reverse. Allocated. */
+/* path_parent(), but "" for the project. Allocated. */
 char *entry_directory(const char *path);

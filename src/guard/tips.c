@@ -72,13 +72,11 @@ void tips_note(const struct site *site, const struct scan *scan)
 void tips_read(const struct site *site, const char *git_dir, strings *ids)
 {
 	struct snapshot tips;
-	struct error ignored;
 
-	snapshot_load(site->guard_fd, TIPS, &tips, &ignored);
+	snapshot_load(site->guard_fd, TIPS, &tips, UNREPORTED);
 
 	const struct guard_entry *entry = entries_tagged(&tips.files, ROLE_OTHER, git_dir);
 	strings noted = text_split(entry ? entry->content : "", " ");
 
-	list_each (id, &noted)
-		list_add(ids, *id);
+	list_append(ids, &noted);
 }

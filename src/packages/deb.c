@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 enum {
 	SCRIPT_SIZE_MAX = 1 << 20
@@ -21,7 +21,7 @@ char *deb_place(const char *path)
 	};
 	auto_free char *spelled = path_absolute("/", path), *parent = path_parent(spelled);
 	/* A directory in the layer would hide a link of the host's, and all that it leads to. */
-	auto_free char *real_parent = share_resolve(parent).path;
+	auto_free char *real_parent = resolve_path(parent).path;
 	auto_free char *inside = path_join(real_parent, path_name(spelled));
 
 	for (size_t i = 0; i < COUNT(layered); i++)

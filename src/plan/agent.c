@@ -9,6 +9,7 @@
 #include "plan/cover.h"
 #include "plan/env.h"
 #include "plan/paths.h"
+#include "plan/resolve.h"
 #include "plan/share.h"
 #include "plan/system.h"
 #include "store/store.h"
@@ -64,7 +65,7 @@ static int add_moved(struct plan *plan, const struct setting *moved, struct erro
 	if (!moved->second)
 		return error_set(err, "%s: write moved = HOST-PATH -> PATH", moved->origin);
 
-	struct resolved resolved = share_resolve(moved->value);
+	struct resolved resolved = resolve_path(moved->value);
 
 	if (!resolved.failure && !resolved.file && !path_below(moved->second, moved->value) &&
 	    !path_below(moved->value, moved->second) &&
@@ -180,7 +181,7 @@ static int plan_settings(struct plan *plan, const struct settings *settings, str
 	job->directory = store_path(plan->host, text_format("agent/%s/settings", plan->profile));
 	show_files(plan, job, AGENT_SETTINGS_INSIDE, true, FOR_IMPORT);
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, AGENT_HELPER_INSIDE,
-				       share_resolve(host_libexec(plan->host, "agent")).path,
+				       resolve_path(host_libexec(plan->host, "agent")).path,
 				       .file = true, .origin = FOR_IMPORT });
 	plan->agent.settings_current = stamp_is_current(job, &plan->agent.notes);
 	return plan->agent.settings_current ? plan_agent_notes(plan, err) : 0;

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "plan/resolve.h"
 #include "plan/share.h"
 
 #define ORIGIN "the profile's command"
@@ -59,7 +60,7 @@ static const char *in_profile_path(const struct host *host, const struct setting
 		const char *path = path_join(directory->value, name);
 
 		if (!strchr(name, '/') && access(path, X_OK) == 0 &&
-		    !path_below(share_resolve(directory->value).path, host->project))
+		    !path_below(resolve_path(directory->value).path, host->project))
 			found = path;
 	}
 	return found;
@@ -76,7 +77,7 @@ static int share_program(struct plan *plan, const struct settings *settings, con
 	if (!path || *path != '/' || path_below(path, host->project) || depth > INTERPRETERS_MAX)
 		return 0;
 
-	struct resolved resolved = share_resolve(path);
+	struct resolved resolved = resolve_path(path);
 
 	if (resolved.failure || !resolved.file)
 		return 0;

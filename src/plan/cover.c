@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "config/layers.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 #define OWN "dev-sandbox's own files"
 
@@ -107,10 +107,10 @@ int cover_refuse_closed(const struct cover *cover, const char *directory, struct
 int plan_place_covers(struct plan *plan, struct error *err)
 {
 	list_each (cover, &plan->covers) {
-		struct resolved resolved = share_resolve(cover->path);
+		struct resolved resolved = resolve_path(cover->path);
 		struct mount row = { cover->kind, .file = resolved.file && !resolved.failure };
 		const char *closed =
-			resolved.failure == EACCES ? share_closed_directory(cover->path) : NULL;
+			resolved.failure == EACCES ? resolve_closed_directory(cover->path) : NULL;
 
 		if (closed)
 			return cover_refuse_closed(cover, closed, err);

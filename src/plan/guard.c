@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "plan/plan.h"
 #include "plan/repository.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 #include "store/store.h"
 
 #define ORIGIN "the guard"
@@ -225,7 +225,7 @@ int plan_guard(struct plan *plan, const struct settings *settings, struct error 
 		return -1;
 	settings_each (setting, settings, KEY_GUARD_SKIP)
 		add_rule(plan, RULE_SKIP,
-			 guard_relative(plan->host, share_resolve(setting->value).path));
+			 guard_relative(plan->host, resolve_path(setting->value).path));
 	if (plan->copy.enabled)
 		return 0;
 	plan->guard.enabled = !settings_flag(settings, KEY_NO_GUARD);

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "plan/env.h"
+#include "plan/resolve.h"
 #include "plan/share.h"
 
 #define ORIGIN "the host's environment"
@@ -42,7 +43,7 @@ static int share_certificates(struct plan *plan, const char *name, struct error 
 	if (!path || *path != '/')
 		return 0;
 
-	struct resolved resolved = share_resolve(path);
+	struct resolved resolved = resolve_path(path);
 
 	/* A directory could hold keys as well. */
 	if (resolved.failure || !resolved.file)

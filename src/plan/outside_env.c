@@ -4,19 +4,17 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 bool outside_holds(const struct host *host, const char *path)
 {
 	if (*path != '/')
 		return false;
 
-	struct resolved resolved = share_resolve(path);
+	struct resolved resolved = resolve_path(path);
 
-	list_each (link, &resolved.links)
-		if (path_below(link->target, host->project))
-			return false;
-	return !path_below(resolved.path, host->project);
+	return !resolved_by_link_in(&resolved, host->project) &&
+	       !path_below(resolved.path, host->project);
 }
 
 /* "#!/usr/bin/env node" must not find node_modules/.bin/node. */

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "plan/cover.h"
+#include "plan/resolve.h"
 #include "plan/share.h"
 #include "store/store.h"
 
@@ -40,7 +41,7 @@ const char *paths_match(const char *directory, const char *pattern, strings *pat
 		auto_close int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 		if ((fd < 0 || file_list(fd, &names) < 0) && errno == EACCES)
-			closed = share_closed_directory(directory);
+			closed = resolve_closed_directory(directory);
 	}
 	if (!strings_have(&names, first))
 		list_add(&names, first);
@@ -57,7 +58,7 @@ const char *paths_match(const char *directory, const char *pattern, strings *pat
 		else if (lstat(path, &status) == 0)
 			list_add(paths, path);
 		else if (errno == EACCES)
-			closed_below = share_closed_directory(directory);
+			closed_below = resolve_closed_directory(directory);
 		closed = closed ? closed : closed_below;
 	}
 	free(names.items);

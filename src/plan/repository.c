@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 enum {
 	POINTER_SIZE_MAX = PATH_MAX + 16,
@@ -38,7 +38,7 @@ char *repository_pointer(const char *file, const char *content)
 
 static const char *real_path(const char *path)
 {
-	struct resolved resolved = share_resolve(path);
+	struct resolved resolved = resolve_path(path);
 
 	return resolved.failure ? NULL : resolved.path;
 }
@@ -113,19 +113,17 @@ void repository_walk(const char *git_dir, void (*visit)(const char *path, void *
 	if (fd < 0)
 		return;
 	visit(git_dir, context);
-	if (faccessat(fd, "HEAD", F_OK, AT_SYMLINK_NOFOLLOW) == 0) {
-		list_add(&names, text_copy("worktrees"));
-		list_add(&names, text_copy("modules"));
-	} else {
+	if (faccessat(fd, "HEAD", F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+		strings_add(&names, text_copy("worktrees"), text_copy("modules"));
+	else
 		file_list(fd, &names);
-	}
 	close(take_fd(&fd));
 	list_each (name, &names) {
-		auto_free const char *owned = *name, *path = path_join(git_dir, owned);
+		auto_free char *path = path_join(git_dir, *name);
 
 		repository_walk(path, visit, context);
 	}
-	free(names.items);
+	strings_free(&names);
 }
 
 /* Whether core.worktree, in the form that git writes, names the work tree. */

@@ -3,21 +3,6 @@
 
 #include "plan/plan.h"
 
-struct resolved {
-	/* The real path; beyond a name that is missing, the rest as it was spelled. */
-	char *path;
-	/* A MOUNT_LINK row for each link on the way. */
-	mount_list links;
-	/* Why it cannot be reached (an errno), or 0. */
-	int failure;
-	bool file;
-};
-
-struct resolved share_resolve(const char *path);
-
-/* After EACCES at `path`: the directory that denied it, if that is the user's own. Else NULL. */
-const char *share_closed_directory(const char *path);
-
 /*
  * Shares `mount.source`, which may be spelled through links. Without a `mount.target` it appears
  * at the same path, by way of the same links. Returns 1 if it was shared. One that cannot be

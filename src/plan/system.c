@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "plan/resolve.h"
 #include "plan/share.h"
 #include "store/store.h"
 
@@ -68,7 +69,7 @@ static void add_home(struct plan *plan, const struct settings *settings)
 	if (strcmp(host->home, host->home_spelled) == 0)
 		return;
 
-	struct resolved spelled = share_resolve(host->home_spelled);
+	struct resolved spelled = resolve_path(host->home_spelled);
 
 	list_each (link, &spelled.links) {
 		link->origin = home.origin;
@@ -99,7 +100,7 @@ int plan_system(struct plan *plan, const struct settings *settings, struct error
 	plan_add(plan, (struct mount){ MOUNT_DIRECTORY, text_format("/run/user/%u", host->uid),
 				       .mode = 0700, .origin = BUILT_IN });
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, PLAN_OWN_DIR "/shell",
-				       share_resolve(host_share(host, "profiles/shell")).path,
+				       resolve_path(host_share(host, "profiles/shell")).path,
 				       .origin = BUILT_IN });
 	add_accounts(plan);
 	add_home(plan, settings);

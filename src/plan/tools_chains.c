@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "plan/env.h"
 #include "plan/paths.h"
+#include "plan/resolve.h"
 #include "plan/share.h"
 
 enum {
@@ -156,14 +157,11 @@ static void blank_group(struct choosing *choosing, const struct setting *secrets
 /* The rest of such a file is where people keep variables and tokens. */
 static void show_versions(struct choosing *choosing, const struct setting *setting)
 {
-	struct resolved resolved = share_resolve(setting->value);
+	struct resolved resolved = resolve_path(setting->value);
 	/* A link in the project could lead to any file. */
-	bool planted = false, wanted = false;
+	bool planted = resolved_by_link_in(&resolved, choosing->plan->host->project);
+	bool wanted = false;
 	struct buffer table = { 0 };
-
-	list_each (link, &resolved.links)
-		planted |= path_below(link->target, choosing->plan->host->project) != NULL;
-
 	auto_free char *text =
 		planted ? NULL : file_read_text(AT_FDCWD, resolved.path, VERSIONS_SIZE_MAX);
 

@@ -1,7 +1,7 @@
 #include "plan/tools_gpg.h"
 
 #include "base/path.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 #include "plan/tools_ask.h"
 
 /* Keyrings come in several formats, so the sandbox's gpg builds its own. */
@@ -16,7 +16,7 @@ int plan_gpg_agent(struct plan *plan, struct error *err)
 
 	/* Its gpg.conf can name programs. */
 	if (home && *home &&
-	    (*home != '/' || path_below(share_resolve(home).path, plan->host->project)))
+	    (*home != '/' || path_below(resolve_path(home).path, plan->host->project)))
 		return error_set(
 			err, "%s: GNUPGHOME must be an absolute path outside the project; unset it",
 			origin);
@@ -30,9 +30,8 @@ int plan_gpg_agent(struct plan *plan, struct error *err)
 		return error_context(err, "%s", origin);
 	plan_add(plan, (struct mount){ MOUNT_EMPTY, directory, .mode = 0700, .origin = origin });
 	/* It need not exist yet: the agent is started when the sandbox is. */
-	plan_add(plan,
-		 (struct mount){ MOUNT_READ_ONLY, path_join(directory, "S.gpg-agent"),
-				 share_resolve(socket).path, .file = true, .origin = origin });
+	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, path_join(directory, "S.gpg-agent"),
+				       resolve_path(socket).path, .file = true, .origin = origin });
 	plan_add_file(plan, GPG_KEYS_FILE, "", origin);
 	plan_add_file(plan, GPG_TRUST_FILE, "", origin);
 	strings_add(&step.argv, "/bin/sh", "-c", import);

@@ -6,11 +6,11 @@
 #include "run/run.h"
 
 #include <poll.h>
-#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/notify.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "guard/guard.h"
 #include "guard/helper.h"
 #include "guard/own.h"
@@ -50,18 +50,17 @@ static void end_helper(void)
 /* What fails here is only late: the end of the run does it all again. */
 static void start_helper(void)
 {
-	struct error ignored;
 	struct site site;
 
 	state.again = state.helper_pid > 0;
 	if (state.again)
 		return;
 	/* With a descriptor of its own, so that its lock ends with it. */
-	if (site_open(state.guard.site.host, &site, &ignored) > 0)
-		state.helper_pid = helper_start(&site, HELPER_WATCH, &ignored);
+	if (site_open(state.guard.site.host, &site, UNREPORTED) > 0)
+		state.helper_pid = helper_start(&site, HELPER_WATCH, UNREPORTED);
 	site_close(&site);
 	if (state.helper_pid > 0)
-		state.helper->fd = (int)syscall(SYS_pidfd_open, state.helper_pid, 0);
+		state.helper->fd = process_open(state.helper_pid);
 }
 
 static void on_helper(struct watch *watch, short ready)

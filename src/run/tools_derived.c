@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/tree.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 #define STAMPS "stamps"
 
@@ -76,7 +76,7 @@ struct original derived_read(struct derived *derived, const char *path)
 
 	derived_stamp(derived, path);
 
-	struct resolved resolved = share_resolve(path);
+	struct resolved resolved = resolve_path(path);
 	bool writable = sandbox_writes(plan, resolved.path);
 
 	list_each (cover, &plan->covers)

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "config/quote.h"
-#include "plan/share.h"
+#include "plan/resolve.h"
 
 static const char *const kind_names[] = {
 	[MOUNT_READ_ONLY] = "read-only", [MOUNT_WRITABLE] = "writable",
@@ -87,7 +87,7 @@ static const struct mount *find_row(const struct plan *plan, const char *path)
 
 static struct verdict judge(const struct plan *plan, const char *spelled)
 {
-	struct resolved resolved = share_resolve(spelled);
+	struct resolved resolved = resolve_path(spelled);
 	const struct mount *mount = find_row(plan, resolved.path);
 	const char *origin = mount ? explain_origin(plan, mount->origin) : NULL;
 	const char *word = quote_for_shell(spelled);
