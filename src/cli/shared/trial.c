@@ -10,10 +10,15 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/tree.h"
+#include "net/socket.h"
 #include "plan/net.h"
 #include "run/probe.h"
 #include "sandbox/overlay.h"
 #include "store/store.h"
+
+enum {
+	PATIENCE_S = 20
+};
 
 int trial_begin(const struct host *host, struct host *trial, struct error *err)
 {
@@ -30,8 +35,7 @@ int trial_begin(const struct host *host, struct host *trial, struct error *err)
 
 static void remove_tree(const char *path)
 {
-	auto_free char *parent = path_parent(path);
-	auto_close int fd = file_open(AT_FDCWD, parent, O_PATH);
+	auto_close int fd = file_open_parent(AT_FDCWD, path);
 
 	tree_remove(fd, path_name(path));
 }
@@ -50,26 +54,16 @@ int trial_launch(const struct host *trial, const char *const *arguments, struct 
 	char said[sizeof err->text] = "";
 	strings argv = { 0 };
 
-	list_add(&argv, trial->executable);
-	list_add(&argv, "--project");
-	list_add(&argv, trial->project);
-	while (*arguments)
-		list_add(&argv, *arguments++);
+	strings_add(&argv, trial->executable, "--project", trial->project);
+	strings_add_argv(&argv, arguments);
 
-	pid_t pid = process_start(&(struct program){ .argv = argv.items,
-						     .directory = trial->project,
-						     .fds = (int[]){ -1, -1, said_fd },
-						     .fd_count = 3 },
-				  err);
+	struct program program = { argv.items, .directory = trial->project,
+				   .fds = (int[]){ -1, -1, said_fd }, .fd_count = 3 };
+	int status = process_run(&program, err);
 
 	free(argv.items);
-	if (pid < 0)
-		return -1;
-
-	int status = process_wait(pid);
-
-	if (status == 0)
-		return 0;
+	if (status <= 0)
+		return status;
 	if (pread(said_fd, said, sizeof said - 1, 0) <= 0)
 		return error_set(err, "it ended with status %d", status);
 	/* A note may come before the failure, so every line is kept. */
@@ -83,12 +77,11 @@ int trial_launch(const struct host *trial, const char *const *arguments, struct 
 
 static int dial(const char *host, uint16_t port)
 {
-	static const struct timeval patience = { .tv_sec = 20 };
 	struct sockaddr_in address = { AF_INET, htons(port), { inet_addr(host) } };
 	auto_close int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+	socket_set_timeout(fd, SO_SNDTIMEO, PATIENCE_S);
+	socket_set_timeout(fd, SO_RCVTIMEO, PATIENCE_S);
 	return connect(fd, (struct sockaddr *)&address, sizeof address) < 0 ? -1 : take_fd(&fd);
 }
 
