@@ -26,11 +26,26 @@ enum {
 	CREATE = NLM_F_CREATE | NLM_F_EXCL,
 };
 
-static void bring_up(struct netlink *batch, int index, uint16_t flags)
+static void bring_up(struct netlink *batch, int index)
 {
 	struct ifinfomsg link = { .ifi_index = index, .ifi_flags = IFF_UP, .ifi_change = IFF_UP };
 
-	netlink_begin(batch, RTM_NEWLINK, flags, &link, sizeof link);
+	netlink_begin(batch, RTM_NEWLINK, 0, &link, sizeof link);
+}
+
+/* One would be announced a second later, and Chromium fails its requests on such a change. */
+static void forgo_link_local_address(struct netlink *batch, const struct ifinfomsg *link)
+{
+	uint8_t mode = IN6_ADDR_GEN_MODE_NONE;
+
+	netlink_begin(batch, RTM_NEWLINK, 0, link, sizeof *link);
+
+	struct nlattr *families = netlink_nest(batch, IFLA_AF_SPEC);
+	struct nlattr *family = netlink_nest(batch, AF_INET6);
+
+	netlink_put(batch, IFLA_INET6_ADDR_GEN_MODE, &mode, sizeof mode);
+	netlink_end(batch, family);
+	netlink_end(batch, families);
 }
 
 static void describe_link(struct netlink *batch, const char *name, uint32_t mtu)
@@ -44,9 +59,9 @@ static void describe_link(struct netlink *batch, const char *name, uint32_t mtu)
 
 static void add_links(struct netlink *batch, bool ipv6)
 {
-	struct ifinfomsg peer = { .ifi_index = PEER_INDEX };
+	struct ifinfomsg eth0 = { .ifi_index = ETH0_INDEX }, peer = { .ifi_index = PEER_INDEX };
 
-	bring_up(batch, ETH0_INDEX, CREATE);
+	netlink_begin(batch, RTM_NEWLINK, CREATE, &eth0, sizeof eth0);
 	describe_link(batch, "eth0", ipv6 ? MTU_USUAL : MTU_WITHOUT_IPV6);
 
 	struct nlattr *info = netlink_nest(batch, IFLA_LINKINFO);
@@ -60,8 +75,11 @@ static void add_links(struct netlink *batch, bool ipv6)
 	netlink_end(batch, other);
 	netlink_end(batch, data);
 	netlink_end(batch, info);
+	if (ipv6)
+		forgo_link_local_address(batch, &eth0);
+	bring_up(batch, ETH0_INDEX);
 	/* Without this, eth0 has no carrier. */
-	bring_up(batch, PEER_INDEX, 0);
+	bring_up(batch, PEER_INDEX);
 }
 
 static void put_address(struct netlink *batch, uint16_t type, const struct in6_addr *address)
@@ -135,7 +153,7 @@ int routes_loopback(int netlink_fd)
 {
 	struct netlink batch = { 0 };
 
-	bring_up(&batch, LOOPBACK_INDEX, 0);
+	bring_up(&batch, LOOPBACK_INDEX);
 	return netlink_call(netlink_fd, &batch, NULL, NULL);
 }
 

@@ -73,6 +73,14 @@ Test(net_clients, a_database_on_the_host_and_one_far_away)
 		"host\nfar");
 }
 
+/* Chromium fails its requests when an address comes or goes. */
+Test(net_clients, no_address_is_still_to_come)
+{
+	usual_internet();
+	net_prints("inside 'ip -6 -o address show eth0' | awk '{ print $4 }'",
+		   "fd64:6576:7362::2/64");
+}
+
 Test(net_clients, chromium_is_online)
 {
 	need("command -v chromium", "Chromium");
