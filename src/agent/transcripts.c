@@ -43,7 +43,7 @@ static void share_file(struct pass *pass, const char *path, const struct stat st
 	}
 	if (!ours)
 		return;
-	for (int side = 0; side < 2 && !mirror_is_linked(status); side++)
+	for (enum side side = 0; side < 2 && !mirror_is_linked(status); side++)
 		list_add(&pass->work->stamp, pass_entry(pass, side, path));
 	if (((fresh && owner_claim(pass->work, path) < 0) ||
 	     mirror_file(&pass->mirror, path, status) < 0) &&

@@ -71,8 +71,8 @@ static inline void release_fd(const int *fd)
 	errno = saved;
 }
 
-#define auto_free __attribute__((cleanup(release_memory)))
-#define auto_close __attribute__((cleanup(release_fd)))
+#define auto_free __attribute__((cleanup(release_memory), unused))
+#define auto_close __attribute__((cleanup(release_fd), unused))
 
 /* Hands on a descriptor that was declared auto_close. */
 static inline int take_fd(int *fd)
