@@ -20,12 +20,12 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 HARDENING = -fPIE -fstack-protector-strong -fstack-clash-protection \
 	-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 LANGUAGE = -std=gnu17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Isrc -I$(BUILD)/obj
-LINKING = -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
+LINKING = -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections $(LDFLAGS)
 
 LAUNCHER_LIBRARIES = libcap inih
 LIBRARIES = $(LAUNCHER_LIBRARIES) libseccomp libevent_core jansson libarchive libzstd libmd
 INCLUDES = $$($(PKG_CONFIG) --cflags $(LIBRARIES))
-COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(HARDENING) -MMD \
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(HARDENING) -ffunction-sections -MMD \
 	$(CPPFLAGS) $(CFLAGS)
 LIBS = $$($(PKG_CONFIG) --libs $(LIBRARIES))
 # Linking statically saves a tenth of a launch. Not every system has the libraries for it.

@@ -98,7 +98,9 @@ static int filter_install(const struct plan *plan)
 	if (plan->nested)
 		program = (struct sock_fprog){ COUNT(filter_nested),
 					       (struct sock_filter *)filter_nested };
-	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program);
+	/* Before Linux 5.16, the default is slow mitigations that protect nothing outside. */
+	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+			    &program);
 }
 
 int confine_privileges(struct error *err)

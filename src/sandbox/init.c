@@ -18,7 +18,7 @@
 
 struct mounting {
 	struct root *root;
-	/* Held while the first thread still needs the host's files. */
+	/* Held while the first thread mounts, which takes the host's files. */
 	pthread_mutex_t host_in_use;
 	int result;
 	struct error err;
@@ -33,6 +33,7 @@ static void *make_root(void *context)
 	pthread_mutex_lock(&mounting->host_in_use);
 	if (mounting->result == 0)
 		mounting->result = mounts_enter(mounting->root, &mounting->err);
+	pthread_mutex_unlock(&mounting->host_in_use);
 	return NULL;
 }
 
@@ -63,13 +64,14 @@ static int make_all(struct sandbox *sandbox, struct root *root, struct error *er
 	pthread_t thread;
 
 	mounting.root = root;
-	pthread_mutex_lock(&mounting.host_in_use);
 	errno = pthread_create(&thread, NULL, make_root, &mounting);
 	if (errno)
 		return error_errno(err, "cannot start a thread");
 	/* After a failure init exits, and the other thread with it. */
-	if (make_network(sandbox, err) < 0 || confine_privileges(err) < 0 ||
-	    mounts_build(root, err) < 0)
+	if (make_network(sandbox, err) < 0 || confine_privileges(err) < 0)
+		return -1;
+	pthread_mutex_lock(&mounting.host_in_use);
+	if (mounts_build(root, err) < 0)
 		return -1;
 	pthread_mutex_unlock(&mounting.host_in_use);
 	if (confine_calls(sandbox->plan, err) < 0)

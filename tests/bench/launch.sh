@@ -26,11 +26,11 @@ report "private memory, 2 MB" kB "$kilobytes" 2048 1
 git init -q .
 mkdir -p src/{0..99}
 touch src/{0..99}/{0..199}.c
-git add . && git -c user.name=t -c user.email=t@example.com commit -qm files
+git add . && git -c gc.auto=0 -c user.name=t -c user.email=t@example.com commit -qm files
 {
 	printf '#include <%s.h>\n' stdio stdlib math pthread
 	for i in {1..150}; do echo "int f$i(int n) { int s = 0; while (n--) s += n * $i % 7; return s; }"; done
 } >big.c
-RUNS=2 WARMUP=1 compare "a compile, outside" 0.98 "dev-sandbox -- cc -O2 -c big.c" "cc -O2 -c big.c"
+ROUNDS=21 RUNS=1 WARMUP=0 compare "a compile, outside" 0.98 "dev-sandbox -- cc -O2 -c big.c" "cc -O2 -c big.c"
 status="sh -c 'for i in 1 2 3 4 5 6 7 8 9 10; do git status -s; done'"
-RUNS=2 WARMUP=1 compare "ten git status of 20,000 files, outside" 0.98 "dev-sandbox -- $status" "$status"
+ROUNDS=21 RUNS=1 WARMUP=0 compare "ten git status of 20,000 files, outside" 0.98 "dev-sandbox -- $status" "$status"
