@@ -20,7 +20,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 HARDENING = -fPIE -fstack-protector-strong -fstack-clash-protection \
 	-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 LANGUAGE = -std=gnu17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Isrc -I$(BUILD)/obj
-LINKING = -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections $(LDFLAGS)
+LINKING = -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 
 LAUNCHER_LIBRARIES = libcap inih
 LIBRARIES = $(LAUNCHER_LIBRARIES) libseccomp libevent_core jansson libarchive libzstd libmd
@@ -88,7 +88,7 @@ $(CORE): $(call object,$(filter-out $(COMMANDS) $(MAINS),$(SOURCES)))
 
 $(BUILD)/bin/dev-sandbox: $(call object,src/cli/launcher/main.c) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(if $(STATIC),-static-pie,-pie) $(LINKING) $^ -o $@ \
+	$(CC) $(CFLAGS) $(if $(STATIC),-static-pie,-pie) $(LINKING) -Wl,--gc-sections $^ -o $@ \
 		$$($(PKG_CONFIG) --libs $(LAUNCHER_LIBRARIES))
 
 $(BUILD)/bin/dev-sandbox-%: | $(BUILD)/bin/dev-sandbox

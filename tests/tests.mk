@@ -13,8 +13,14 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests
 $(BUILD)/obj/tests/%.o: WARNINGS += -Wno-conversion -Wno-missing-prototypes
 
+# Nothing refers to a test, so some linker flags drop them all, and a suite of none passes.
+define link_suite
+$(link) $$($(PKG_CONFIG) --libs criterion)
+@ASAN_OPTIONS=detect_leaks=0 $@ --list 2>&1 | grep ': [0-9]* test' >/dev/null
+endef
+
 $(BUILD)/tests/suite: $(call object,$(TEST_SOURCES)) $(CORE)
-	$(link) $$($(PKG_CONFIG) --libs criterion)
+	$(link_suite)
 
 $(BUILD)/tests/bin/%: tests/programs/%.c
 	@mkdir -p $(@D)

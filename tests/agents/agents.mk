@@ -14,7 +14,7 @@ $(AGENT_PREFIX)/installed: tests/agents/agents.mk
 	touch $@
 
 $(BUILD)/tests/agents: $(call object,$(wildcard tests/agents/*.c) tests/support/world.c) $(CORE)
-	$(link) $$($(PKG_CONFIG) --libs criterion)
+	$(link_suite)
 
 # They come to a gigabyte, so they are linked into the stage where that is possible.
 test-agents: all $(BUILD)/tests/agents $(AGENT_PREFIX)/installed
