@@ -29,6 +29,8 @@ static struct {
 	struct guard guard;
 	/* The rules about own copies. */
 	struct snapshot covered;
+	/* Each git directory whose config is covered, and where the sandbox's copies of it are. */
+	strings git_dirs, copies;
 	struct notify notify;
 	/* Sums of stamps, as of the last look. */
 	uint64_t configs, worktrees;
@@ -73,9 +75,15 @@ static void on_helper(struct watch *watch, short ready)
 /* 0 if there is no such file. */
 static uint64_t stamp(const char *directory, const char *name)
 {
-	auto_free char *path = path_join(directory, name), *text = entry_stamp(path);
+	auto_free char *path = path_join(directory, name);
+	struct stat status;
 
-	return *text ? text_hash(text) : 0;
+	if (lstat(path, &status) < 0)
+		return 0;
+
+	auto_free char *text = file_stamp(&status);
+
+	return text_hash(text);
 }
 
 static void watch_directory(const char *path)
@@ -93,12 +101,8 @@ static void watch_part(const char *path, void *worktrees)
 
 static void shield_worktrees(struct run *run)
 {
-	list_each (rule, &state.covered.rules) {
-		if (rule->tag != RULE_OWN_CONFIG)
-			continue;
-
-		auto_free char *git_dir = site_path(&state.guard.site, rule->path);
-		mount_list shields = guard_shields(run->plan, git_dir);
+	list_each (git_dir, &state.git_dirs) {
+		mount_list shields = guard_shields(run->plan, *git_dir);
 
 		run_cover(run, &shields);
 	}
@@ -109,18 +113,17 @@ static void look(struct run *run)
 	uint64_t configs = 0, bypasses = 0, worktrees = 0;
 
 	notify_reset(&state.notify);
-	list_each (rule, &state.covered.rules) {
-		if (rule->tag != RULE_OWN_CONFIG)
-			continue;
+	/* These come first, since the sandbox can make any number of parts. */
+	for (size_t i = 0; i < state.git_dirs.count; i++) {
+		const char *git_dir = state.git_dirs.items[i], *copies = state.copies.items[i];
 
-		auto_free char *git_dir = site_path(&state.guard.site, rule->path);
-		auto_free char *copies = guard_own_hooks(run->plan->host, rule->path);
-
+		watch_directory(git_dir);
 		watch_directory(copies);
-		repository_walk(git_dir, watch_part, &worktrees);
 		configs += stamp(git_dir, "config") + stamp(copies, GUARD_OWN_CONFIG);
 		bypasses += stamp(git_dir, "commondir") + stamp(git_dir, "config.worktree");
 	}
+	list_each (git_dir, &state.git_dirs)
+		repository_walk(*git_dir, watch_part, &worktrees);
 	if (worktrees != state.worktrees)
 		shield_worktrees(run);
 	if (configs + bypasses != state.configs &&
@@ -149,10 +152,15 @@ static int started(struct run *run, struct error *err)
 		return 0;
 	if (guard_begin(&state.guard, &run->store, plan->host, &plan->guard, err) < 0)
 		return -1;
-	list_each (rule, &plan->guard.rules)
+	list_each (rule, &plan->guard.rules) {
 		if (rule->kind == RULE_OWN_CONFIG || rule->kind == RULE_OWN_HOOKS)
 			list_add(&state.covered.rules,
 				 entry_of_text((int)rule->kind, rule->text, ""));
+		if (rule->kind == RULE_OWN_CONFIG) {
+			list_add(&state.git_dirs, site_path(&state.guard.site, rule->text));
+			list_add(&state.copies, guard_own_hooks(plan->host, rule->text));
+		}
+	}
 	if (state.covered.rules.count) {
 		state.helper = loop_add(&run->loop, (struct watch){ -1, POLLIN, 0, on_helper });
 		loop_add(&run->loop,

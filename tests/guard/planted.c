@@ -48,6 +48,22 @@ Test(guard_planted, commondir_does_not_last_until_the_end_of_the_run)
 		".git/commondir");
 }
 
+Test(guard_planted, commondir_does_not_last_as_a_link_to_nothing)
+{
+	assert_prints(G("repo; suspend_in 'ln -s ../later .git/commondir'; "
+			"await test ! -L .git/commondir; resume 2>&1; held"),
+		      ".git/commondir");
+}
+
+Test(guard_planted, commondir_does_not_last_beside_a_repository_of_many_parts)
+{
+	assert_runs(
+		G("repo a; repo b; suspend_in 'mkdir -p {a,b}/.git/modules/{1..400}; sleep 0.3; "
+		  "for r in a b; do echo /x >$r/.git/commondir; "
+		  "until test ! -e $r/.git/commondir; do sleep 0.02; done; sleep 0.3; done'; "
+		  "resume"));
+}
+
 Test(guard_planted, config_worktree)
 {
 	assert_stopped("repo",
