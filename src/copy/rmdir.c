@@ -5,6 +5,7 @@
 #include <linux/magic.h>
 #include <linux/openat2.h>
 #include <linux/seccomp.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
@@ -31,6 +32,11 @@ static int open_named(const struct seccomp_notif *call)
 	char name[PATH_MAX] = "";
 
 	if (!start || pread(memory_fd, name, sizeof name - 1, (off_t)call->data.args[at]) <= 0)
+		return -1;
+	/* The kernel removes nothing by way of a last link or dot. */
+	for (size_t end = strlen(name); end > 1 && name[end - 1] == '/'; end--)
+		name[end - 1] = '\0';
+	if (text_equal(path_name(name), ".") || text_equal(path_name(name), ".."))
 		return -1;
 
 	auto_free char *path = *name == '/' ? text_copy(name) : path_join(start, name);

@@ -101,6 +101,8 @@ Test(copy, overlay_can_be_removed_and_made_anew)
 	assert_prints("dev-sandbox --copy-name one -- ls -A node_modules", "");
 	in_copy("git clean -qfdX; test ! -e node_modules");
 	in_copy("rm -r node_modules/*; cd src; rmdir $OLDPWD/here/node_modules/");
+	in_copy("rm -r node_modules/*; ln -s node_modules link; rmdir link/ node_modules/. || "
+		"rmdir node_modules");
 	in_copy("find node_modules -delete");
 	assert_runs(LIB "listing | cmp - ~/before");
 }
