@@ -143,6 +143,15 @@ static bool typed(const struct terminal *terminal, int key)
 	       memchr(terminal->input.bytes, terminal->saved.c_cc[key], terminal->input.end);
 }
 
+/* The echo of the line before may still be on its way. */
+static void expect_echo(struct pending *echo, const struct pending *input)
+{
+	if (is_empty(echo) || input->end > sizeof echo->bytes - echo->end)
+		echo->start = echo->end = 0;
+	memcpy(echo->bytes + echo->end, input->bytes, input->end);
+	echo->end += input->end;
+}
+
 static void read_input(struct terminal *terminal)
 {
 	struct pending *input = &terminal->input;
@@ -156,7 +165,7 @@ static void read_input(struct terminal *terminal)
 	terminal->typed_interrupt = typed(terminal, VINTR);
 	terminal->typed_suspend = typed(terminal, VSUSP);
 	if (modes & ECHO)
-		terminal->echo = *input;
+		expect_echo(&terminal->echo, input);
 	/* A line without its end was sent by the end-of-file key. */
 	if (modes & ICANON && (!length || input->bytes[length - 1] != '\n'))
 		input->bytes[input->end++] = (char)terminal->given.c_cc[VEOF];
