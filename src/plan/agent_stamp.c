@@ -10,6 +10,10 @@
 
 #define STAMP_FILE "stamp"
 
+enum {
+	STAMP_SIZE_MAX = 256 << 20
+};
+
 static char *heading(const struct agent_job *job)
 {
 	return text_format("dev-sandbox stamp 1 " VERSION " %" PRIx64, job->key);
@@ -27,12 +31,24 @@ static uint64_t signature(const char *path, struct timespec *changed)
 	       (status.st_ino << 32) + (uint64_t)status.st_size * 1000003;
 }
 
+/* It may come from a backup, and so be anything. */
+static FILE *open_stamp(const char *path)
+{
+	auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    status.st_size > STAMP_SIZE_MAX)
+		return NULL;
+	return must(fdopen(take_fd(&fd), "r"));
+}
+
 /* Reads no more of the stamp than it compares. */
 static bool compare(const struct agent_job *job, size_t ranked_max, strings *notes)
 {
 	auto_free char *path = path_join(job->directory, STAMP_FILE), *wanted = heading(job);
 	auto_free char *entry = NULL;
-	FILE *stamp = fopen(path, "re");
+	FILE *stamp = open_stamp(path);
 	size_t size, left = SIZE_MAX;
 	struct timespec changed;
 

@@ -30,6 +30,20 @@ Test(agent_transcripts, cross_while_the_sandbox_runs_and_after_it_is_killed)
 			   "kill -9 $!;" CLAUDE "true; test -e " SLUG "/c.jsonl");
 }
 
+/* A backup carries the stamp, and so can make it anything. */
+Test(agent_transcripts, cross_whatever_is_in_the_place_of_their_stamp)
+{
+	put(SLUG "/a.jsonl", HERE);
+	assert_prints(
+		CLAUDE
+		"true; mkfifo ~/fifo\n"
+		"stamp=$(echo ~/.local/state/dev-sandbox/projects/*/agent/transcripts-*/stamp)\n"
+		"for make in mkfifo 'ln -s /home/tester/fifo' 'truncate -s 1T'; do\n"
+		"  rm $stamp; $make $stamp; timeout 20 " CLAUDE "'ls " SLUG "'\n"
+		"done; test -f $stamp -a ! -L $stamp",
+		"a.jsonl\na.jsonl\na.jsonl");
+}
+
 Test(agent_transcripts, cross_before_and_after_a_launch_that_joins)
 {
 	put(SLUG "/a.jsonl", HERE);
