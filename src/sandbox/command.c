@@ -87,11 +87,11 @@ int command_send(int channel_fd, const struct command *command)
 	struct buffer packed = { 0 };
 
 	buffer_add(&packed, &command->streams, sizeof command->streams);
-	buffer_add(&packed, command->directory, strlen(command->directory) + 1);
+	buffer_add_field(&packed, command->directory);
 	list_each (word, &command->argv)
-		buffer_add(&packed, *word, strlen(*word) + 1);
+		buffer_add_field(&packed, *word);
 	list_each (variable, &command->env)
-		buffer_add(&packed, *variable, strlen(*variable) + 1);
+		buffer_add_field(&packed, *variable);
 	for (int i = 0; i < 3; i++)
 		if (command->streams.fds[i] >= 0)
 			message.fds[message.fd_count++] = command->streams.fds[i];

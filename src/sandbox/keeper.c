@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 
 #include "base/file.h"
 #include "base/notify.h"
@@ -104,11 +103,10 @@ int keeper_run(const struct plan *plan, const int fds[KEEPER_FDS], pid_t parent,
 		.root = { plan, -1, fds[KEEPER_STAGE] },
 		.pinned = must(calloc(plan->mounts.count, sizeof(ino_t))),
 	};
-	struct rlimit files;
 
 	/* Each directory that is watched takes a descriptor. */
-	if (notify_open(&keeper.notify) < 0 || getrlimit(RLIMIT_NOFILE, &files) < 0 ||
-	    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max }) < 0)
+	file_raise_limit();
+	if (notify_open(&keeper.notify) < 0)
 		return error_errno(err, "cannot watch covered files");
 	if (!enter(fds))
 		return error_errno(err, "cannot enter the sandbox's mount namespace");
