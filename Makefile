@@ -32,25 +32,29 @@ LIBS = $$($(PKG_CONFIG) --libs $(LIBRARIES))
 STATIC ?= $(if $(filter-out /%,$(foreach name,c cap inih,\
 	$(shell $(CC) -print-file-name=lib$(name).a))),,yes)
 
-# src/cli/NAME.c is the command NAME, and any other folder with a main.c is a helper program.
+# A folder with a main.c is a program: the launcher, or one in libexec.
 GENERATORS = src/sandbox/filter/% src/completion/%
 SOURCES := $(filter-out $(GENERATORS),$(sort $(shell find src -name '*.c')))
-COMMANDS := $(wildcard src/cli/*.c)
 MAINS := $(filter %/main.c,$(SOURCES))
-HELPERS := $(filter-out src/cli/%,$(MAINS))
+HELPERS := $(filter-out src/cli/launcher/%,$(MAINS))
 object = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 helper = $(BUILD)/libexec/dev-sandbox/$(notdir $(1:/main.c=))
 CORE = $(BUILD)/obj/core.a
+
+# The tables of keys and of commands: the core's rows, and then each feature's.
+FEATURES := $(shell sed -n 's/^FEATURE(\(.*\)).*/\1/p' src/feature_list.h)
+KEY_ROWS := $(addprefix src/config/keys/,sandbox.h mounts.h env.h) $(wildcard $(FEATURES:%=src/%/keys.h))
+COMMAND_ROWS := src/cli/commands.h $(wildcard $(FEATURES:%=src/%/commands.h))
+TABLES = $(BUILD)/obj/keys.inc $(BUILD)/obj/commands.inc
 
 SHARED := $(shell find profiles -type f)
 # The profiles that get a dev-sandbox-NAME.
 AGENTS = claude codex
 PRODUCT = $(BUILD)/bin/dev-sandbox $(AGENTS:%=$(BUILD)/bin/dev-sandbox-%) \
-	$(COMMANDS:src/cli/%.c=$(BUILD)/libexec/dev-sandbox/%) \
 	$(foreach main,$(HELPERS),$(call helper,$(main))) \
 	$(SHARED:%=$(BUILD)/share/dev-sandbox/%)
 
-.PHONY: all deps run install uninstall clean
+.PHONY: all deps run install uninstall clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -69,7 +73,20 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-$(BUILD)/obj/%.o: %.c Makefile
+# Rewritten only when the list of files has changed.
+define include_all
+@mkdir -p $(@D)
+@printf '#include "%s"\n' $(1:src/%=%) >$@.new
+@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+endef
+
+$(BUILD)/obj/keys.inc: FORCE
+	$(call include_all,$(KEY_ROWS))
+
+$(BUILD)/obj/commands.inc: FORCE
+	$(call include_all,$(COMMAND_ROWS))
+
+$(BUILD)/obj/%.o: %.c Makefile | $(TABLES)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
@@ -82,7 +99,7 @@ $(BUILD)/obj/filters.inc: $(wildcard src/sandbox/filter/*)
 $(call object,src/sandbox/confine.c): $(BUILD)/obj/filters.inc
 
 # Each program takes from the archive only what it calls.
-$(CORE): $(call object,$(filter-out $(COMMANDS) $(MAINS),$(SOURCES)))
+$(CORE): $(call object,$(filter-out $(MAINS),$(SOURCES)))
 	@rm -f $@
 	@$(AR) qcsTP $@ $^
 
@@ -98,9 +115,6 @@ define link
 @mkdir -p $(@D)
 $(CC) $(CFLAGS) -pie $(LINKING) $^ -o $@ $(LIBS)
 endef
-
-$(BUILD)/libexec/dev-sandbox/%: $(call object,src/cli/%.c src/cli/shared/main.c) $(CORE)
-	$(link)
 
 $(foreach main,$(HELPERS),$(eval $(call helper,$(main)): $(call object,$(main)) $(CORE) ; $$(link)))
 

@@ -1,15 +1,27 @@
 #!/bin/sh
-# A folder of src uses only those in earlier layers. Folders that share a layer ignore each other.
+# Checks which folders of src include which. A folder of the core uses only those before it, and no
+# feature. A feature uses the core, and the features that its row in src/feature_list.h names.
 set -u
-below='' status=0
-for layer in base store config plan 'agent archive guard net sandbox' 'copy packages' run web cli; do
-	for folder in $layer; do
-		[ -d "src/$folder" ] || continue
-		if grep -rnE '^#include "[a-z]+/' "src/$folder" | grep -vE "#include \"($folder$below)/"; then
-			echo "src/$folder must not use those" >&2
-			status=1
-		fi
-	done
-	below="$below|$(echo "$layer" | tr ' ' '|')"
+status=0
+
+# Usage: allow FOLDER OTHER...
+allow() {
+	if grep -rnE '^#include "[a-z]+/' "src/$1" | grep -vE "#include \"($(echo "$*" | tr ' ' '|'))/"; then
+		echo "src/$1 must not use those" >&2
+		status=1
+	fi
+}
+
+core=''
+for folder in base store config plan git sandbox run cli; do
+	# shellcheck disable=SC2086 # One word for each folder.
+	allow $folder $core
+	core="$core $folder"
 done
+while read -r feature others; do
+	# shellcheck disable=SC2086
+	allow "$feature" $core $others
+done <<END
+$(sed -nE 's,^FEATURE\((.*)\)( /\* uses (.*) \*/)?$,\1 \3,p' src/feature_list.h)
+END
 exit $status

@@ -9,10 +9,10 @@
 
 #include "agent/files.h"
 #include "agent/rules.h"
+#include "agent/stamp.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/tree.h"
-#include "plan/agent_stamp.h"
 
 enum {
 	DEPTH_MAX = 40,

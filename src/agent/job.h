@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "agent/plan.h"
 #include "base/host.h"
-#include "plan/agent.h"
 
 enum {
 	/* Longer than a refresh takes, shorter than the agents' own margin of five minutes. */

@@ -12,9 +12,9 @@
 #include "agent/files.h"
 #include "agent/job.h"
 #include "agent/outside.h"
+#include "agent/stamp.h"
 #include "base/path.h"
 #include "base/tree.h"
-#include "plan/agent_stamp.h"
 
 #define SCRATCH "scratch"
 

@@ -1,8 +1,8 @@
 #include "agent/pass.h"
 
+#include "agent/stamp.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "plan/agent_stamp.h"
 
 char *pass_entry(const struct pass *pass, enum side side, const char *path)
 {

@@ -4,9 +4,9 @@
 
 #include "agent/document.h"
 #include "agent/files.h"
+#include "agent/stamp.h"
 #include "base/path.h"
-#include "plan/agent_stamp.h"
-#include "plan/destination.h"
+#include "net/destination.h"
 #include "plan/resolve.h"
 
 #define PROJECT_KEY "{project}"

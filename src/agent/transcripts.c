@@ -13,9 +13,9 @@
 #include "agent/outside.h"
 #include "agent/owner.h"
 #include "agent/slug.h"
+#include "agent/stamp.h"
 #include "base/clock.h"
 #include "base/path.h"
-#include "plan/agent_stamp.h"
 
 #define RECORD "shared.json"
 

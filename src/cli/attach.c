@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "cli/shared/invocation.h"
+#include "cli/invocation.h"
 #include "config/layers.h"
 #include "run/console.h"
 #include "run/replay.h"
@@ -171,7 +171,7 @@ static int visit(const struct detached *detached)
 	return status;
 }
 
-int command_run(struct invocation *invocation, struct error *err)
+int attach_command(struct invocation *invocation, struct error *err)
 {
 	const strings *arguments = &invocation->request.arguments;
 

@@ -1,5 +1,5 @@
 /* dev-sandbox exec */
-#include "cli/shared/choose.h"
+#include "cli/choose.h"
 #include "config/options.h"
 #include "plan/command.h"
 #include "plan/env.h"
@@ -71,7 +71,7 @@ static int add_options(const struct invocation *invocation, struct plan *plan, s
 	return 0;
 }
 
-int command_run(struct invocation *invocation, struct error *err)
+int exec_command(struct invocation *invocation, struct error *err)
 {
 	const struct host *host = &invocation->host;
 	const struct settings none = { 0 };

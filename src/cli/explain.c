@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/json.h"
-#include "cli/shared/explain_files.h"
-#include "cli/shared/explain_net.h"
-#include "cli/shared/invocation.h"
+#include "cli/explain_files.h"
+#include "cli/invocation.h"
+#include "cli/report.h"
 #include "config/quote.h"
 
 static json_t *describe_plan(const struct plan *plan)
@@ -27,12 +27,17 @@ static json_t *describe_plan(const struct plan *plan)
 			json_pack("{s:o, s:o, s:o}", "name", json_text(variable->name), "value",
 				  json_text(variable->secret ? NULL : variable->value), "origin",
 				  json_text(variable->origin)));
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o}", "profile",
-			 json_text(plan->profile), "project", json_text(plan->host->project),
-			 "command", command, "directory", json_text(plan->directory), "hostname",
-			 json_text(plan->hostname), "nested", plan->nested, "network",
-			 explain_net_json(plan), "mounts", explain_files_json(plan), "skipped",
-			 skipped, "environment", environment);
+
+	json_t *object =
+		json_pack("{s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o}", "profile",
+			  json_text(plan->profile), "project", json_text(plan->host->project),
+			  "command", command, "directory", json_text(plan->directory), "hostname",
+			  json_text(plan->hostname), "nested", plan->nested, "mounts",
+			  explain_files_json(plan), "skipped", skipped, "environment", environment);
+
+	reports_each (report, explain_json)
+		(*report)->explain_json(plan, object);
+	return object;
 }
 
 static void print_plan(const struct plan *plan)
@@ -45,7 +50,8 @@ static void print_plan(const struct plan *plan)
 	print_line("project   %s", plan->host->project);
 	print_line("command  %s", buffer_take(&command));
 	print_line("nested    %s", plan->nested ? "yes" : "no");
-	explain_net_print(plan);
+	reports_each (report, explain)
+		(*report)->explain(plan);
 	explain_files_print(plan);
 	puts("\nVariables:");
 	list_each (variable, &plan->variables)
@@ -68,7 +74,7 @@ static bool is_path(const char *word)
 	return strchr("./~", *word) || lstat(word, &status) == 0 || (!address && strchr(word, '/'));
 }
 
-int command_run(struct invocation *invocation, struct error *err)
+int explain_command(struct invocation *invocation, struct error *err)
 {
 	int json = invocation_flags(invocation, "--json", err);
 	strings subjects = invocation->request.arguments;
@@ -79,8 +85,9 @@ int command_run(struct invocation *invocation, struct error *err)
 		return -1;
 	if (subjects.count > 1)
 		return invocation_misuse(invocation, err);
-	if (subjects.count && !is_path(*subjects.items))
-		return explain_net_destination(&plan, *subjects.items, json, err);
+	reports_each (report, explain_word)
+		if (subjects.count && !is_path(*subjects.items))
+			return (*report)->explain_word(&plan, *subjects.items, json, err);
 	if (subjects.count)
 		explain_files_path(&plan, *subjects.items, json);
 	else if (json)

@@ -3,12 +3,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "archive/walk.h"
 #include "base/file.h"
 #include "base/json.h"
-#include "cli/shared/choose.h"
-#include "net/control.h"
-#include "plan/web.h"
+#include "base/walk.h"
+#include "cli/choose.h"
+#include "cli/report.h"
 #include "store/usage.h"
 
 enum {
@@ -22,10 +21,8 @@ struct row {
 	struct usage usage;
 	/* -1 when it was not measured. */
 	int64_t disk_bytes;
-	published_ports ports;
-	/* While `serve` runs: the server, and the project's name in dev URLs. */
-	const struct web_server *server;
-	const char *web_name;
+	/* All of it for --json, with what the features have added. */
+	json_t *object;
 };
 
 /* The whole state of the last row's project, which is measured once for all its sandboxes. */
@@ -40,49 +37,51 @@ static int64_t measure_disk(const struct host *host, const struct row *rows, siz
 	return (int64_t)walk_size(AT_FDCWD, state);
 }
 
-static char *url_of(const struct row *row, uint16_t port)
+static const char *format_ports(const json_t *object)
 {
-	return row->web_name ? web_url(row->server, row->web_name, port) : NULL;
-}
-
-static json_t *describe_ports(const struct row *row)
-{
-	json_t *ports = json_array();
-
-	list_each (port, &row->ports)
-		json_array_append_new(ports, json_pack("{s:i, s:i, s:o}", "inside", port->inside,
-						       "host", port->host, "url",
-						       json_text(url_of(row, port->inside))));
-	return ports;
-}
-
-static char *format_ports(const struct row *row)
-{
+	const char *any_url = json_string_value(json_object_get(object, "url"));
 	struct buffer text = { 0 };
+	json_t *port;
+	size_t i;
 
-	list_each (port, &row->ports) {
-		buffer_format(&text, "%s%u", text.length ? ", " : "", port->inside);
-		if (port->host != port->inside)
-			buffer_format(&text, " at %u", port->host);
-		if (row->web_name)
-			buffer_format(&text, " %s", url_of(row, port->inside));
+	json_array_foreach (json_object_get(object, "ports"), i, port) {
+		const char *url = json_string_value(json_object_get(port, "url"));
+		int inside = 0, outside = 0;
+
+		json_unpack(port, "{s:i, s:i}", "inside", &inside, "host", &outside);
+		buffer_format(&text, "%s%d", i ? ", " : "", inside);
+		if (outside != inside)
+			buffer_format(&text, " at %d", outside);
+		if (url)
+			buffer_format(&text, " %s", url);
 	}
-	return text.length ? buffer_take(&text) : row->web_name ? url_of(row, 0) : text_copy("-");
+	return text.length ? buffer_take(&text) : any_url ? any_url : "-";
+}
+
+/* Sandboxes of one project have the same notes, which are printed once. */
+static void add_notes(strings *notes, const json_t *object)
+{
+	json_t *note;
+	size_t i;
+
+	json_array_foreach (json_object_get(object, "notes"), i, note)
+		if (!strings_have(notes, json_string_value(note)))
+			list_add(notes, json_string_value(note));
 }
 
 static json_t *describe(const struct row *row)
 {
 	const struct running *running = row->running;
 
-	return json_pack("{s:o, s:o, s:o, s:i, s:o, s:I, s:I, s:I, s:o, s:o, s:o}", "project",
-			 json_text(running->project), "profile", json_text(running->profile),
-			 "kind", json_text(running->kind), "pid", running->init_pid, "started",
-			 json_time(running->started), "uptime",
+	return json_pack("{s:o, s:o, s:o, s:i, s:o, s:I, s:I, s:I, s:o, s:[], s:n, s:[]}",
+			 "project", json_text(running->project), "profile",
+			 json_text(running->profile), "kind", json_text(running->kind), "pid",
+			 running->init_pid, "started", json_time(running->started), "uptime",
 			 (json_int_t)(time(NULL) - running->started), "processes",
 			 (json_int_t)row->usage.processes, "memory",
 			 (json_int_t)row->usage.memory_bytes, "disk",
 			 row->disk_bytes < 0 ? json_null() : json_integer(row->disk_bytes), "ports",
-			 describe_ports(row), "url", json_text(url_of(row, 0)));
+			 "url", "notes");
 }
 
 static char *format_age(long seconds)
@@ -104,7 +103,7 @@ static void add_cells(strings *cells, const struct row *row, const struct host *
 		    format_age(time(NULL) - running->started),
 		    text_format("%zu", row->usage.processes), text_size(row->usage.memory_bytes),
 		    row->disk_bytes < 0 ? "-" : text_size((uint64_t)row->disk_bytes),
-		    format_ports(row));
+		    format_ports(row->object));
 }
 
 static void print_table(const strings *cells)
@@ -121,7 +120,7 @@ static void print_table(const strings *cells)
 	}
 }
 
-int command_run(struct invocation *invocation, struct error *err)
+int ls_command(struct invocation *invocation, struct error *err)
 {
 	int flags = invocation_flags(invocation, "--json --no-disk", err);
 	strings cells = text_split("PROJECT PROFILE KIND UPTIME PROCESSES MEMORY DISK PORTS", " ");
@@ -135,28 +134,28 @@ int command_run(struct invocation *invocation, struct error *err)
 	auto_free struct usage *usages = usage_measure(&all);
 	auto_free struct row *rows = must(calloc(all.count + 1, sizeof *rows));
 	json_t *array = json_array();
-	struct web_server server;
-	bool served = web_server_find(&invocation->host, &server, err) > 0;
-	strings states = served ? store_all(&invocation->host) : (strings){ 0 };
+	strings notes = { 0 };
 
 	for (size_t i = 0; i < all.count; i++) {
 		const struct running *running = &all.items[i];
 		struct row *row = &rows[i];
 
-		*row = (struct row){ running, usages[i], -1, net_published_ports(running->dir_fd),
-				     &server };
+		*row = (struct row){ running, usages[i], -1 };
 		if (!(flags & FLAG_NO_DISK))
 			row->disk_bytes = measure_disk(&invocation->host, rows, i);
-		if (served && net_has_gateway(running->dir_fd))
-			row->web_name = web_name(&invocation->host, &states, running->project);
-		if (flags & FLAG_JSON)
-			json_array_append_new(array, describe(row));
-		else
-			add_cells(&cells, row, &invocation->host);
+		row->object = describe(row);
+		reports_each (report, list)
+			(*report)->list(&invocation->host, running, row->object);
+		json_array_append_new(array, row->object);
+		add_cells(&cells, row, &invocation->host);
+		add_notes(&notes, row->object);
 	}
-	if (flags & FLAG_JSON)
+	if (flags & FLAG_JSON) {
 		json_print(array);
-	else
-		print_table(&cells);
+		return 0;
+	}
+	print_table(&cells);
+	list_each (note, &notes)
+		print_line("%s", *note);
 	return 0;
 }

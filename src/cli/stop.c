@@ -1,9 +1,9 @@
 /* dev-sandbox stop */
 #include "run/stop.h"
 
-#include "cli/shared/choose.h"
+#include "cli/choose.h"
 
-int command_run(struct invocation *invocation, struct error *err)
+int stop_command(struct invocation *invocation, struct error *err)
 {
 	int all = invocation_flags(invocation, "--all", err);
 	running_list chosen;

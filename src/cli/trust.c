@@ -3,11 +3,11 @@
 
 #include "base/ask.h"
 #include "base/path.h"
-#include "cli/shared/invocation.h"
+#include "cli/invocation.h"
 #include "config/ini.h"
 #include "config/source.h"
 
-int command_run(struct invocation *invocation, struct error *err)
+int trust_command(struct invocation *invocation, struct error *err)
 {
 	const struct host *host = &invocation->host;
 	auto_free char *text = NULL;

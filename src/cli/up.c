@@ -1,5 +1,5 @@
 /* dev-sandbox up */
-#include "cli/shared/launch.h"
+#include "cli/launch.h"
 #include "run/run.h"
 
 static int start_once(struct plan *plan, struct background *background, struct error *err)
@@ -17,7 +17,7 @@ static int start_once(struct plan *plan, struct background *background, struct e
 	return run_sandbox(plan, background, err);
 }
 
-int command_run(struct invocation *invocation, struct error *err)
+int up_command(struct invocation *invocation, struct error *err)
 {
 	struct request *request = &invocation->request;
 	static struct plan plan;

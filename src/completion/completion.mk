@@ -2,7 +2,7 @@
 
 REFERENCE = $(BUILD)/obj/reference
 REFERENCE_SOURCES = $(wildcard src/completion/*.c) src/base/memory.c src/base/text.c \
-	src/cli/shared/verbs.c src/config/keys.c src/config/options.c src/config/quote.c
+	src/cli/verbs.c src/config/keys.c src/config/options.c src/config/quote.c
 FRAGMENTS := $(sort $(wildcard profiles/with/*.ini))
 
 BASH_COMPLETIONS = $(addprefix $(BUILD)/share/bash-completion/completions/,$(COMMAND_NAMES))
@@ -14,7 +14,8 @@ COMMAND_NAMES = dev-sandbox $(AGENTS:%=dev-sandbox-%)
 PRODUCT += $(BASH_COMPLETIONS) $(FISH_COMPLETIONS) $(ZSH_COMPLETION) $(MANUAL)
 
 # Of the files that hold the tables it needs only those, so the rest is dropped unresolved.
-$(REFERENCE): $(REFERENCE_SOURCES) $(wildcard src/completion/*.h src/config/*.h src/config/keys/*)
+$(REFERENCE): $(REFERENCE_SOURCES) $(TABLES) $(KEY_ROWS) $(COMMAND_ROWS) \
+		$(wildcard src/completion/*.h src/config/*.h src/cli/verbs.h)
 	@mkdir -p $(@D)
 	$(CC_FOR_BUILD) $(LANGUAGE) $(WARNINGS) -ffunction-sections -Wl,--gc-sections \
 		$(REFERENCE_SOURCES) -o $@

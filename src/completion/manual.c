@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/shared/verbs.h"
+#include "cli/verbs.h"
 #include "completion/lists.h"
 #include "config/options.h"
 
@@ -87,7 +87,7 @@ void manual_bubblewrap_options(void)
 
 void manual_commands(void)
 {
-	for (const struct verb *verb = verbs; verb->name; verb++) {
+	verbs_each (verb) {
 		print_term("", verb->name, verb->arguments);
 		print_sentence(verb->help);
 		puts("\n");

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/shared/verbs.h"
+#include "cli/verbs.h"
 #include "completion/lists.h"
 #include "config/options.h"
 #include "config/quote.h"
@@ -68,6 +68,6 @@ void shells_options(void)
 
 void shells_commands(void)
 {
-	for (const struct verb *verb = verbs; verb->name; verb++)
+	verbs_each (verb)
 		print_row(text_format("%s:%s:%s", verb->name, offers(verb->arguments), verb->help));
 }

@@ -1,4 +1,5 @@
-/* The one table of options and profile keys. Its rows are in keys/, one file a subject. */
+/* The one table of options and profile keys. Its rows are in keys/, and in each feature's keys.h.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -42,7 +43,7 @@ struct key {
 
 enum key_id {
 #define KEY(id, ...) KEY_##id,
-#include "config/keys/all.h"
+#include "keys.inc"
 #undef KEY
 	KEY_COUNT
 };

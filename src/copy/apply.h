@@ -2,7 +2,7 @@
 #pragma once
 
 #include "copy/copy.h"
-#include "plan/guard.h"
+#include "guard/plan.h"
 
 struct applying {
 	const struct host *host;

@@ -7,10 +7,10 @@
 #include "base/path.h"
 #include "copy/jail.h"
 #include "copy/lfs.h"
+#include "copy/plan.h"
 #include "copy/progress.h"
 #include "copy/scratch.h"
-#include "plan/copy.h"
-#include "plan/repository.h"
+#include "git/repository.h"
 
 /* It has a line "REPOSITORY ID BRANCH" for each. */
 #define BRANCHES COPY_JOURNAL "/branches"

@@ -8,7 +8,7 @@
 #include "copy/ignore.h"
 #include "copy/layer.h"
 #include "copy/progress.h"
-#include "plan/repository.h"
+#include "git/repository.h"
 
 /* An overlay is no snapshot and cannot be renamed, so a small ignored directory is copied. */
 enum {

@@ -7,6 +7,8 @@
 #include "base/loop.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "limits/plan.h"
+#include "net/plan.h"
 #include "plan/resolve.h"
 #include "plan/settle.h"
 #include "plan/share.h"
@@ -41,8 +43,9 @@ static int make_plan(const struct jail *jail, const char *git, struct plan *plan
 {
 	struct settings settings = { .profile = "git" };
 
-	*plan = (struct plan){ jail->host, settings.profile, .net.mode = NET_NONE,
-			       .limits.processes = PROCESSES_MAX };
+	*plan = plan_empty(jail->host, settings.profile);
+	plan->net->mode = NET_NONE;
+	plan->limits->processes = PROCESSES_MAX;
 	settings_add(&settings, &(struct setting){ KEY_HOME, .value = "ephemeral" });
 	if (plan_system(plan, &settings, err) < 0 ||
 	    plan_share_read_only(plan, git, ORIGIN, err) < 0 ||

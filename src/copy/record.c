@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "copy/copies.h"
+#include "copy/plan.h"
+#include "guard/plan.h"
 #include "plan/system.h"
 
 #define START "dev-sandbox copy "

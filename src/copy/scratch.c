@@ -6,11 +6,11 @@
 #include <sys/sendfile.h>
 
 #include "base/file.h"
-#include "base/git.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/tree.h"
 #include "copy/progress.h"
+#include "git/config.h"
 
 #define SCRATCH "scratch-XXXXXX"
 

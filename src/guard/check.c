@@ -10,8 +10,8 @@
 #include "guard/learn.h"
 #include "guard/neighbours.h"
 #include "guard/pattern.h"
+#include "guard/plan.h"
 #include "guard/tips.h"
-#include "plan/guard.h"
 
 enum {
 	/* A link or config that passes can bring more files under guard, and so another round. */

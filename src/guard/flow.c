@@ -7,8 +7,8 @@
 
 #include "base/file.h"
 #include "base/tree.h"
+#include "guard/plan.h"
 #include "guard/policy.h"
-#include "plan/guard.h"
 
 enum {
 	HOOK_SIZE_MAX = 1 << 30,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/git.h"
-#include "plan/guard.h"
+#include "git/config.h"
+#include "guard/plan.h"
 #include "store/store.h"
 
 #define DRAFT "draft"

@@ -18,8 +18,8 @@
  */
 #pragma once
 
+#include "guard/plan.h"
 #include "guard/site.h"
-#include "plan/guard.h"
 #include "store/store.h"
 
 struct guard {

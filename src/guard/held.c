@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/tree.h"
 #include "guard/gitconfig.h"
-#include "plan/guard.h"
+#include "guard/plan.h"
 #include "store/store.h"
 
 /* A snapshot of one file, without its content. */

@@ -5,11 +5,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "git/repository.h"
 #include "guard/objects.h"
+#include "guard/plan.h"
 #include "guard/scan.h"
 #include "guard/tips.h"
-#include "plan/guard.h"
-#include "plan/repository.h"
 
 enum {
 	/* How many commits behind the tips are looked at. */

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "git/repository.h"
 #include "guard/held.h"
-#include "guard/keys.h"
+#include "guard/json_keys.h"
 #include "guard/pattern.h"
+#include "guard/plan.h"
 #include "guard/policy.h"
-#include "plan/guard.h"
-#include "plan/repository.h"
 #include "plan/resolve.h"
 
 /* Whether every sandbox since the baseline had its own copy in place of this one of the host's. */

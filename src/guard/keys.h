@@ -1,12 +1,11 @@
-/* JSON files of which only some keys are guarded: package.json/husky. Not for the launcher. */
-#pragma once
-
-#include "guard/snapshot.h"
-
-/*
- * Whether each such key of `file` is absent, or has a value that it has in a file of the baseline.
- * If not, and `file` can be parsed, `*instead` goes from the earlier content to `file` with the
- * earlier values.
- */
-bool keys_pass(const struct snapshot *baseline, const struct guard_entry *file,
-	       const struct guard_entry **instead);
+/* [guard]. */
+KEY(GUARD_PATH, "guard", "path", .type = VALUE_WORD, .list = true, .argument = "PATTERN",
+    .help = "a path that the host's tools run unasked, in any directory of the project")
+KEY(GUARD_GIT, "guard", "git", .type = VALUE_WORD, .list = true, .argument = "PATTERN",
+    .help = "the same, in any git directory")
+KEY(GUARD_PACKAGES, "guard", "packages", .type = VALUE_WORD, .list = true, .argument = "NAME",
+    .help = "a directory of installed packages, in which only git directories are guarded")
+KEY(GUARD_SKIP, "guard", "skip", .type = VALUE_PATH, .list = true, .argument = "DIR",
+    .help = "a directory that is not searched at all, and so not guarded")
+KEY(NO_GUARD, .option = "no-guard", .type = VALUE_FLAG,
+    .help = "let the sandbox change git's hooks and the other files that the host runs")

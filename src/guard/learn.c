@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "guard/gitconfig.h"
 #include "guard/pattern.h"
+#include "guard/plan.h"
 #include "guard/scan.h"
-#include "plan/guard.h"
 #include "plan/resolve.h"
 
 #define EVERY_REPOSITORY "/"

@@ -1,8 +1,8 @@
 #include "guard/neighbours.h"
 
 #include "base/file.h"
+#include "guard/plan.h"
 #include "guard/scan.h"
-#include "plan/guard.h"
 #include "store/store.h"
 
 neighbour_list neighbours_find(const struct host *host)

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "plan/guard.h"
+#include "guard/plan.h"
 
 enum {
 	DEPTH_MAX = 16

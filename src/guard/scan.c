@@ -5,11 +5,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "git/repository.h"
 #include "guard/index.h"
 #include "guard/listing.h"
 #include "guard/pattern.h"
-#include "plan/guard.h"
-#include "plan/repository.h"
+#include "guard/plan.h"
 #include "plan/resolve.h"
 
 enum {

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "plan/guard.h"
+#include "guard/plan.h"
 #include "store/store.h"
 
 int site_open(const struct host *host, struct site *site, struct error *err)

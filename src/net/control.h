@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "plan/address.h"
+#include "net/address.h"
 
 #define CONTROL_SOCKET_NAME "gateway"
 #define CONTROL_PORTS_NAME "ports"

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/text.h"
-#include "plan/destination.h"
+#include "net/destination.h"
 
 enum net_protocol {
 	NET_TCP,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "plan/net.h"
+#include "net/plan.h"
 
 /* The descriptors that it starts with. */
 enum {

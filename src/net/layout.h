@@ -1,7 +1,7 @@
 /* The fixed addresses and numbers of the sandbox's private network. */
 #pragma once
 
-#include "plan/net.h"
+#include "net/plan.h"
 
 enum {
 	/* The mark of packets that the gateway makes. Setting one takes a capability. */

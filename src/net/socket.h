@@ -4,7 +4,7 @@
 #include <linux/filter.h>
 #include <sys/socket.h>
 
-#include "plan/address.h"
+#include "net/address.h"
 
 enum {
 	/* Where a TCP header has its flags, for filters. */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "plan/net.h"
+#include "net/plan.h"
 
 /* The descriptors of a handover, in order. One more comes last, for routes_offline(). */
 enum {

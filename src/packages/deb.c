@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "archive/stream.h"
+#include "backup/stream.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"

@@ -1,7 +1,7 @@
 /* Unpacking Debian packages into a layer. Nothing of theirs is run. */
 #pragma once
 
-#include "archive/unpack.h"
+#include "backup/unpack.h"
 #include "packages/apt.h"
 
 struct deb {

@@ -9,7 +9,7 @@
 #include "base/tree.h"
 #include "packages/alternatives.h"
 #include "packages/deb.h"
-#include "plan/packages.h"
+#include "packages/plan.h"
 
 #define WANTED "wanted"
 #define NEXT "next"

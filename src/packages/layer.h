@@ -1,5 +1,5 @@
 /*
- * The layers of plan/packages.h. Each change builds a new one beside the old, which running
+ * The layers of packages/plan.h. Each change builds a new one beside the old, which running
  * sandboxes keep. A layer's file "wanted" has what the user asked for, one a line.
  */
 #pragma once

@@ -1,32 +1,40 @@
 #include "plan/plan.h"
 
-#include "plan/agent_program.h"
 #include "plan/command.h"
 #include "plan/cover.h"
 #include "plan/env.h"
-#include "plan/packages.h"
+#include "plan/feature.h"
 #include "plan/paths.h"
 #include "plan/settle.h"
 #include "plan/share.h"
 #include "plan/system.h"
-#include "plan/tools.h"
-#include "plan/web.h"
+
+static int plan_features_early(struct plan *plan, const struct settings *settings,
+			       struct error *err)
+{
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
+		if (features[i]->plan_early && features[i]->plan_early(plan, settings, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int plan_features_late(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
+		if (features[i]->plan_late && features[i]->plan_late(plan, settings, err) < 0)
+			return -1;
+	return 0;
+}
 
 /* Each part adds to the plan, and a later one outranks an earlier one. */
 static int (*const parts[])(struct plan *, const struct settings *, struct error *) = {
 	/* clang-format off */
 	plan_system,
 	plan_env,
-	plan_net,
-	plan_web,
-	plan_tools,
-	plan_agent,
+	plan_features_early,
 	plan_project,
 	plan_paths,
-	plan_packages,
-	plan_copy,
-	plan_guard,
-	plan_limits,
+	plan_features_late,
 	plan_setup,
 	plan_env_settle,
 	/* clang-format on */
@@ -56,13 +64,32 @@ static uint64_t fingerprint(const struct plan *plan, const struct settings *sett
 	return hash;
 }
 
+static bool is_nested(const struct plan *plan, const struct settings *settings)
+{
+	if (settings_last(settings, KEY_NESTED))
+		return settings_flag(settings, KEY_NESTED);
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
+		if (features[i]->nests && features[i]->nests(plan, settings))
+			return true;
+	return false;
+}
+
+struct plan plan_empty(const struct host *host, const char *profile)
+{
+	struct plan plan = { .host = host, .profile = profile };
+
+#define FEATURE(name) plan.name = must(calloc(1, name##_feature.plan_size));
+#include "feature_list.h"
+#undef FEATURE
+	return plan;
+}
+
 int plan_make(const struct host *host, const struct settings *settings,
 	      const struct request *request, struct plan *plan, struct error *err)
 {
-	*plan = (struct plan){ .host = host, .profile = settings->profile };
+	*plan = plan_empty(host, settings->profile);
 	plan_command(plan, settings, request);
-	plan->nested = settings_last(settings, KEY_NESTED) ? settings_flag(settings, KEY_NESTED)
-							   : program_nests(plan, settings);
+	plan->nested = is_nested(plan, settings);
 	for (size_t i = 0; i < COUNT(parts); i++)
 		if (parts[i](plan, settings, err) < 0)
 			return -1;

@@ -3,13 +3,7 @@
 
 #include "base/host.h"
 #include "config/settings.h"
-#include "plan/agent.h"
-#include "plan/copy.h"
-#include "plan/guard.h"
-#include "plan/limits.h"
 #include "plan/mount.h"
-#include "plan/net.h"
-#include "plan/tools.h"
 
 /* What the command line says to run. With neither `command` nor `script`, the profile decides. */
 struct request {
@@ -86,14 +80,14 @@ struct plan {
 	bool interactive;
 	const char *directory;
 
-	struct net_plan net;
-	struct tools_plan tools;
-	struct agent_plan agent;
-	struct guard_plan guard;
-	struct copy_plan copy;
-	struct limits_plan limits;
+	/* Each feature's own part, such as `net`; see plan/feature.h. */
+#define FEATURE(name) struct name##_plan *name;
+#include "feature_list.h"
+#undef FEATURE
 };
 
+/* A plan with nothing in it yet. */
+struct plan plan_empty(const struct host *host, const char *profile);
 int plan_make(const struct host *host, const struct settings *settings,
 	      const struct request *request, struct plan *plan, struct error *err);
 

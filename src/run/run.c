@@ -5,6 +5,8 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "copy/plan.h"
+#include "net/plan.h"
 #include "net/wire.h"
 #include "plan/env.h"
 #include "run/diagnose.h"
@@ -14,10 +16,6 @@
 #include "sandbox/init.h"
 #include "sandbox/protocol.h"
 #include "store/running.h"
-
-static const struct feature *const features[] = { &run_limits,	    &run_copy,	&run_guard,
-						  &run_tools,	    &run_agent, &run_network,
-						  &run_host_network };
 
 struct supervisor {
 	/* First, so that run_abort() finds the rest. */
@@ -59,7 +57,7 @@ static int prepare(struct supervisor *supervisor, struct error *err)
 {
 	struct run *run = &supervisor->run;
 
-	for (; supervisor->prepared < COUNT(features); supervisor->prepared++) {
+	for (; supervisor->prepared < FEATURE_COUNT; supervisor->prepared++) {
 		const struct feature *feature = features[supervisor->prepared];
 
 		if (feature->prepare && feature->prepare(run, err) < 0)
@@ -80,7 +78,7 @@ static int start_init(struct supervisor *supervisor, struct error *err)
 	sandbox->command.directory = plan->directory;
 	sandbox->command.steps = plan->steps.items;
 	sandbox->command.step_count = plan->steps.count;
-	sandbox->wire = plan->net.mode == NET_HOST ? NULL : net_wire;
+	sandbox->wire = plan->net->mode == NET_HOST ? NULL : net_wire;
 	sandbox->listener_fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (sandbox->listener_fd < 0 || message_pair(ends) < 0)
 		return error_errno(err, "cannot make a socket");
@@ -102,7 +100,7 @@ static int announce(struct supervisor *supervisor, struct error *err)
 		return -1;
 	run->directory = supervisor->running.directory;
 	run->directory_fd = supervisor->running.dir_fd;
-	for (size_t i = 0; i < COUNT(features); i++)
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
 		if (features[i]->started && features[i]->started(run, err) < 0)
 			return -1;
 	return 0;
@@ -123,7 +121,7 @@ static int await_ready(struct supervisor *supervisor, struct error *err)
 		if (message->type == SESSION_RMDIR)
 			run->rmdir_fd = message->fds[0];
 	} while (message->type != SESSION_READY);
-	for (size_t i = 0; i < COUNT(features); i++)
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
 		if (features[i]->ready && features[i]->ready(run, err) < 0)
 			return -1;
 	return 0;
@@ -164,7 +162,7 @@ static int finish(struct supervisor *supervisor)
 
 	message_close_fds(&supervisor->keeping.ready);
 	/* A copy is looked at only once its overlays are unmounted. */
-	if (!supervisor->session.emptied || run->plan->copy.enabled)
+	if (!supervisor->session.emptied || run->plan->copy->enabled)
 		run_end_init(run);
 	process_kill(supervisor->keeping.pid);
 

@@ -3,6 +3,7 @@
 
 #include "base/loop.h"
 #include "base/message.h"
+#include "plan/feature.h"
 #include "plan/plan.h"
 #include "run/background.h"
 #include "store/store.h"
@@ -20,25 +21,6 @@ struct run {
 	/* From `ready` on: see confine_report_rmdir(); -1 if there is none. */
 	int rmdir_fd;
 };
-
-/* A subject with something to do outside the sandbox. Each step may be NULL. */
-struct feature {
-	/* Before there is a sandbox, and with only one thread. It may still change the plan. */
-	int (*prepare)(struct run *run, struct error *err);
-	/* While init builds the sandbox, so at little cost. The command waits for it. */
-	int (*started)(struct run *run, struct error *err);
-	/* The sandbox is built and the command is starting. */
-	int (*ready)(struct run *run, struct error *err);
-	/*
-	 * Nothing runs inside any more and the terminal is the user's again. It is called, in
-	 * reverse order, for each feature whose `prepare` succeeded. Signals are blocked.
-	 */
-	int (*finish)(struct run *run, struct error *err);
-};
-
-/* Each is in the file of its name. */
-extern const struct feature run_agent, run_copy, run_guard, run_host_network, run_limits,
-	run_network, run_tools;
 
 /*
  * Runs the plan's command with this process's streams. Returns its exit status, or -1. Without a

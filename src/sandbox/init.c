@@ -9,6 +9,8 @@
 
 #include "base/file.h"
 #include "base/identity.h"
+#include "copy/plan.h"
+#include "net/plan.h"
 #include "sandbox/confine.h"
 #include "sandbox/keeper.h"
 #include "sandbox/limits.h"
@@ -45,7 +47,7 @@ static int make_network(struct sandbox *sandbox, struct error *err)
 		return 0;
 	if (unshare(CLONE_NEWNET) < 0)
 		return error_errno(err, "cannot create a network namespace");
-	if (sandbox->wire(&sandbox->plan->net, &handover, &sandbox->command.env, err) < 0)
+	if (sandbox->wire(sandbox->plan->net, &handover, &sandbox->command.env, err) < 0)
 		return -1;
 	handover.type = SESSION_NETWORK;
 	if (message_send(sandbox->channel_fd, &handover) < 0)
@@ -107,7 +109,7 @@ static int forget_host(const struct sandbox *sandbox)
 static int send_ready(const struct sandbox *sandbox, const struct root *root)
 {
 	/* forget_host() closes it. */
-	int rmdir_fd = sandbox->plan->copy.overlaid ? confine_report_rmdir() : -1;
+	int rmdir_fd = sandbox->plan->copy->overlaid ? confine_report_rmdir() : -1;
 	struct message ready = { .type = SESSION_READY };
 
 	if (rmdir_fd >= 0 &&

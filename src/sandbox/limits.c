@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "limits/plan.h"
 
 enum {
 	/* Once a pid namespace has passed this number, it gives out none below it. */
@@ -19,10 +20,10 @@ enum {
 
 pid_t limits_clone(const struct plan *plan, uint64_t namespaces)
 {
-	if (!plan->limits.cgroup)
+	if (!plan->limits->cgroup)
 		return (pid_t)syscall(SYS_clone, namespaces | SIGCHLD, NULL, NULL, NULL, NULL);
 
-	auto_close int fd = file_open(AT_FDCWD, plan->limits.cgroup, O_PATH);
+	auto_close int fd = file_open(AT_FDCWD, plan->limits->cgroup, O_PATH);
 	struct clone_args arguments = { .flags = namespaces | CLONE_INTO_CGROUP,
 					.exit_signal = SIGCHLD,
 					.cgroup = (unsigned)fd };
@@ -72,7 +73,7 @@ static int ration_pids(uint64_t count)
  */
 int limits_apply(const struct plan *plan, struct error *err)
 {
-	const struct limits_plan *limits = &plan->limits;
+	const struct limits_plan *limits = plan->limits;
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NPROC, &limit) < 0)

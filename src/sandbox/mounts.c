@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "limits/plan.h"
 #include "sandbox/bind.h"
 #include "sandbox/overlay.h"
 #include "sandbox/point.h"
@@ -196,7 +197,7 @@ static int mount_source(const struct root *root, const struct mount *mount, int 
 
 static int create_tmpfs(const struct plan *plan, const char *mode)
 {
-	uint64_t bytes = plan->limits.scratch_bytes;
+	uint64_t bytes = plan->limits->scratch_bytes;
 	auto_free char *size = bytes ? text_format("%" PRIu64, bytes) : text_copy("50%");
 
 	return bind_create("tmpfs", (const char *[]){ "mode", mode, "size", size, NULL },

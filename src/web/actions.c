@@ -1,4 +1,5 @@
 /* What the page's buttons do. Each runs the command that the user could have typed. */
+#include "net/plan.h"
 #include "store/running.h"
 #include "web/conversations.h"
 #include "web/visit.h"

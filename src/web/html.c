@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "web/embed.h"
+#include "base/embed.h"
 
 EMBED(html_style, "src/web/page.css");
 EMBED(html_script, "src/web/page.js");

@@ -1,8 +1,8 @@
 /* The page: who may have it, and what is at which path below its secret. */
 #pragma once
 
-#include "plan/web.h"
 #include "web/http.h"
+#include "web/plan.h"
 
 void page_serve(const struct host *host, const struct web_server *server,
 		struct http_request *request);

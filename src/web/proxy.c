@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "net/control.h"
+#include "net/plan.h"
 #include "net/socket.h"
 #include "store/running.h"
 #include "web/html.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "plan/web.h"
+#include "web/plan.h"
 
 /* Starts it in the background, unless it is running already. */
 int server_start(const struct host *host, struct web_server *server, struct error *err);

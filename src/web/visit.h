@@ -1,8 +1,8 @@
 /* One request for the page, after it has been let in. */
 #pragma once
 
-#include "plan/web.h"
 #include "web/html.h"
+#include "web/plan.h"
 
 struct visit {
 	const struct host *host;

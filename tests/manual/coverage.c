@@ -1,5 +1,5 @@
 /* The installed manual pages and completions have every row of the tables. */
-#include "cli/shared/verbs.h"
+#include "cli/verbs.h"
 #include "config/options.h"
 #include "config/quote.h"
 #include "support/world.h"
@@ -66,7 +66,7 @@ Test(manual, first_page_has_every_command_and_option)
 		list_add(&own, *name);
 	list_each (name, &options)
 		assert_has(&own, text_format("--%s", *name), "dev-sandbox(1)");
-	for (const struct verb *verb = verbs; verb->name; verb++)
+	verbs_each (verb)
 		assert_has(&commands, verb->name, "dev-sandbox(1)");
 }
 
@@ -114,7 +114,7 @@ Test(completion, offers_every_command_and_option)
 			assert_has(&plain, text_format("--%s", *name), shells[i]);
 			assert_has(&prefixed, text_format("--sandbox-%s", *name), shells[i]);
 		}
-		for (const struct verb *verb = verbs; verb->name; verb++)
+		verbs_each (verb)
 			assert_has(&words, verb->name, shells[i]);
 	}
 }

@@ -146,7 +146,7 @@ Test(files, own_files_are_never_writable)
 	assert_runs(
 		"bin/dev-sandbox --rw ~/.config --rw ~/.local -- touch ~/.config/other ~/.local/other bin/other");
 	assert_fails("bin/dev-sandbox -- touch share/dev-sandbox/profiles/base.ini", "Read-only");
-	assert_fails("bin/dev-sandbox -- touch libexec/dev-sandbox/trust", "Read-only");
+	assert_fails("bin/dev-sandbox -- touch libexec/dev-sandbox/command", "Read-only");
 	assert_fails("bin/dev-sandbox -- rm bin/dev-sandbox", "busy");
 	assert_fails("bin/dev-sandbox -- ln -sfT /bin/sh bin/dev-sandbox-claude", "busy");
 	assert_fails("bin/dev-sandbox -- mv share elsewhere", "busy");

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cli/shared/verbs.h"
+#include "cli/verbs.h"
 #include "config/layers.h"
 #include "config/options.h"
 
@@ -44,7 +44,7 @@ int help_print(const struct host *host)
 	     "  dev-sandbox [OPTIONS] PROFILE [ARG...]     a profile's command\n"
 	     "  dev-sandbox-PROFILE [ARG...]               the same; write options as --sandbox-OPTION\n"
 	     "\nCommands:");
-	for (const struct verb *verb = verbs; verb->name; verb++)
+	verbs_each (verb)
 		print_row("", verb->name, verb->arguments, verb->help);
 	puts("\nOptions (also in DEV_SANDBOX_ARGS):");
 	for (const struct key *key = keys; key < keys + KEY_COUNT; key++)

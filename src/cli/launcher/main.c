@@ -1,8 +1,8 @@
 /* dev-sandbox and dev-sandbox-PROFILE. */
 #include <stdio.h>
 
+#include "cli/launch.h"
 #include "cli/launcher/help.h"
-#include "cli/shared/launch.h"
 
 static int run(char **argv, struct error *err)
 {
@@ -17,7 +17,7 @@ static int run(char **argv, struct error *err)
 	if (!invocation.verb)
 		return launch(&invocation, err);
 
-	auto_free char *program = host_libexec(&invocation.host, invocation.verb->name);
+	auto_free char *program = host_libexec(&invocation.host, invocation.verb->program);
 
 	execv(program, argv);
 	return error_errno(err, "cannot run %s", program);

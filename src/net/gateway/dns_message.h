@@ -4,7 +4,7 @@
 #include <arpa/nameser.h>
 
 #include "base/text.h"
-#include "plan/destination.h"
+#include "net/destination.h"
 
 enum {
 	DNS_QUERY_SIZE_MAX = 1024

@@ -15,7 +15,7 @@
 #include <event2/event_struct.h>
 
 #include "net/gateway/upstream.h"
-#include "plan/net.h"
+#include "net/plan.h"
 
 struct gateway {
 	struct net_plan net;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "plan/destination.h"
+#include "net/destination.h"
 
 #define HTTP_TOKEN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!#$%&'*+-.^_`|~"
 

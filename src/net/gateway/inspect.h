@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "plan/destination.h"
+#include "net/destination.h"
 
 enum inspect_state {
 	/* Between messages. */

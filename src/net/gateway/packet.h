@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "plan/address.h"
+#include "net/address.h"
 
 enum {
 	/* Loopback's MTU. */

@@ -1,7 +1,7 @@
 /* Where an address is, seen from the host. */
 #pragma once
 
-#include "plan/address.h"
+#include "net/address.h"
 
 /* In order of what it takes to open them: see policy.c. */
 enum place {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "plan/web.h"
+#include "web/plan.h"
 
 static const enum net_outcome refusals[] = {
 	[PLACE_INTERNET] = NET_UNLISTED,	 [PLACE_PRIVATE] = NET_PRIVATE,

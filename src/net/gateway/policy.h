@@ -3,7 +3,7 @@
 
 #include "net/event.h"
 #include "net/gateway/place.h"
-#include "plan/net.h"
+#include "net/plan.h"
 
 enum {
 	QUIC_PORT = 443

@@ -8,7 +8,7 @@
 #include "net/gateway/relay.h"
 #include "net/listeners.h"
 #include "net/socket.h"
-#include "plan/web.h"
+#include "web/plan.h"
 
 enum {
 	FAMILIES = 2,

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "plan/destination.h"
+#include "net/destination.h"
 
 enum {
 	/* A hello with post-quantum keys takes 2 KB. */

@@ -1,0 +1,43 @@
+/* dev-sandbox login */
+#include "agent/outside.h"
+#include "agent/program.h"
+#include "base/process.h"
+#include "cli/invocation.h"
+#include "config/layers.h"
+
+int login_command(struct invocation *invocation, struct error *err)
+{
+	const struct request *request = &invocation->request;
+	const struct settings *settings = &invocation->settings;
+	struct host *host = &invocation->host;
+
+	if (invocation_flags(invocation, "", err) < 0)
+		return -1;
+	if (request->arguments.count != 1)
+		return invocation_misuse(invocation, err);
+	/* A project is looked for only to keep its programs out; in the home there is none. */
+	if (invocation_project(invocation, err) < 0)
+		host->project = host->state_dir;
+	settings_add(&invocation->options,
+		     &(struct setting){ KEY_NO_PROJECT_CONFIG, .value = "yes", .number = 1 });
+
+	const char *profile = *request->arguments.items;
+
+	if (layers_load(host, profile, &invocation->options, &invocation->settings, err) < 0)
+		return -1;
+
+	strings words = program_words(host, settings, KEY_AGENT_LOGIN);
+	const char *install = settings_text(settings, KEY_AGENT_INSTALL, NULL);
+
+	if (!words.count)
+		return error_set(err,
+				 "the profile '%s' has no login; that is the key login in [agent]",
+				 profile);
+	list_append(&words, &request->command);
+
+	pid_t pid = outside_start(host, &words, &(strings){ 0 }, true, err);
+
+	if (pid < 0 && install)
+		return error_set(err, "%s; install it with: %s", text_copy(err->text), install);
+	return pid < 0 ? -1 : process_wait(pid);
+}

@@ -1,0 +1,25 @@
+/* What `doctor` says about an agent. */
+#include "cli/report.h"
+#include "agent/plan.h"
+#include "cli/verdict.h"
+
+static void check_agent(const struct plan *plan, const struct settings *settings)
+{
+	const struct agent_plan *agent = plan->agent;
+	const char *install = settings_text(settings, KEY_AGENT_INSTALL, NULL);
+
+	if (!agent->enabled)
+		return;
+	if (!agent->program)
+		verdict_print(LACKS, plan->profile, "not installed%s%s", install ? "; run: " : "",
+			      install ? install : "");
+	else if (!agent->credentials && !agent->has_key)
+		verdict_print(WORKS, plan->profile, "%s", agent->program);
+	else if (agent_is_logged_in(agent))
+		verdict_print(WORKS, plan->profile, "%s, logged in", agent->program);
+	else
+		verdict_print(LACKS, plan->profile, "%s, not logged in; run 'dev-sandbox login %s'",
+			      agent->program, plan->profile);
+}
+
+const struct report agent_report = { .doctor_profile = check_agent };

@@ -1,0 +1,78 @@
+#include "cli/launch.h"
+
+#include "agent/feature.h"
+#include "base/file.h"
+#include "config/trust.h"
+#include "plan/env.h"
+#include "run/join.h"
+#include "run/run.h"
+
+#define TOLD_WIDER "told-wider"
+
+/* Said once for each project, since more is writable than the user may think. */
+static void tell_if_wider(const struct invocation *invocation)
+{
+	const struct host *host = &invocation->host;
+	struct store store;
+
+	if (text_equal(host->cwd, host->project) || store_open(host, &store, UNREPORTED) < 0)
+		return;
+	if (mknodat(store.dir_fd, TOLD_WIDER, S_IFREG | 0600, 0) == 0)
+		say("the project is the whole work tree, %s; --project . narrows it",
+		    host->project);
+	store_close(&store);
+}
+
+const struct running *launch_find_up(const struct plan *plan, bool same_plan)
+{
+	running_list all = running_find(plan->host, false);
+
+	list_each (running, &all)
+		if (text_equal(running->kind, RUNNING_UP) &&
+		    text_equal(running->profile, plan->profile) &&
+		    (!same_plan || running->fingerprint == plan->fingerprint))
+			return running;
+	return NULL;
+}
+
+int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err)
+{
+	if (invocation_plan(invocation, plan, err) < 0)
+		return -1;
+	if (settings_last(&invocation->options, KEY_PROJECT))
+		return 0;
+	if (!settings_flag(&invocation->settings, KEY_NO_PROJECT_CONFIG) &&
+	    trust_check_enclosing(&invocation->host, err) < 0)
+		return -1;
+	tell_if_wider(invocation);
+	return 0;
+}
+
+static int run_or_join(struct plan *plan, struct background *background, struct error *err)
+{
+	const struct running *up = launch_find_up(plan, true);
+
+	if (!up)
+		return run_sandbox(plan, background, err);
+
+	struct command command = { plan->argv, plan_environment(plan), plan->directory,
+				   .streams.interactive = plan->interactive };
+
+	agent_share_transcripts(plan);
+
+	int status = join_sandbox(up, &command, background, err);
+
+	agent_share_transcripts(plan);
+	return status;
+}
+
+int launch(struct invocation *invocation, struct error *err)
+{
+	static struct plan plan;
+
+	if (launch_plan(invocation, &plan, err) < 0)
+		return -1;
+	if (settings_flag(&invocation->settings, KEY_DETACH))
+		return background_run(&plan, BACKGROUND_WITH_CONSOLE, run_or_join, err);
+	return run_or_join(&plan, NULL, err);
+}

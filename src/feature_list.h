@@ -1,0 +1,16 @@
+/*
+ * The features. Each is the folder of its name, which defines NAME_feature (plan/feature.h) and may
+ * have a keys.h and a commands.h. Hooks are called in this order, and in reverse when a run ends.
+ * A row names the other features whose headers it includes; tests/layers.sh checks that.
+ */
+/* clang-format off */
+FEATURE(limits)
+FEATURE(packages) /* uses backup */
+FEATURE(copy) /* uses guard limits net */
+FEATURE(guard) /* uses copy */
+FEATURE(net) /* uses web */
+FEATURE(web) /* uses agent copy guard net */
+FEATURE(ssh) /* uses web */
+FEATURE(tools)
+FEATURE(agent) /* uses net */
+FEATURE(backup) /* uses guard */

@@ -1,0 +1,119 @@
+/* dev-sandbox log [--json] */
+#include "net/log.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "cli/invocation.h"
+#include "store/store.h"
+
+enum {
+	/* One long name should not push every other line apart. */
+	COLUMN_WIDTH_MAX = 48
+};
+
+static const char *result_of(const struct net_event *event)
+{
+	if (net_outcome_is_refusal(event->outcome))
+		return "refused";
+	return event->outcome == NET_REACHED ? "reached" : "failed";
+}
+
+static const char *or_null(const char *text)
+{
+	return *text ? text : NULL;
+}
+
+static void print_as_json(const net_events *events)
+{
+	json_t *all = must(json_array());
+
+	list_each (event, events) {
+		auto_free char *remedy = net_event_remedy(event);
+
+		json_array_append_new(
+			all,
+			must(json_pack(
+				"{ss ss? ss ss? ss? so sI so so ss?}", "result", result_of(event),
+				"reason", event->outcome ? net_outcome_word(event->outcome) : NULL,
+				"protocol", net_protocol_word(event->protocol), "name",
+				or_null(event->name), "address", or_null(event->address.text),
+				"port", event->port ? json_integer(event->port) : json_null(),
+				"count", (json_int_t)event->count, "first", json_time(event->first),
+				"last", json_time(event->last), "allow", remedy)));
+	}
+	json_print(all);
+}
+
+static char *describe(const struct net_event *event)
+{
+	auto_free char *destination = net_event_destination(event);
+
+	if (event->name[0] && event->address.text[0])
+		return text_format("%s (%s)", destination, event->address.text);
+	return take_text(&destination);
+}
+
+static void print_row(const struct net_event *event, int width)
+{
+	auto_free char *description = describe(event);
+	auto_free char *destination = net_event_destination(event);
+	auto_free char *remedy = net_event_remedy(event);
+	auto_free char *last = clock_local("%F %R", event->last);
+
+	printf("%s %6llu  %-7s  %s %-*s", last, event->count, result_of(event),
+	       net_protocol_word(event->protocol), event->outcome ? width : 0, description);
+	if (event->outcome)
+		printf("  %s", net_outcome_phrase(event->outcome));
+	if (remedy && !text_equal(remedy, destination))
+		printf("; allow %s", remedy);
+	putchar('\n');
+}
+
+static void print_table(const net_events *events)
+{
+	bool refusals = false;
+	int width = 0;
+
+	list_each (event, events) {
+		auto_free char *description = describe(event);
+
+		if (event->outcome)
+			width = MAX(width, MIN((int)strlen(description), COLUMN_WIDTH_MAX));
+		refusals |= net_outcome_is_refusal(event->outcome);
+	}
+	printf("%-16s %6s  %-7s  %s\n", "LAST", "TIMES", "RESULT", "DESTINATION");
+	list_each (event, events)
+		print_row(event, width);
+	if (refusals)
+		puts("\nTo allow one: dev-sandbox allow [--save] HOST[:PORT]");
+}
+
+int log_command(struct invocation *invocation, struct error *err)
+{
+	int json = invocation_flags(invocation, "--json", err);
+	net_events events = { 0 };
+
+	if (json < 0 || invocation_project(invocation, err) < 0)
+		return -1;
+	if (invocation->request.arguments.count)
+		return invocation_misuse(invocation, err);
+
+	auto_close int state_fd = store_look(&invocation->host, "");
+
+	if (state_fd < 0 && errno != ENOENT)
+		return error_errno(err, "cannot open %s", store_path(&invocation->host, ""));
+	if (state_fd >= 0 && net_log_read(state_fd, &events, err) < 0)
+		return -1;
+	if (json)
+		print_as_json(&events);
+	else if (events.count)
+		print_table(&events);
+	else
+		say("no connection has been made or refused in %s", invocation->host.project);
+	free(events.items);
+	return 0;
+}

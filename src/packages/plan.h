@@ -1,0 +1,15 @@
+/*
+ * System packages that only this project has. In its state, PACKAGES_CURRENT is a link that names
+ * a layer beside it: a directory FORMAT-NUMBER that is never changed, with the files for /usr, /etc
+ * and /opt.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+#define PACKAGES_DIR "packages"
+#define PACKAGES_CURRENT "current"
+#define PACKAGES_LAYER_START "1-"
+
+/* Sets `layer` to the current one's path, allocated, or to NULL if there is none. */
+int packages_find_layer(const struct host *host, char **layer, struct error *err);

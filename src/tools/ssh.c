@@ -1,0 +1,135 @@
+/*
+ * Inside, root's files belong to nobody, and ssh refuses to include those ("Bad owner or
+ * permissions"). So each file is copied, and each Include names the copies.
+ */
+#include "tools/ssh.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "config/quote.h"
+#include "plan/paths.h"
+#include "tools/home.h"
+#include "tools/plan.h"
+
+#define HOSTS_END "\n# The lines above follow the host, and are written anew.\n"
+
+enum {
+	/* As in ssh. */
+	DEPTH_MAX = 16
+};
+
+/*
+ * These name sockets or directories that are not inside, or may hold secrets. IdentitiesOnly would
+ * rule out the agent's key where its file is missing; ssh still tries the named keys first.
+ */
+static const char *const left_out[] = { "ControlMaster",  "ControlPath",   "ControlPersist",
+					"IdentitiesOnly", "IdentityAgent", "SetEnv" };
+
+struct copying {
+	struct derived *derived;
+	/* Where relative includes start. */
+	const char *directory;
+	/* The files that include the present one. */
+	strings open;
+};
+
+static char *copy_config(struct copying *copying, const char *text);
+
+static void include_file(struct copying *copying, const char *path, struct buffer *out)
+{
+	if (copying->open.count == DEPTH_MAX || strings_have(&copying->open, path))
+		return;
+
+	struct original original = derived_read(copying->derived, path);
+	auto_free char *text = original.text;
+
+	if (original.writable && !strpbrk(original.writable, "\"\\\n"))
+		buffer_format(out, "Include \"%s\"\n", original.writable);
+	if (!text)
+		return;
+	list_add(&copying->open, path);
+
+	auto_free char *copy = copy_config(copying, text);
+
+	copying->open.count--;
+	buffer_format(out, "Include %s\n", derived_write_copy(copying->derived, path, copy));
+}
+
+static void include_all(struct copying *copying, const char *arguments, struct buffer *out)
+{
+	strings patterns = { 0 };
+
+	quote_split(arguments, &patterns, UNREPORTED);
+	list_each (word, &patterns) {
+		auto_free char *spelled = host_expand_home(copying->derived->plan->host, *word);
+		auto_free char *pattern = path_absolute(copying->directory, spelled);
+		auto_free char *fixed = text_slice(pattern, strcspn(pattern, "*?["));
+		strings paths = { 0 };
+
+		/* A new match changes the directory. */
+		if (!text_equal(fixed, pattern))
+			strrchr(fixed, '/')[1] = '\0';
+		derived_stamp(copying->derived, fixed);
+		paths_match("/", pattern + 1, &paths);
+		strings_sort(&paths);
+		list_each (path, &paths)
+			if (*path_name(*path) != '.' || *path_name(pattern) == '.')
+				include_file(copying, *path, out);
+	}
+}
+
+static char *copy_config(struct copying *copying, const char *text)
+{
+	strings lines = text_split(text, "\r\n");
+	struct buffer out = { 0 };
+
+	list_each (indented, &lines) {
+		const char *line = *indented + strspn(*indented, " \t");
+		size_t length = strcspn(line, " \t=");
+		auto_free char *keyword = text_slice(line, length);
+		bool kept = *line && *line != '#';
+
+		for (size_t i = 0; i < COUNT(left_out); i++)
+			kept &= strcasecmp(keyword, left_out[i]) != 0;
+		if (strcasecmp(keyword, "Include") == 0)
+			include_all(copying, line + length + strspn(line + length, " \t="), &out);
+		else if (strcasecmp(keyword, "GlobalKnownHostsFile") == 0 && strchr(line, '/'))
+			buffer_format(&out, "%s " TOOLS_DERIVED_DIR "/known_hosts\n", line);
+		else if (kept)
+			buffer_format(&out, "%s\n", line);
+	}
+	return buffer_take(&out);
+}
+
+/* There programs other than ssh look for them too. */
+static bool give_to_home(struct derived *derived, const char *hosts)
+{
+	auto_free char *before = home_read(derived, HOME_KNOWN_HOSTS);
+
+	if (!before)
+		return false;
+
+	const char *end = strstr(before, HOSTS_END), *own = end ? end + strlen(HOSTS_END) : before;
+	auto_free char *after =
+		hosts ? text_format("%s" HOSTS_END "%s", hosts, own) : text_copy(own);
+
+	return home_write(derived, HOME_KNOWN_HOSTS, after) == 0;
+}
+
+void tools_derive_ssh(struct derived *derived)
+{
+	const struct plan *plan = derived->plan;
+	const char *known_hosts = plan->tools->known_hosts;
+	auto_free char *users = path_join(plan->host->home, ".ssh");
+	auto_free char *hosts = known_hosts ? derived_read(derived, known_hosts).text : NULL;
+	struct buffer out = { 0 };
+
+	/* Of two values, ssh takes the first. */
+	if (plan->tools->ssh_config)
+		include_file(&(struct copying){ derived, users }, plan->tools->ssh_config, &out);
+	include_file(&(struct copying){ derived, "/etc/ssh" }, "/etc/ssh/ssh_config", &out);
+	tools_derived_write(derived, "ssh_config", buffer_take(&out));
+	if (!give_to_home(derived, hosts) && hosts)
+		tools_derived_write(derived, "known_hosts", hosts);
+}

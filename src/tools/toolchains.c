@@ -1,0 +1,225 @@
+/*
+ * The list of toolchains is long and a user has few of them. So PATH, which is only text, decides
+ * first, and a toolchain that is not in use costs a launch no system call.
+ */
+#include "tools/toolchains.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "plan/env.h"
+#include "plan/paths.h"
+#include "plan/resolve.h"
+#include "plan/share.h"
+
+enum {
+	VERSIONS_SIZE_MAX = 1 << 20
+};
+
+struct choosing {
+	struct plan *plan;
+	const struct settings *settings;
+	/* The entries of PATH, spelled as profiles spell them. */
+	strings on_path;
+	/* The first row since the last `secrets`. */
+	size_t group_start;
+	struct error *err;
+};
+
+static char *plain_entry(const struct host *host, const char *entry)
+{
+	auto_free char *path = path_absolute(host->project, entry);
+	const char *in_home = path_below(path, host->home_spelled);
+
+	return in_home ? path_join(host->home, in_home) : take_text(&path);
+}
+
+static bool path_leads_into(const struct choosing *choosing, const char *directory)
+{
+	list_each (entry, &choosing->on_path)
+		if (path_below(*entry, directory))
+			return true;
+	return false;
+}
+
+/* A variable such as CONDA_PREFIX may name anything: the project, the home, ~/.local. */
+static bool may_share(const struct choosing *choosing, const char *path)
+{
+	const struct host *host = choosing->plan->host;
+	auto_free char *plain = plain_entry(host, path);
+
+	settings_each (programs, choosing->settings, KEY_PROGRAMS)
+		if (path_below(programs->value, plain))
+			return false;
+	return !path_below(plain, host->project) && !path_below(host->home, plain) &&
+	       !path_below(host->config_dir, plain);
+}
+
+static int share(struct choosing *choosing, const struct setting *setting, const char *source,
+		 const char *target)
+{
+	struct mount row = { setting->key == KEY_EACH_DEVICE ? MOUNT_DEVICE : MOUNT_READ_ONLY,
+			     target, source, .origin = setting->origin };
+
+	return target || may_share(choosing, source)
+		       ? plan_share(choosing->plan, row, false, choosing->err)
+		       : 0;
+}
+
+static int share_each(struct choosing *choosing, const struct setting *setting)
+{
+	auto_free char *directory = path_parent(setting->value);
+	strings names = file_names_trusted(directory);
+
+	list_each (name, &names)
+		if (fnmatch(path_name(setting->value), *name, FNM_PERIOD) == 0 &&
+		    share(choosing, setting, path_join(directory, *name), NULL) < 0)
+			return -1;
+	return 0;
+}
+
+static void add_entry(struct buffer *path, const char *entry)
+{
+	buffer_add(path, ":", 1);
+	buffer_add_text(path, entry);
+}
+
+/* What is installed inside goes first, though not before the project's own virtualenv. */
+static void put_on_path(struct plan *plan, const struct setting *setting, const char *twin,
+			bool listed)
+{
+	auto_free char *old = text_copy(plan_getenv(plan, "PATH") ? plan_getenv(plan, "PATH") : "");
+	struct buffer path = { 0 };
+
+	for (char *rest = *old ? old : NULL, *entry; (entry = strsep(&rest, ":"));) {
+		auto_free char *plain = plain_entry(plan->host, entry);
+		const char *below = twin ? path_below(plain, setting->value) : NULL;
+
+		if (!listed && !path_below(plain, plan->host->project)) {
+			add_entry(&path, setting->value);
+			listed = true;
+		}
+		add_entry(&path, entry);
+		if (below)
+			add_entry(&path, path_join(twin, below));
+	}
+	if (!listed)
+		add_entry(&path, setting->value);
+	plan_setenv(plan, "PATH", path.data + 1, setting->origin);
+}
+
+/* The host's directory goes beside the sandbox's, so that relative links in it still hold. */
+static int add_programs(struct choosing *choosing, const struct setting *setting)
+{
+	const char *twin = path_leads_into(choosing, setting->value)
+				   ? text_format("%s-host", setting->value)
+				   : NULL;
+	int shared = twin ? share(choosing, setting, setting->value, twin) : 0;
+
+	put_on_path(choosing->plan, setting, shared > 0 ? twin : NULL,
+		    strings_have(&choosing->on_path, setting->value));
+	return shared;
+}
+
+/* They look empty, since a tool that cannot open its own configuration gives up. */
+static void blank(struct plan *plan, const struct mount *share, const struct setting *secrets)
+{
+	strings found = { 0 };
+	struct stat status;
+
+	list_each (pattern, &secrets->words)
+		paths_match(share->source, *pattern, &found);
+	list_each (path, &found) {
+		bool directory = lstat(*path, &status) == 0 && S_ISDIR(status.st_mode);
+
+		plan_add(plan,
+			 (struct mount){ directory ? MOUNT_EMPTY : MOUNT_FILE,
+					 path_join(share->target, path_below(*path, share->source)),
+					 .content = "", .origin = secrets->origin, .kept = true });
+	}
+}
+
+static void blank_group(struct choosing *choosing, const struct setting *secrets)
+{
+	struct plan *plan = choosing->plan;
+
+	for (size_t i = choosing->group_start, end = plan->mounts.count; i < end; i++) {
+		struct mount share = plan->mounts.items[i];
+
+		if (share.kind == MOUNT_READ_ONLY && !share.file)
+			blank(plan, &share, secrets);
+	}
+	choosing->group_start = plan->mounts.count;
+}
+
+/* The rest of such a file is where people keep variables and tokens. */
+static void show_versions(struct choosing *choosing, const struct setting *setting)
+{
+	struct resolved resolved = resolve_path(setting->value);
+	/* A link in the project could lead to any file. */
+	bool planted = resolved_by_link_in(&resolved, choosing->plan->host->project);
+	bool wanted = false;
+	struct buffer table = { 0 };
+	auto_free char *text =
+		planted ? NULL : file_read_text(AT_FDCWD, resolved.path, VERSIONS_SIZE_MAX);
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		line = text_trim(line);
+		if (*line == '[')
+			wanted = text_after(line, "[tools]") || text_after(line, "[tools.");
+		if (wanted && *line != '#')
+			buffer_format(&table, "%s\n", line);
+	}
+	if (table.length)
+		plan_add_file(choosing->plan, setting->second, buffer_take(&table),
+			      setting->origin);
+}
+
+static int choose(struct choosing *choosing, const struct setting *setting)
+{
+	const char *condition = setting->second;
+
+	switch (setting->key) {
+	case KEY_TOOLCHAIN:
+		return path_leads_into(choosing, condition ? condition : setting->value)
+			       ? share(choosing, setting, setting->value, NULL)
+			       : 0;
+	case KEY_EACH:
+	case KEY_EACH_DEVICE:
+		return !condition || path_leads_into(choosing, condition)
+			       ? share_each(choosing, setting)
+			       : 0;
+	case KEY_PROGRAMS:
+		return !condition || path_leads_into(choosing, condition)
+			       ? add_programs(choosing, setting)
+			       : 0;
+	case KEY_SECRETS:
+		blank_group(choosing, setting);
+		return 0;
+	case KEY_TOOL_VERSIONS:
+		if (!setting->second)
+			return error_set(choosing->err, "%s: write versions = FILE -> PATH",
+					 setting->origin);
+		if (choosing->plan->mounts.count > choosing->group_start)
+			show_versions(choosing, setting);
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+int plan_toolchains(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	const char *path = plan_getenv(plan, "PATH");
+	struct choosing choosing = { plan, settings, text_split(path ? path : "", ":"),
+				     plan->mounts.count, err };
+
+	list_each (entry, &choosing.on_path)
+		*entry = plain_entry(plan->host, *entry);
+	list_each (setting, &settings->all)
+		if (choose(&choosing, setting) < 0)
+			return -1;
+	return 0;
+}

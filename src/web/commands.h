@@ -1,0 +1,4 @@
+/* See cli/verbs.h. */
+COMMAND(sessions_command, "sessions", "[--json]", "past Claude and Codex conversations")
+COMMAND(serve_command, "serve", "[stop]", "a web page for all sandboxes, and named dev URLs")
+REPORT(web)
