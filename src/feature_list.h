@@ -6,7 +6,7 @@
 /* clang-format off */
 FEATURE(limits)
 FEATURE(packages) /* uses backup */
-FEATURE(copy) /* uses guard limits net */
+FEATURE(copy) /* uses guard */
 FEATURE(guard) /* uses copy */
 FEATURE(net) /* uses web */
 FEATURE(web) /* uses agent copy guard net */

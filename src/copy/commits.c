@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/embed.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "copy/jail.h"
 #include "copy/lfs.h"
 #include "copy/plan.h"
 #include "copy/progress.h"
 #include "copy/scratch.h"
+#include "git/confined.h"
 #include "git/repository.h"
 
 /* It has a line "REPOSITORY ID BRANCH" for each. */
@@ -22,16 +23,20 @@ enum {
 	LISTING_SIZE_MAX = 1 << 20,
 };
 
-static struct jail real_jail(const struct copy *copy, size_t repository, enum mount_kind kind,
-			     const char *action)
+EMBED(commits_script, "src/copy/commits.sh");
+extern const char commits_script[];
+
+static struct confined_git on_real(const struct copy *copy, size_t repository, enum mount_kind kind,
+				   const char *action)
 {
-	struct jail jail = { copy->host, .in_fd = -1, .out_fd = -1, .timeout_s = QUICK_S };
+	struct confined_git git = { copy->host, .script = commits_script, .in_fd = -1, .out_fd = -1,
+				    .timeout_s = QUICK_S };
 	const char *real =
 		path_absolute(copy->host->project, copy->record.repositories.items[repository]);
 
-	list_add(&jail.rows, (struct mount){ kind, "/real", real });
-	list_add(&jail.arguments, action);
-	return jail;
+	list_add(&git.rows, (struct mount){ kind, "/real", real });
+	list_add(&git.arguments, action);
+	return git;
 }
 
 /* In a linked worktree, HEAD is not at the top of the repository. */
@@ -45,33 +50,33 @@ static const char *own_git_dir(const struct copy *copy, const char *repository)
 	return "/copy";
 }
 
-static struct jail copy_jail(const struct copy *copy, size_t repository, int changed_fd)
+static struct confined_git on_copy(const struct copy *copy, size_t repository, int changed_fd)
 {
-	struct jail jail = real_jail(copy, repository, MOUNT_READ_ONLY, "find");
+	struct confined_git git = on_real(copy, repository, MOUNT_READ_ONLY, "find");
 	const char *path = copy->record.repositories.items[repository];
 	const char *tree = path_join(copy->path, COPY_TREE);
 	const char *side = side_locate(&copy->tree, &path) == copy->tree.root_fd
 				   ? tree
 				   : path_join(copy->path, COPY_GIT);
-	const char *objects = path_join(jail.rows.items->source, "objects");
+	const char *objects = path_join(git.rows.items->source, "objects");
 
-	list_add(&jail.rows, (struct mount){ MOUNT_READ_ONLY, "/copy", path_join(side, path) });
-	list_add(&jail.rows, (struct mount){ MOUNT_READ_ONLY, "/tree", tree });
-	list_add(&jail.rows,
+	list_add(&git.rows, (struct mount){ MOUNT_READ_ONLY, "/copy", path_join(side, path) });
+	list_add(&git.rows, (struct mount){ MOUNT_READ_ONLY, "/tree", tree });
+	list_add(&git.rows,
 		 (struct mount){ MOUNT_READ_ONLY, record_objects_inside(repository), objects });
-	strings_add(&jail.arguments, text_format("%" PRId64, copy->record.created_ns / 1000000000),
-		    own_git_dir(copy, jail.rows.items->source));
-	jail.in_fd = changed_fd;
-	return jail;
+	strings_add(&git.arguments, text_format("%" PRId64, copy->record.created_ns / 1000000000),
+		    own_git_dir(copy, git.rows.items->source));
+	git.in_fd = changed_fd;
+	return git;
 }
 
-static int run_for_lines(const struct copy *copy, struct jail *jail, strings *lines,
+static int run_for_lines(const struct copy *copy, struct confined_git *git, strings *lines,
 			 struct error *err)
 {
-	auto_close int fd = jail->out_fd = scratch_file(copy, err);
+	auto_close int fd = git->out_fd = scratch_file(copy, err);
 	struct buffer output = { 0 };
 
-	if (fd < 0 || jail_run(jail, err) < 0 ||
+	if (fd < 0 || git_confined(git, err) != 0 ||
 	    scratch_read(fd, LISTING_SIZE_MAX, &output, err) < 0)
 		return -1;
 	*lines = text_split(output.data, "\n");
@@ -134,7 +139,7 @@ static int find_in(const struct copy *copy, size_t repository, const change_list
 		   enum commits_purpose purpose, struct commits *commits, struct error *err)
 {
 	auto_close int changed_fd = list_changed(copy, changes, err);
-	struct jail jail = copy_jail(copy, repository, changed_fd);
+	struct confined_git git = on_copy(copy, repository, changed_fd);
 	struct news news = { repository, .pack_fd = -1 };
 	strings lines = { 0 };
 
@@ -142,18 +147,18 @@ static int find_in(const struct copy *copy, size_t repository, const change_list
 	    !text_equal(copy->record.outside, plan_copy_outside(copy->host)))
 		return error_set(err, "that is no longer the project's repository");
 	progress_begin("looking for commits");
-	if (changed_fd < 0 || run_for_lines(copy, &jail, &lines, err) < 0)
+	if (changed_fd < 0 || run_for_lines(copy, &git, &lines, err) < 0)
 		return -1;
 	list_each (line, &lines)
 		add_tip(copy, &news.tips, *line);
 	if (!news.tips.count)
 		return 0;
 	if (purpose == COMMITS_DELIVER) {
-		jail.arguments.items[0] = "pack";
-		jail.timeout_s = SLOW_S;
-		jail.out_fd = news.pack_fd = scratch_file(copy, err);
+		git.arguments.items[0] = "pack";
+		git.timeout_s = SLOW_S;
+		git.out_fd = news.pack_fd = scratch_file(copy, err);
 		progress_begin("packing commits");
-		if (jail.out_fd < 0 || jail_run(&jail, err) < 0)
+		if (git.out_fd < 0 || git_confined(&git, err) != 0)
 			return -1;
 	}
 	commits->count += strtoul(lines.items[0], NULL, 10);
@@ -179,15 +184,15 @@ static int deliver(const struct copy *copy, const struct news *news, struct erro
 {
 	const char *repository = copy->record.repositories.items[news->repository];
 	bool top = text_equal(repository, ".git") || text_equal(repository, copy->record.outside);
-	struct jail jail = real_jail(copy, news->repository, MOUNT_WRITABLE, "deliver");
+	struct confined_git git = on_real(copy, news->repository, MOUNT_WRITABLE, "deliver");
 	auto_close int fd = file_open(copy->dir_fd, BRANCHES, O_WRONLY | O_CREAT | O_APPEND);
 	strings lines = { 0 };
 
-	jail.timeout_s = SLOW_S;
-	jail.in_fd = news->pack_fd;
-	list_append(&jail.arguments, &news->tips);
+	git.timeout_s = SLOW_S;
+	git.in_fd = news->pack_fd;
+	list_append(&git.arguments, &news->tips);
 	progress_begin("bringing in commits");
-	if (lfs_deliver(copy, repository, err) < 0 || run_for_lines(copy, &jail, &lines, err) < 0)
+	if (lfs_deliver(copy, repository, err) < 0 || run_for_lines(copy, &git, &lines, err) < 0)
 		return error_context(err, "cannot add the copy's commits to %s", repository);
 	progress_end();
 	list_each (line, &lines) {
@@ -221,10 +226,10 @@ int commits_withdraw(const struct copy *copy, struct error *err)
 		if (words.count != 3 || repository >= copy->record.repositories.count)
 			continue;
 
-		struct jail jail = real_jail(copy, repository, MOUNT_WRITABLE, "withdraw");
+		struct confined_git git = on_real(copy, repository, MOUNT_WRITABLE, "withdraw");
 
-		strings_add(&jail.arguments, words.items[1], words.items[2]);
-		if (jail_run(&jail, err) < 0)
+		strings_add(&git.arguments, words.items[1], words.items[2]);
+		if (git_confined(&git, err) != 0)
 			return error_context(err, "cannot remove the branch %s", words.items[2]);
 	}
 	return 0;

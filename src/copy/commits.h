@@ -1,5 +1,5 @@
 /*
- * The work that is in a copy's git repositories. Git reads those in one jail and writes the real
+ * The work that is in a copy's git repositories. Git reads those in one sandbox and writes the real
  * ones in another (commits.sh), and only a pack and the ids of its tips pass between them.
  */
 #pragma once

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2086 # What is not quoted is a list of ids.
-# Runs under `sh -e` in git's own sandbox (jail.h), where the only other program is $GIT.
+# Runs under `sh -e` in git's own sandbox (git/confined.h), where the only other program is $GIT.
 #
 #   /real   the project's repository; writable for deliver and withdraw
 #   /copy   the copy's repository; only for find and pack
@@ -15,11 +15,22 @@ copy() {
 
 prefixed() { while read -r id _; do echo "$1$id"; done; }
 
-# Walks the commits that no ref or reflog of the real repository leads to.
+# Lists the commits that no ref or reflog of the real repository leads to. There may be tens of
+# thousands of refs, so the shell reads no list of them.
 new() { copy rev-list --ignore-missing --stdin "$@" <known; }
 
 # Passes on the lines "ID NAME" whose commit is among $1.
 among() { while read -r id name; do case $1 in *"$id"*) echo "$id $name" ;; esac done; }
+
+# Prints "ID $3NAME" for each of the commits $1 that has a ref below $2.
+named() {
+	[ -n "$1" ] || return 0
+	echo "$1" | copy log --stdin --no-walk --no-show-signature --no-color --decorate=short \
+		--decorate-refs="$2" --format='%H %D' >decorated
+	while read -r id names; do
+		[ -z "$names" ] || echo "$id $3${names##* }"
+	done <decorated
+}
 
 # Whether the index has content that neither the changed files nor the real index have.
 stages_more() {
@@ -60,8 +71,7 @@ join_commits() {
 find_tips() {
 	export GIT_AUTHOR_DATE="@$1 +0000" GIT_COMMITTER_DATE="@$1 +0000"
 	while IFS= read -r path; do printf '/tree/%s\n' "$path"; done >changed
-	real rev-list --no-walk --all --reflog >ids
-	prefixed ^ <ids >known
+	real log --no-walk=unsorted --all --reflog --no-show-signature --format=^%H >known
 
 	for git_dir in /copy /copy/worktrees/*; do
 		[ -d "$git_dir" ] || continue
@@ -69,22 +79,17 @@ find_tips() {
 		if [ -f "$git_dir/index" ] && stages_more; then commit_index; fi
 	done >indexes
 	git_dir=$2
-	{
-		! head=$(copy rev-parse -q --verify HEAD) || echo "$head HEAD"
-		git_dir=/copy
-		copy for-each-ref --format='%(objectname) %(refname:lstrip=2)' refs/heads
-	} >named
-	commits=$(new --all)
-	among "$commits" <named >tips
+	head=$(copy rev-parse -q --verify HEAD) || head=none
+	git_dir=/copy
+	commits=$(new --all --reflog)
+	echo "$head HEAD" | among "$commits" >tips
+	named "$commits" refs/heads '' >>tips
 
 	# What was only fetched is not the copy's work.
 	commits=$(new --all --reflog --not --remotes)
-	{
-		copy rev-list -g refs/stash -- 2>/dev/null | while read -r id; do echo "$id stash"; done
-		copy show-ref --tags -d | while read -r id ref; do
-			ref=${ref%^*} && echo "$id tag-${ref#refs/tags/}"
-		done
-	} | among "$commits" >>tips
+	copy rev-list -g refs/stash -- 2>/dev/null | while read -r id; do echo "$id stash"; done |
+		among "$commits" >>tips
+	named "$commits" refs/tags tag- >>tips
 
 	# All the rest goes under one name: what was reset, amended or rebased away, and other refs.
 	tips=$(prefixed '' <tips)

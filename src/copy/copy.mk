@@ -1,4 +1,2 @@
-PRODUCT += $(BUILD)/share/dev-sandbox/commits.sh
-
-$(BUILD)/share/dev-sandbox/commits.sh: src/copy/commits.sh
-	install -D -m 644 $< $@
+# The compiler does not list what the assembler takes in.
+$(call object,src/copy/commits.c): src/copy/commits.sh

@@ -1,4 +1,4 @@
-#include "copy/jail.h"
+#include "git/confined.h"
 
 #include <poll.h>
 #include <sys/mman.h>
@@ -21,12 +21,10 @@
 enum {
 	/* Git starts a thread for each core. */
 	PROCESSES_MAX = 4096,
-	SCRIPT_SIZE_MAX = 64 << 10,
 };
 
 static const char *const system_paths[] = { "/usr", "/bin", "/lib", "/lib64", "/nix/store" };
 
-/* No hook, monitor or transport runs, whatever the repository's config says. */
 static const char *const variables[] = {
 	"GIT_CONFIG_COUNT=2",
 	"GIT_CONFIG_KEY_0=core.hooksPath",
@@ -39,11 +37,12 @@ static const char *const variables[] = {
 	NULL,
 };
 
-static int make_plan(const struct jail *jail, const char *git, struct plan *plan, struct error *err)
+static int make_plan(const struct confined_git *confined, const char *git, struct plan *plan,
+		     struct error *err)
 {
 	struct settings settings = { .profile = "git" };
 
-	*plan = plan_empty(jail->host, settings.profile);
+	*plan = plan_empty(confined->host, settings.profile);
 	plan->net->mode = NET_NONE;
 	plan->limits->processes = PROCESSES_MAX;
 	settings_add(&settings, &(struct setting){ KEY_HOME, .value = "ephemeral" });
@@ -54,18 +53,21 @@ static int make_plan(const struct jail *jail, const char *git, struct plan *plan
 	for (size_t i = 0; i < COUNT(system_paths); i++)
 		if (plan_share_read_only(plan, system_paths[i], ORIGIN, err) < 0)
 			return -1;
-	list_each (row, &jail->rows) {
+	list_each (row, &confined->rows) {
 		row->origin = ORIGIN;
 		plan_add(plan, *row);
 	}
 	return plan_settle(plan, err);
 }
 
-static void make_command(const struct jail *jail, const char *git, const char *script,
+static void make_command(const struct confined_git *confined, const char *git,
 			 struct command *command)
 {
-	strings_add(&command->argv, "/bin/sh", "-ec", script, "sh");
-	list_append(&command->argv, &jail->arguments);
+	if (confined->script)
+		strings_add(&command->argv, "/bin/sh", "-ec", confined->script, "sh");
+	else
+		list_add(&command->argv, git);
+	list_append(&command->argv, &confined->arguments);
 	strings_add_argv(&command->env, variables);
 	list_add(&command->env, text_format("GIT=%s", git));
 	command->directory = "/tmp";
@@ -77,7 +79,7 @@ static int leave_unwired(const struct net_plan *net, struct message *handover, s
 	return 0;
 }
 
-/* Returns the script's exit status. */
+/* Returns the exit status. */
 static int await_exit(int channel_fd, int timeout_s, struct error *err)
 {
 	int64_t deadline_ms = loop_now_ms() + timeout_s * 1000;
@@ -98,29 +100,25 @@ static int await_exit(int channel_fd, int timeout_s, struct error *err)
 	return error_set(err, "git did not finish in %d seconds", timeout_s);
 }
 
-int jail_run(const struct jail *jail, struct error *err)
+int git_confined(const struct confined_git *confined, struct error *err)
 {
-	auto_free char *found = host_find_program(jail->host, "git");
-	auto_free char *path = host_share(jail->host, "commits.sh");
-	auto_free char *script = file_read_trusted(path, SCRIPT_SIZE_MAX);
+	auto_free char *found = host_find_program(confined->host, "git");
 	auto_close int messages_fd = memfd_create("messages", MFD_CLOEXEC);
 	struct plan plan;
 	struct sandbox sandbox = { &plan, .listener_fd = -1, .wire = leave_unwired,
-				   .command.streams.fds = { jail->in_fd, jail->out_fd,
+				   .command.streams.fds = { confined->in_fd, confined->out_fd,
 							    messages_fd } };
 	char said[512] = "";
 	int ends[2];
 
-	if (!script)
-		return error_errno(err, "cannot read %s; reinstall dev-sandbox", path);
 	if (!found)
 		return error_set(err, "git is not on PATH");
 
 	const char *git = resolve_path(found).path;
 
-	lseek(jail->in_fd, 0, SEEK_SET);
-	make_command(jail, git, script, &sandbox.command);
-	if (make_plan(jail, git, &plan, err) < 0)
+	lseek(confined->in_fd, 0, SEEK_SET);
+	make_command(confined, git, &sandbox.command);
+	if (make_plan(confined, git, &plan, err) < 0)
 		return -1;
 	if (messages_fd < 0 || message_pair(ends) < 0)
 		return error_errno(err, "cannot start " ORIGIN);
@@ -131,12 +129,14 @@ int jail_run(const struct jail *jail, struct error *err)
 
 	close(ends[1]);
 
-	int status = pid < 0 ? -1 : await_exit(channel_fd, jail->timeout_s, err);
+	int status = pid < 0 ? -1 : await_exit(channel_fd, confined->timeout_s, err);
 
 	process_kill(pid);
 	if (status <= 0)
 		return status;
-	if (pread(messages_fd, said, sizeof said - 1, 0) <= 0)
-		return error_set(err, "git failed with status %d", status);
-	return error_set(err, "git says: %s", text_trim(said));
+	if (pread(messages_fd, said, sizeof said - 1, 0) > 0)
+		error_set(err, "git says: %s", text_trim(said));
+	else
+		error_set(err, "git failed with status %d", status);
+	return status;
 }
