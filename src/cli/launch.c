@@ -1,10 +1,13 @@
 #include "cli/launch.h"
 
+#include <sys/file.h>
+
 #include "agent/feature.h"
 #include "base/file.h"
 #include "config/trust.h"
 #include "plan/env.h"
 #include "run/join.h"
+#include "run/launch.h"
 #include "run/run.h"
 
 #define TOLD_WIDER "told-wider"
@@ -35,16 +38,29 @@ const struct running *launch_find_up(const struct plan *plan, bool same_plan)
 	return NULL;
 }
 
-int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err)
+static int check_project(struct invocation *invocation, struct error *err)
 {
-	if (invocation_plan(invocation, plan, err) < 0)
-		return -1;
 	if (settings_last(&invocation->options, KEY_PROJECT))
 		return 0;
 	if (!settings_flag(&invocation->settings, KEY_NO_PROJECT_CONFIG) &&
 	    trust_check_enclosing(&invocation->host, err) < 0)
 		return -1;
 	tell_if_wider(invocation);
+	return 0;
+}
+
+int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err)
+{
+	if (invocation_plan(invocation, plan, err) < 0 || check_project(invocation, err) < 0)
+		return -1;
+	for (size_t i = 0; i < FEATURE_COUNT; i++) {
+		int amended = features[i]->amend
+				      ? features[i]->amend(plan, &invocation->options, err)
+				      : 0;
+
+		if (amended < 0 || (amended && invocation_plan(invocation, plan, err) < 0))
+			return -1;
+	}
 	return 0;
 }
 
@@ -66,6 +82,32 @@ static int run_or_join(struct plan *plan, struct background *background, struct 
 	return status;
 }
 
+static int enter_and_leave(struct plan *plan, struct background *background, struct error *err)
+{
+	struct launch launch = { plan, .last = true, .last_output = "" };
+	size_t entered = 0;
+
+	if (store_open(plan->host, &launch.store, err) < 0)
+		return -1;
+	while (entered < FEATURE_COUNT &&
+	       (!features[entered]->enter || features[entered]->enter(&launch, err) == 0))
+		entered++;
+	flock(launch.store.lock_fd, LOCK_UN);
+	list_append(&launch.steps, &plan->steps);
+	plan->steps = launch.steps;
+	launch.status = entered < FEATURE_COUNT ? -1 : run_or_join(plan, background, err);
+	launch.ran = launch.status >= 0;
+	while (entered--) {
+		struct error failure;
+
+		if (features[entered]->leave && features[entered]->leave(&launch, &failure) < 0)
+			say("%s", failure.text);
+	}
+	if (launch.last_line)
+		say("%s", launch.last_line);
+	return launch.status;
+}
+
 int launch(struct invocation *invocation, struct error *err)
 {
 	static struct plan plan;
@@ -73,6 +115,6 @@ int launch(struct invocation *invocation, struct error *err)
 	if (launch_plan(invocation, &plan, err) < 0)
 		return -1;
 	if (settings_flag(&invocation->settings, KEY_DETACH))
-		return background_run(&plan, BACKGROUND_WITH_CONSOLE, run_or_join, err);
-	return run_or_join(&plan, NULL, err);
+		return background_run(&plan, BACKGROUND_WITH_CONSOLE, enter_and_leave, err);
+	return enter_and_leave(&plan, NULL, err);
 }

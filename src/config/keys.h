@@ -35,6 +35,8 @@ struct key {
 	enum value_type type;
 	/* Repeating the key adds to a list, and an empty value clears it. */
 	bool list;
+	/* It does not shape the sandbox, so launches that differ in it can share one. */
+	bool per_launch;
 	const char *separator;
 	/* What --help calls the value. */
 	const char *argument;

@@ -1,6 +1,9 @@
 /* Has the helper (copy/main.c) make the copy, adds the rows that it needs, and holds its lock. */
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -12,6 +15,7 @@
 #include "guard/plan.h"
 #include "plan/settle.h"
 #include "run/run.h"
+#include "sandbox/init.h"
 
 static int copy_fd = -1;
 
@@ -166,10 +170,41 @@ static void on_rmdir(struct watch *watch, short ready)
 		watch->events = 0;
 }
 
-static int ready(struct run *run, struct error *err)
+/*
+ * Makes each removal of a directory wait for an answer on the descriptor returned (rmdir.h). It
+ * fails where something around dev-sandbox listens to calls already. It protects nothing, so the
+ * ABI does not matter: a call that is reported by mistake simply goes on.
+ */
+static int report_rmdir(void)
 {
-	if (run->rmdir_fd >= 0)
-		loop_add(&run->loop, (struct watch){ run->rmdir_fd, POLLIN, .handle = on_rmdir,
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+#ifdef SYS_rmdir
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rmdir, 3, 0),
+#endif
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_unlinkat, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AT_REMOVEDIR, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+			    SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+			    &(struct sock_fprog){ COUNT(filter), filter });
+}
+
+static int mounted(struct init *init, struct message *handover, struct error *err)
+{
+	handover->fds[0] = init->plan->copy->overlaid ? report_rmdir() : -1;
+	handover->fd_count = handover->fds[0] >= 0;
+	return 0;
+}
+
+static int ready(struct run *run, struct message *handover, struct error *err)
+{
+	if (handover->fd_count)
+		loop_add(&run->loop, (struct watch){ handover->fds[0], POLLIN, .handle = on_rmdir,
 						     .context = run });
 	return 0;
 }
@@ -185,6 +220,7 @@ const struct feature copy_feature = {
 	.plan_size = sizeof(struct copy_plan),
 	.plan_late = plan_copy,
 	.prepare = prepare,
+	.mounted = mounted,
 	.ready = ready,
 	.finish = finish,
 };

@@ -7,8 +7,6 @@
 #include "base/loop.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "limits/plan.h"
-#include "net/plan.h"
 #include "plan/resolve.h"
 #include "plan/settle.h"
 #include "plan/share.h"
@@ -17,11 +15,6 @@
 #include "sandbox/protocol.h"
 
 #define ORIGIN "git's own sandbox"
-
-enum {
-	/* Git starts a thread for each core. */
-	PROCESSES_MAX = 4096,
-};
 
 static const char *const system_paths[] = { "/usr", "/bin", "/lib", "/lib64", "/nix/store" };
 
@@ -43,8 +36,6 @@ static int make_plan(const struct confined_git *confined, const char *git, struc
 	struct settings settings = { .profile = "git" };
 
 	*plan = plan_empty(confined->host, settings.profile);
-	plan->net->mode = NET_NONE;
-	plan->limits->processes = PROCESSES_MAX;
 	settings_add(&settings, &(struct setting){ KEY_HOME, .value = "ephemeral" });
 	if (plan_system(plan, &settings, err) < 0 ||
 	    plan_share_read_only(plan, git, ORIGIN, err) < 0 ||
@@ -73,12 +64,6 @@ static void make_command(const struct confined_git *confined, const char *git,
 	command->directory = "/tmp";
 }
 
-static int leave_unwired(const struct net_plan *net, struct message *handover, strings *env,
-			 struct error *err)
-{
-	return 0;
-}
-
 /* Returns the exit status. */
 static int await_exit(int channel_fd, int timeout_s, struct error *err)
 {
@@ -105,9 +90,9 @@ int git_confined(const struct confined_git *confined, struct error *err)
 	auto_free char *found = host_find_program(confined->host, "git");
 	auto_close int messages_fd = memfd_create("messages", MFD_CLOEXEC);
 	struct plan plan;
-	struct sandbox sandbox = { &plan, .listener_fd = -1, .wire = leave_unwired,
-				   .command.streams.fds = { confined->in_fd, confined->out_fd,
-							    messages_fd } };
+	struct init sandbox = { &plan, .listener_fd = -1, .bare = true,
+				.command.streams.fds = { confined->in_fd, confined->out_fd,
+							 messages_fd } };
 	char said[512] = "";
 	int ends[2];
 
@@ -125,7 +110,7 @@ int git_confined(const struct confined_git *confined, struct error *err)
 	sandbox.channel_fd = ends[1];
 
 	auto_close int channel_fd = ends[0];
-	pid_t pid = init_start(&sandbox, err);
+	pid_t pid = init_start(&sandbox, -1, err);
 
 	close(ends[1]);
 

@@ -1,9 +1,12 @@
-/* The limits that take a cgroup. A launch that names none does nothing here. */
+/* Puts the limits in force. Only a launch that names one gets a cgroup. */
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "limits/cgroup.h"
 #include "limits/plan.h"
+#include "limits/processes.h"
 #include "run/run.h"
+#include "sandbox/init.h"
 
 static struct cgroup cgroup;
 static strings controllers;
@@ -22,7 +25,7 @@ static int set_limits(const struct limits_plan *limits)
 
 static int prepare(struct run *run, struct error *err)
 {
-	struct limits_plan *limits = run->plan->limits;
+	const struct limits_plan *limits = run->plan->limits;
 
 	if (limits->memory_bytes)
 		list_add(&controllers, "memory");
@@ -35,14 +38,19 @@ static int prepare(struct run *run, struct error *err)
 		return limits->memory_bytes ? error_context(err, "%s: cannot limit memory",
 							    limits->memory_origin)
 					    : 0;
-	if (set_limits(limits) < 0) {
+	run->cgroup_fd = file_open(AT_FDCWD, cgroup.inside, O_PATH);
+	if (run->cgroup_fd < 0 || set_limits(limits) < 0) {
 		error_errno(err, "cannot set the limits of %s", cgroup.path);
 		cgroup_remove(&cgroup);
 		return -1;
 	}
-	limits->cgroup = cgroup.inside;
-	limits->cgroup_counts = limits->processes_origin != NULL;
 	return 0;
+}
+
+static int build(struct init *init, struct message *handover, struct error *err)
+{
+	return processes_limit(init->plan, cgroup.path && init->plan->limits->processes_origin,
+			       err);
 }
 
 static int finish(struct run *run, struct error *err)
@@ -55,8 +63,6 @@ static int finish(struct run *run, struct error *err)
 		say("%s: the sandbox ran out of its %" PRIu64 "M of memory, and %" PRIu64
 		    " of its processes were killed",
 		    limits->memory_origin, limits->memory_bytes >> 20, killed);
-	if (limits->cgroup)
-		run_end_init(run);
 	cgroup_remove(&cgroup);
 	return 0;
 }
@@ -65,5 +71,6 @@ const struct feature limits_feature = {
 	.plan_size = sizeof(struct limits_plan),
 	.plan_late = plan_limits,
 	.prepare = prepare,
+	.build = build,
 	.finish = finish,
 };

@@ -38,8 +38,8 @@ int plan_limits(struct plan *plan, const struct settings *settings, struct error
 	};
 	/* Files in memory count towards the limit, and killing a process would not free them. */
 	if (memory && memory->number / (uint64_t)getpagesize() < (uint64_t)sysconf(_SC_PHYS_PAGES))
-		plan->limits->scratch_bytes = memory->number / 2;
+		plan->scratch_bytes = memory->number / 2;
 	if (tmp)
-		plan->limits->scratch_bytes = tmp->number;
+		plan->scratch_bytes = tmp->number;
 	return 0;
 }

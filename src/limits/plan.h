@@ -13,12 +13,6 @@ struct limits_plan {
 	uint64_t processes;
 	/* NULL for the default, which holds only where that costs nothing. */
 	const char *processes_origin;
-	/* The size of /tmp and all else that is kept in memory, together; 0 for half of it. */
-	uint64_t scratch_bytes;
-
-	/* Set by the supervisor: the cgroup that init starts in, and whether it limits pids. */
-	const char *cgroup;
-	bool cgroup_counts;
 };
 
 int plan_limits(struct plan *plan, const struct settings *settings, struct error *err);

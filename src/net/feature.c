@@ -4,6 +4,7 @@
  * they close, and the sandbox is offline.
  */
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 
@@ -18,6 +19,7 @@
 #include "net/socket.h"
 #include "net/wire.h"
 #include "run/run.h"
+#include "sandbox/init.h"
 #include "store/running.h"
 
 enum {
@@ -30,6 +32,8 @@ static struct {
 	/* The gateway does not get this one. */
 	int routes_fd;
 	pid_t pid;
+	/* What net_wire() handed over. */
+	struct message wiring;
 	/* What starts the gateway. */
 	LIST(struct watch *) triggers;
 } gateway = { -1, -1, -1 };
@@ -111,7 +115,7 @@ static int start(struct run *run, struct error *err)
 	auto_close int ours = ends[0];
 	auto_close int theirs = ends[1];
 
-	if (message_send(ours, &run->network) < 0)
+	if (message_send(ours, &gateway.wiring) < 0)
 		return error_errno(err, "cannot hand over the network");
 	if (spawn(run, theirs, err) < 0)
 		return -1;
@@ -128,7 +132,7 @@ static void wake(struct run *run)
 		**trigger = (struct watch){ .fd = -1 };
 	if (start(run, &err) < 0)
 		go_offline(err.text);
-	message_close_fds(&run->network);
+	message_close_fds(&gateway.wiring);
 	close(take_fd(&gateway.control_fd));
 }
 
@@ -142,7 +146,7 @@ static void on_look_due(struct watch *watch, short ready)
 	struct run *run = watch->context;
 	endpoints listeners = { 0 };
 	/* If looking fails, the gateway says so. */
-	bool wanted = listeners_list(run->network.fds[WIRE_DIAG], run->plan->net, &listeners) < 0;
+	bool wanted = listeners_list(gateway.wiring.fds[WIRE_DIAG], run->plan->net, &listeners) < 0;
 
 	list_each (listener, &listeners)
 		wanted |= listeners_may_publish(run->plan->net, listener->port);
@@ -175,17 +179,27 @@ static int started(struct run *run, struct error *err)
 	return 0;
 }
 
-static int ready(struct run *run, struct error *err)
+static int build(struct init *init, struct message *handover, struct error *err)
+{
+	if (init->plan->net->mode == NET_HOST)
+		return 0;
+	if (unshare(CLONE_NEWNET) < 0)
+		return error_errno(err, "cannot create a network namespace");
+	return net_wire(init->plan->net, handover, &init->env, err);
+}
+
+static int ready(struct run *run, struct message *handover, struct error *err)
 {
 	if (!net_is_private(run->plan->net))
 		return 0;
-	gateway.routes_fd = run->network.fds[--run->network.fd_count];
-	if (run->network.value)
+	gateway.wiring = *handover;
+	gateway.routes_fd = gateway.wiring.fds[--gateway.wiring.fd_count];
+	if (gateway.wiring.value)
 		say("this kernel cannot divert traffic (it needs nft_tproxy and veth: %s), so only "
 		    "programs that honour HTTPS_PROXY are online",
-		    strerror(run->network.value));
-	for (size_t i = 0; i < run->network.fd_count; i++)
-		add_trigger(run, (struct watch){ run->network.fds[i], POLLIN, 0, on_traffic });
+		    strerror(gateway.wiring.value));
+	for (size_t i = 0; i < gateway.wiring.fd_count; i++)
+		add_trigger(run, (struct watch){ gateway.wiring.fds[i], POLLIN, 0, on_traffic });
 	add_trigger(run, (struct watch){ gateway.control_fd, POLLIN, 0, on_traffic });
 	if (run->plan->net->publish.count)
 		add_trigger(run, (struct watch){ -1, 0, loop_now_ms() + LISTENERS_INTERVAL_MS,
@@ -196,8 +210,8 @@ static int ready(struct run *run, struct error *err)
 static int finish(struct run *run, struct error *err)
 {
 	/* A command can send a datagram and end before the loop has come round. */
-	if (gateway.routes_fd >= 0 && run->network.fd_count &&
-	    file_is_ready(run->network.fds[WIRE_UDP], POLLIN, 0))
+	if (gateway.routes_fd >= 0 && gateway.wiring.fd_count &&
+	    file_is_ready(gateway.wiring.fds[WIRE_UDP], POLLIN, 0))
 		wake(run);
 	if (gateway.pid <= 0)
 		return 0;
@@ -217,6 +231,7 @@ const struct feature net_feature = {
 	.plan_early = plan_net,
 	.prepare = prepare,
 	.started = started,
+	.build = build,
 	.ready = ready,
 	.finish = finish,
 };

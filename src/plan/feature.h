@@ -1,9 +1,23 @@
-/* What a feature does for a launch. The core calls these hooks, and names no feature. */
+/*
+ * What a feature does for a launch. The core calls these hooks, and names no feature.
+ *
+ * Launches with the same plan share one sandbox, which a supervisor keeps until the last of them
+ * has left. So once there is a plan, the hooks run in three processes, from left to right:
+ *
+ *   each launch   enter ....................................... (command) .......... leave
+ *   supervisor          prepare   started           ready   (run->loop)   finish
+ *   init                          build   mounted
+ *
+ * Features are called in the order of feature_list.h, and in reverse for `finish` and `leave`.
+ */
 #pragma once
 
 #include "base/host.h"
 #include "config/settings.h"
 
+struct init;
+struct launch;
+struct message;
 struct plan;
 struct run;
 
@@ -22,17 +36,46 @@ struct feature {
 	/* Adds to the plan after those. */
 	int (*plan_late)(struct plan *plan, const struct settings *settings, struct error *err);
 
-	/* Before there is a sandbox, and with only one thread. It may still change the plan. */
-	int (*prepare)(struct run *run, struct error *err);
-	/* While init builds the sandbox, so at little cost. The command waits for it. */
-	int (*started)(struct run *run, struct error *err);
-	/* The sandbox is built and the command is starting. */
-	int (*ready)(struct run *run, struct error *err);
 	/*
-	 * Nothing runs inside any more and the terminal is the user's again. It is called, in
-	 * reverse order, for each feature whose `prepare` succeeded. Signals are blocked.
+	 * A launch, but not `explain`, calls this with its first plan. It returns 1 if it has added
+	 * to `options` or changed the host, and then the plan is made again.
+	 */
+	int (*amend)(const struct plan *plan, struct settings *options, struct error *err);
+
+	/*
+	 * In each launch, before it starts or joins the sandbox. It has the terminal, and may ask.
+	 * `up` is a launch with an empty command, which leaves at once. `exec` calls no hook.
+	 */
+	int (*enter)(struct launch *launch, struct error *err);
+	/*
+	 * The command has ended, and the terminal is the user's again. It is called for each
+	 * feature whose `enter` succeeded.
+	 */
+	int (*leave)(struct launch *launch, struct error *err);
+
+	/*
+	 * In the supervisor, which is a fork of the first launch without its descriptors. Only
+	 * `prepare` may ask. What the later hooks say() reaches the oldest launch, or else `stop`.
+	 */
+	int (*prepare)(struct run *run, struct error *err);
+	/* While init builds the sandbox, so at little cost. Commands wait for it. */
+	int (*started)(struct run *run, struct error *err);
+	/* The sandbox is built, and the first command is starting. It owns the handover. */
+	int (*ready)(struct run *run, struct message *handover, struct error *err);
+	/* Init is gone, with its mounts. It is called for each feature whose `prepare` succeeded.
 	 */
 	int (*finish)(struct run *run, struct error *err);
+
+	/*
+	 * In init, which is a clone of the supervisor without its descriptors, and has the
+	 * capabilities of the new namespaces. The value, text and descriptors that these two put
+	 * in `handover` arrive at `ready`.
+	 *
+	 * `build` still has the host's files. Another thread is mounting meanwhile.
+	 */
+	int (*build)(struct init *init, struct message *handover, struct error *err);
+	/* In the new root, before the seccomp filter and Landlock. */
+	int (*mounted)(struct init *init, struct message *handover, struct error *err);
 };
 
 #define FEATURE(name) extern const struct feature name##_feature;

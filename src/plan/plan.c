@@ -40,28 +40,33 @@ static int (*const parts[])(struct plan *, const struct settings *, struct error
 	/* clang-format on */
 };
 
-static uint64_t mix(uint64_t hash, unsigned kind, const char *const texts[4])
+void plan_identify(struct plan *plan, const char *text)
 {
-	for (int i = 0; i < 4; i++)
-		hash = (hash ^ kind ^ (texts[i] ? text_hash(texts[i]) : 0)) * 0x9e3779b97f4a7c15;
-	return hash;
+	plan->fingerprint = (plan->fingerprint ^ (text ? text_hash(text) : 0)) * 0x9e3779b97f4a7c15;
+	plan->fingerprint ^= plan->fingerprint >> 32;
 }
 
-static uint64_t fingerprint(const struct plan *plan, const struct settings *settings)
+static void identify_item(struct plan *plan, unsigned kind, const char *const texts[4])
 {
-	uint64_t hash = text_hash(plan->profile);
+	plan->fingerprint += kind;
+	for (int i = 0; i < 4; i++)
+		plan_identify(plan, texts[i]);
+}
 
+static void identify_sandbox(struct plan *plan, const struct settings *settings)
+{
+	identify_item(plan, plan->nested, (const char *[4]){ VERSION, plan->profile });
 	list_each (mount, &plan->mounts)
-		hash = mix(hash, mount->kind,
-			   (const char *[]){ mount->target, mount->source, mount->layer,
-					     mount->content });
-	/* What is not a row, such as the network and the limits, follows from these. */
+		if (!mount->varies)
+			identify_item(plan, mount->kind,
+				      (const char *[]){ mount->target, mount->source, mount->layer,
+							mount->content });
+	/* What is not a row, such as the network and the limits, follows from the settings. */
 	list_each (setting, &settings->all)
-		if (keys[setting->key].section && setting->key != KEY_CHDIR)
-			hash = mix(hash, setting->key,
-				   (const char *[]){ setting->name, setting->value, setting->second,
-						     NULL });
-	return hash;
+		if (!keys[setting->key].per_launch)
+			identify_item(plan, setting->key,
+				      (const char *[4]){ setting->name, setting->value,
+							 setting->second });
 }
 
 static bool is_nested(const struct plan *plan, const struct settings *settings)
@@ -96,7 +101,7 @@ int plan_make(const struct host *host, const struct settings *settings,
 	plan_protect_own_files(plan, settings);
 	if (plan_check_links(plan, err) < 0 || plan_settle(plan, err) < 0)
 		return -1;
-	plan->fingerprint = fingerprint(plan, settings);
+	identify_sandbox(plan, settings);
 	return 0;
 }
 

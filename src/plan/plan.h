@@ -29,6 +29,8 @@ struct step {
 	const char *failure;
 };
 
+typedef LIST(struct step) step_list;
+
 /* A setting that has no effect on this host. */
 struct skip {
 	const char *path;
@@ -58,8 +60,12 @@ struct plan {
 	const char *profile;
 	const char *hostname;
 	bool nested;
-	/* Equal for plans that give the same sandbox, whatever they run in it. */
+	/* The size of /tmp and all else that is kept in memory, together; 0 for half of it. */
+	uint64_t scratch_bytes;
+	/* Launches share a sandbox if this is equal. The command and its variables do not count. */
 	uint64_t fingerprint;
+	/* Its sandbox is shared with no other launch. */
+	bool exclusive;
 
 	/* Once settled: sorted, so that each row comes after the one that it lies in. */
 	mount_list mounts;
@@ -72,7 +78,8 @@ struct plan {
 
 	/* Once settled: sorted, one for each name. */
 	LIST(struct variable) variables;
-	LIST(struct step) steps;
+	/* These run once for each sandbox. */
+	step_list steps;
 	strings argv;
 	/* `argv` starts with the profile's own command. */
 	bool runs_profile;
@@ -90,6 +97,9 @@ struct plan {
 struct plan plan_empty(const struct host *host, const char *profile);
 int plan_make(const struct host *host, const struct settings *settings,
 	      const struct request *request, struct plan *plan, struct error *err);
+
+/* Makes something that is neither a row nor a setting count in the fingerprint. */
+void plan_identify(struct plan *plan, const char *text);
 
 /* Adds a row as it is. Of rows with one target, the last wins. */
 void plan_add(struct plan *plan, struct mount mount);

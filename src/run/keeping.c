@@ -32,7 +32,7 @@ void keeping_start(void *context)
 	struct error err;
 	int ends[2];
 
-	if (keeping->ready.fd_count != KEEPER_FDS || keeping->pid)
+	if (!keeper_is_needed(keeping->run->plan) || keeping->pid)
 		return;
 	if (message_pair(ends) < 0 || (keeping->pid = fork()) < 0) {
 		error_errno(&err, "cannot start the keeper of covered files");

@@ -1,13 +1,11 @@
 #include "run/run.h"
 
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/process.h"
-#include "copy/plan.h"
-#include "net/plan.h"
-#include "net/wire.h"
 #include "plan/env.h"
 #include "run/diagnose.h"
 #include "run/keeping.h"
@@ -22,7 +20,7 @@ struct supervisor {
 	struct run run;
 	struct session session;
 	struct running running;
-	struct sandbox sandbox;
+	struct init sandbox;
 	int channel_fd;
 	/* How many features were prepared. */
 	size_t prepared;
@@ -47,7 +45,7 @@ void run_cover(struct run *run, mount_list *rows)
 }
 
 /* Init is reaped only after every other process of the sandbox. */
-void run_end_init(struct run *run)
+static void run_end_init(struct run *run)
 {
 	process_kill(run->init_pid);
 	run->init_pid = 0;
@@ -68,7 +66,7 @@ static int prepare(struct supervisor *supervisor, struct error *err)
 
 static int start_init(struct supervisor *supervisor, struct error *err)
 {
-	struct sandbox *sandbox = &supervisor->sandbox;
+	struct init *sandbox = &supervisor->sandbox;
 	const struct plan *plan = sandbox->plan;
 	int ends[2];
 
@@ -78,13 +76,12 @@ static int start_init(struct supervisor *supervisor, struct error *err)
 	sandbox->command.directory = plan->directory;
 	sandbox->command.steps = plan->steps.items;
 	sandbox->command.step_count = plan->steps.count;
-	sandbox->wire = plan->net->mode == NET_HOST ? NULL : net_wire;
 	sandbox->listener_fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (sandbox->listener_fd < 0 || message_pair(ends) < 0)
 		return error_errno(err, "cannot make a socket");
 	supervisor->channel_fd = ends[0];
 	sandbox->channel_fd = ends[1];
-	supervisor->run.init_pid = init_start(sandbox, err);
+	supervisor->run.init_pid = init_start(sandbox, supervisor->run.cgroup_fd, err);
 	close(ends[1]);
 	return supervisor->run.init_pid < 0 ? diagnose_launch(plan->host, err->text, err) : 0;
 }
@@ -106,23 +103,30 @@ static int announce(struct supervisor *supervisor, struct error *err)
 	return 0;
 }
 
+static int receive(struct supervisor *supervisor, struct message *message, struct error *err)
+{
+	if (message_receive(supervisor->channel_fd, message) <= 0)
+		return error_set(err, "the sandbox was killed while it was being built");
+	if (message->type == SESSION_FAILED)
+		return diagnose_launch(supervisor->run.plan->host, message->text, err);
+	return 0;
+}
+
 static int await_ready(struct supervisor *supervisor, struct error *err)
 {
-	struct message *message = &supervisor->keeping.ready;
+	static struct message handovers[FEATURE_COUNT];
+	struct message *ready = &supervisor->keeping.ready;
 	struct run *run = &supervisor->run;
 
-	do {
-		if (message_receive(supervisor->channel_fd, message) <= 0)
-			return error_set(err, "the sandbox was killed while it was being built");
-		if (message->type == SESSION_FAILED)
-			return diagnose_launch(run->plan->host, message->text, err);
-		if (message->type == SESSION_NETWORK)
-			run->network = *message;
-		if (message->type == SESSION_RMDIR)
-			run->rmdir_fd = message->fds[0];
-	} while (message->type != SESSION_READY);
 	for (size_t i = 0; i < FEATURE_COUNT; i++)
-		if (features[i]->ready && features[i]->ready(run, err) < 0)
+		if ((features[i]->build || features[i]->mounted) &&
+		    receive(supervisor, &handovers[i], err) < 0)
+			return -1;
+	if (receive(supervisor, ready, err) < 0)
+		return -1;
+	memcpy(run->mount_fds, ready->fds, sizeof run->mount_fds);
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
+		if (features[i]->ready && features[i]->ready(run, &handovers[i], err) < 0)
 			return -1;
 	return 0;
 }
@@ -161,9 +165,7 @@ static int finish(struct supervisor *supervisor)
 	struct error err;
 
 	message_close_fds(&supervisor->keeping.ready);
-	/* A copy is looked at only once its overlays are unmounted. */
-	if (!supervisor->session.emptied || run->plan->copy->enabled)
-		run_end_init(run);
+	run_end_init(run);
 	process_kill(supervisor->keeping.pid);
 
 	int status = session_finish(&supervisor->session, &err);
@@ -179,7 +181,6 @@ static int finish(struct supervisor *supervisor)
 		}
 	}
 	running_remove(&supervisor->running);
-	run_end_init(run);
 	if (store_leave(&run->store)) {
 		running_sweep(&run->store);
 		placeholders_remove(&run->store);
@@ -193,9 +194,9 @@ int run_sandbox(struct plan *plan, struct background *background, struct error *
 	struct supervisor *supervisor = must(calloc(1, sizeof *supervisor));
 
 	supervisor->run.plan = plan;
-	supervisor->run.rmdir_fd = -1;
+	supervisor->run.cgroup_fd = -1;
 	supervisor->background = background;
-	supervisor->sandbox = (struct sandbox){ plan, .lasting = !plan->argv.count };
+	supervisor->sandbox = (struct init){ plan, .lasting = !plan->argv.count };
 	supervisor->sandbox.command.streams.interactive = plan->interactive;
 	supervisor->sandbox.command.streams.announce = background;
 	supervisor->running.kind = !plan->argv.count ? RUNNING_UP

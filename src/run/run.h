@@ -6,6 +6,7 @@
 #include "plan/feature.h"
 #include "plan/plan.h"
 #include "run/background.h"
+#include "sandbox/keeper.h"
 #include "store/store.h"
 
 struct run {
@@ -16,10 +17,10 @@ struct run {
 	pid_t init_pid;
 	const char *directory;
 	int directory_fd;
-	/* From `ready` on: what net_wire() handed over; no descriptors if it was not called. */
-	struct message network;
-	/* From `ready` on: see confine_report_rmdir(); -1 if there is none. */
-	int rmdir_fd;
+	/* `prepare` may set it, to have init start in that cgroup. */
+	int cgroup_fd;
+	/* From `ready` on: what it takes to mount in the sandbox. */
+	int mount_fds[KEEPER_FDS];
 };
 
 /*
@@ -33,6 +34,3 @@ void run_abort(struct run *run, const struct error *cause);
 
 /* From the loop: mounts MOUNT_FILE rows over files that have appeared since the start. */
 void run_cover(struct run *run, mount_list *rows);
-
-/* For a `finish` that needs init itself to be gone, with its mounts. */
-void run_end_init(struct run *run);

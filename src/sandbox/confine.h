@@ -9,9 +9,3 @@ int confine_privileges(struct error *err);
 int confine_calls(const struct plan *plan, struct error *err);
 /* Landlock, no capabilities, no tracing. Call it in the new root, with no other thread. */
 int confine_rights(const struct plan *plan, struct error *err);
-
-/*
- * Makes each removal of a directory wait for an answer on the descriptor returned (copy/rmdir.h).
- * This protects nothing. It fails where something around dev-sandbox listens to calls already.
- */
-int confine_report_rmdir(void);

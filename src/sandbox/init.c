@@ -1,175 +1,181 @@
 #include "sandbox/init.h"
 
+#include <linux/sched.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/identity.h"
-#include "copy/plan.h"
-#include "net/plan.h"
+#include "plan/feature.h"
 #include "sandbox/confine.h"
 #include "sandbox/keeper.h"
-#include "sandbox/limits.h"
 #include "sandbox/mounts.h"
 #include "sandbox/protocol.h"
 #include "sandbox/sessions.h"
 
+enum {
+	BARE_PROCESSES_MAX = 4096
+};
+
 struct mounting {
-	struct root *root;
-	/* Held while the first thread mounts, which takes the host's files. */
-	pthread_mutex_t host_in_use;
+	struct root root;
 	int result;
 	struct error err;
 };
 
-/* The second thread. The root that it enters becomes the whole process's. */
-static void *make_root(void *context)
+static struct message handovers[FEATURE_COUNT];
+
+static void *mount_all(void *context)
 {
 	struct mounting *mounting = context;
 
-	mounting->result = mounts_build(mounting->root, &mounting->err);
-	pthread_mutex_lock(&mounting->host_in_use);
-	if (mounting->result == 0)
-		mounting->result = mounts_enter(mounting->root, &mounting->err);
-	pthread_mutex_unlock(&mounting->host_in_use);
+	mounting->result = mounts_build(&mounting->root, &mounting->err);
 	return NULL;
 }
 
-static int make_network(struct sandbox *sandbox, struct error *err)
+static int isolate_bare(struct error *err)
 {
-	struct message handover = { 0 };
-
-	if (!sandbox->wire)
-		return 0;
-	if (unshare(CLONE_NEWNET) < 0)
-		return error_errno(err, "cannot create a network namespace");
-	if (sandbox->wire(sandbox->plan->net, &handover, &sandbox->command.env, err) < 0)
-		return -1;
-	handover.type = SESSION_NETWORK;
-	if (message_send(sandbox->channel_fd, &handover) < 0)
-		return error_errno(err, "cannot hand over the network");
-	return 0;
+	/* This fails only where the limit is lower already. */
+	setrlimit(RLIMIT_NPROC, &(struct rlimit){ BARE_PROCESSES_MAX, BARE_PROCESSES_MAX });
+	return unshare(CLONE_NEWNET) < 0 ? error_errno(err, "cannot create a network namespace")
+					 : 0;
 }
 
 /*
- * A second thread starts on the mounts, and this one helps once it has made the network. The
- * network and the confinement apply to this thread alone, which is the only one left afterwards.
+ * A second thread mounts while this one does the features' work, above all the network. That saves
+ * a tenth of a launch. Only this thread is left afterwards.
  */
-static int make_all(struct sandbox *sandbox, struct root *root, struct error *err)
+static int furnish(struct init *init, struct mounting *mounting, struct error *err)
 {
-	static struct mounting mounting = { .host_in_use = PTHREAD_MUTEX_INITIALIZER };
+	size_t count = init->bare ? 0 : FEATURE_COUNT;
 	mode_t users_mask = umask(0);
 	pthread_t thread;
 
-	mounting.root = root;
-	errno = pthread_create(&thread, NULL, make_root, &mounting);
+	errno = pthread_create(&thread, NULL, mount_all, mounting);
 	if (errno)
 		return error_errno(err, "cannot start a thread");
 	/* After a failure init exits, and the other thread with it. */
-	if (make_network(sandbox, err) < 0 || confine_privileges(err) < 0)
-		return -1;
-	pthread_mutex_lock(&mounting.host_in_use);
-	if (mounts_build(root, err) < 0)
-		return -1;
-	pthread_mutex_unlock(&mounting.host_in_use);
-	if (confine_calls(sandbox->plan, err) < 0)
+	for (size_t i = 0; i < count; i++)
+		if (features[i]->build && features[i]->build(init, &handovers[i], err) < 0)
+			return -1;
+	if ((init->bare && isolate_bare(err) < 0) || confine_privileges(err) < 0)
 		return -1;
 	pthread_join(thread, NULL);
 	umask(users_mask);
-	return mounting.result < 0 ? error_set(err, "%s", mounting.err.text) : 0;
+	if (mounting->result < 0)
+		return error_set(err, "%s", mounting->err.text);
+	if (mounts_enter(&mounting->root, err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (features[i]->mounted && features[i]->mounted(init, &handovers[i], err) < 0)
+			return -1;
+	return 0;
 }
 
-static void close_others(const struct sandbox *sandbox)
+static void close_others(const struct init *init)
 {
-	const int *streams = sandbox->command.streams.fds;
-	int kept[] = { sandbox->channel_fd, sandbox->listener_fd, streams[0], streams[1],
-		       streams[2] };
+	const int *streams = init->command.streams.fds;
+	int kept[] = { init->channel_fd, init->listener_fd, streams[0], streams[1], streams[2] };
 
 	file_close_others(kept, COUNT(kept));
 }
 
 /* Leaves init with no descriptor of the host's, and no copy of its environment in /proc. */
-static int forget_host(const struct sandbox *sandbox)
+static int forget_host(const struct init *init)
 {
 	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 
 	for (int fd = 0; fd < 3; fd++)
 		if (dup2(null_fd, fd) < 0)
 			return -1;
-	close_others(sandbox);
+	close_others(init);
 	for (char **variable = environ; *variable; variable++)
 		explicit_bzero(*variable, strlen(*variable));
 	return 0;
 }
 
-static int send_ready(const struct sandbox *sandbox, const struct root *root)
+/* forget_host() closes all that is sent here. */
+static int hand_over(const struct init *init, const struct root *root)
 {
-	/* forget_host() closes it. */
-	int rmdir_fd = sandbox->plan->copy->overlaid ? confine_report_rmdir() : -1;
-	struct message ready = { .type = SESSION_READY };
+	struct message ready = { SESSION_READY, .fd_count = KEEPER_FDS };
 
-	if (rmdir_fd >= 0 &&
-	    message_send(sandbox->channel_fd, &(struct message){ SESSION_RMDIR, .fds = { rmdir_fd },
-								 .fd_count = 1 }) < 0)
-		return -1;
-	if (keeper_is_needed(sandbox->plan)) {
-		ready.fds[KEEPER_USER_NS] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
-		ready.fds[KEEPER_MOUNT_NS] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-		ready.fds[KEEPER_STAGE] = root->stage_fd;
-		ready.fd_count = KEEPER_FDS;
+	for (size_t i = 0; i < FEATURE_COUNT; i++) {
+		if (!features[i]->build && !features[i]->mounted)
+			continue;
+		handovers[i].type = SESSION_HANDOVER;
+		if (message_send(init->channel_fd, &handovers[i]) < 0)
+			return -1;
 	}
-	return message_send(sandbox->channel_fd, &ready);
+	ready.fds[KEEPER_USER_NS] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
+	ready.fds[KEEPER_MOUNT_NS] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	ready.fds[KEEPER_STAGE] = root->stage_fd;
+	return message_send(init->channel_fd, &ready);
 }
 
-static int build(struct sandbox *sandbox, struct error *err)
+static int build(struct init *init, struct error *err)
 {
-	const struct plan *plan = sandbox->plan;
-	static struct root root = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	const struct plan *plan = init->plan;
+	static struct mounting mounting;
 
-	root.plan = plan;
+	mounting.root.plan = plan;
 	if (identity_map(plan->host->uid, plan->host->gid) < 0)
 		return error_errno(err, "cannot map the user into the new user namespace");
-	if (limits_apply(plan, err) < 0)
-		return -1;
 	if (sethostname(plan->hostname, strlen(plan->hostname)) < 0)
 		return error_errno(err, "cannot use the new namespaces");
-	if (make_all(sandbox, &root, err) < 0)
+	if (furnish(init, &mounting, err) < 0)
 		return -1;
-	if (send_ready(sandbox, &root) < 0 || forget_host(sandbox) < 0)
+	if (hand_over(init, &mounting.root) < 0 || forget_host(init) < 0)
 		return error_errno(err, "cannot let go of the host");
+	if (confine_calls(plan, err) < 0)
+		return -1;
+	list_append(&init->command.env, &init->env);
 	/* All that is above needed capabilities; nothing below has any. */
 	return confine_rights(plan, err);
 }
 
-static int run(struct sandbox *sandbox)
+static int run(struct init *init)
 {
 	struct message go;
 	struct error err;
 
 	/* Should the supervisor be dead already, there is no SESSION_GO. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-	if (build(sandbox, &err) < 0)
-		return message_fail(sandbox->channel_fd, SESSION_FAILED, &err);
-	if (message_receive(sandbox->channel_fd, &go) <= 0 || go.type != SESSION_GO)
+	if (build(init, &err) < 0)
+		return message_fail(init->channel_fd, SESSION_FAILED, &err);
+	if (message_receive(init->channel_fd, &go) <= 0 || go.type != SESSION_GO)
 		return -1;
-	if (sessions_serve(sandbox) < 0)
+	if (sessions_serve(init) < 0)
 		return -1;
 	/* The kernel would do this as init ends, but so the supervisor can go on sooner. */
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0)
 		continue;
-	return message_notify(sandbox->channel_fd, SESSION_EMPTY, 0);
+	return message_notify(init->channel_fd, SESSION_EMPTY, 0);
 }
 
-pid_t init_start(struct sandbox *sandbox, struct error *err)
+/* Containers' filters often refuse clone3(), so it is used only where a cgroup needs it. */
+static pid_t fork_into_namespaces(int cgroup_fd)
 {
-	pid_t pid =
-		limits_clone(sandbox->plan, CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID |
-						    CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP);
+	uint64_t flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS |
+			 CLONE_NEWCGROUP;
+	struct clone_args arguments = { .flags = flags | CLONE_INTO_CGROUP,
+					.exit_signal = SIGCHLD,
+					.cgroup = (unsigned)cgroup_fd };
+
+	if (cgroup_fd < 0)
+		return (pid_t)syscall(SYS_clone, flags | SIGCHLD, NULL, NULL, NULL, NULL);
+	return (pid_t)syscall(SYS_clone3, &arguments, sizeof arguments);
+}
+
+pid_t init_start(struct init *init, int cgroup_fd, struct error *err)
+{
+	pid_t pid = fork_into_namespaces(cgroup_fd);
 
 	if (pid < 0)
 		return error_errno(err, "cannot create the namespaces");
@@ -179,6 +185,6 @@ pid_t init_start(struct sandbox *sandbox, struct error *err)
 		return pid;
 	}
 	/* The supervisor's end of the channel must not outlive the supervisor here. */
-	close_others(sandbox);
-	_exit(run(sandbox) < 0 ? STATUS_FAILED : 0);
+	close_others(init);
+	_exit(run(init) < 0 ? STATUS_FAILED : 0);
 }

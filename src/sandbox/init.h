@@ -3,8 +3,12 @@
 
 #include "sandbox/command.h"
 
-struct sandbox {
+struct init {
 	const struct plan *plan;
+	/* No feature has a part in it. It has no network, and a fixed limit on processes. */
+	bool bare;
+	/* NAME=VALUE. A feature's `build` may add variables, which every command then gets. */
+	strings env;
 	struct command command;
 	/* It goes on after the command. */
 	bool lasting;
@@ -12,13 +16,7 @@ struct sandbox {
 	int channel_fd;
 	/* Where later sessions connect. It listens by the time of SESSION_GO. */
 	int listener_fd;
-	/*
-	 * Furnishes a new network namespace, fills in SESSION_NETWORK, and may add to the command's
-	 * variables. NULL keeps the host's network.
-	 */
-	int (*wire)(const struct net_plan *net, struct message *handover, strings *env,
-		    struct error *err);
 };
 
-/* Returns init's pid. The caller must have only one thread. */
-pid_t init_start(struct sandbox *sandbox, struct error *err);
+/* Returns init's pid. `cgroup_fd` may be -1. The caller must have only one thread. */
+pid_t init_start(struct init *init, int cgroup_fd, struct error *err);

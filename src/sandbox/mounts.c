@@ -10,7 +10,6 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "limits/plan.h"
 #include "sandbox/bind.h"
 #include "sandbox/overlay.h"
 #include "sandbox/point.h"
@@ -197,7 +196,7 @@ static int mount_source(const struct root *root, const struct mount *mount, int 
 
 static int create_tmpfs(const struct plan *plan, const char *mode)
 {
-	uint64_t bytes = plan->limits->scratch_bytes;
+	uint64_t bytes = plan->scratch_bytes;
 	auto_free char *size = bytes ? text_format("%" PRIu64, bytes) : text_copy("50%");
 
 	return bind_create("tmpfs", (const char *[]){ "mode", mode, "size", size, NULL },
@@ -311,38 +310,17 @@ static int create_root(struct root *root)
 	return mknodat(root->stage_fd, HIDDEN_FILE, S_IFREG, 0);
 }
 
-/* Takes the outermost row with this number, unless another thread has. Returns 1 if it did. */
-static int take(struct root *root, size_t number)
-{
-	pthread_mutex_lock(&root->lock);
-	root->created = root->created || create_root(root) == 0;
-
-	int result = root->created ? root->taken == number : -1;
-
-	root->taken += result > 0;
-	pthread_mutex_unlock(&root->lock);
-	return result;
-}
-
 int mounts_build(struct root *root, struct error *err)
 {
-	struct cursor cursor = { .top_fd = -1 };
-	const char *outermost = NULL;
-	size_t number = 0;
-	int ours = 0;
+	if (create_root(root) < 0)
+		return error_errno(err, "cannot mount in the new namespace");
 
-	list_each (mount, &root->plan->mounts) {
-		if (!outermost || !path_below(mount->target, outermost)) {
-			outermost = mount->target;
-			ours = take(root, number++);
-		}
-		if (ours < 0)
-			return error_errno(err, "cannot mount in the new namespace");
-		cursor.top_fd = root->fd;
-		if (ours && mount_row(root, &cursor, mount) < 0)
+	struct cursor cursor = { .top_fd = root->fd };
+
+	list_each (mount, &root->plan->mounts)
+		if (mount_row(root, &cursor, mount) < 0)
 			return error_errno(err, "%s: cannot mount %s", mount->origin,
 					   mount->target);
-	}
 	point_release(&cursor);
 	return 0;
 }

@@ -1,8 +1,6 @@
 /* The sandbox's file system, built from the plan's rows. It takes capabilities. */
 #pragma once
 
-#include <pthread.h>
-
 #include "plan/plan.h"
 
 struct root {
@@ -10,17 +8,9 @@ struct root {
 	int fd;
 	/* No path leads to it. It holds covers, and what is needed to mount a row again. */
 	int stage_fd;
-	/* For the threads that build it. */
-	pthread_mutex_t lock;
-	bool created;
-	/* How many of the outermost rows have been taken, each with the rows in it. */
-	size_t taken;
 };
 
-/*
- * Builds the new root beside the host's; the umask must be 0. Threads that call it at once share
- * out the rows.
- */
+/* Builds the new root beside the host's. The umask must be 0. */
 int mounts_build(struct root *root, struct error *err);
 /* Makes it the only file system that this process can reach. */
 int mounts_enter(const struct root *root, struct error *err);

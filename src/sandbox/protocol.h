@@ -1,7 +1,7 @@
 /*
  * What passes between a process outside and a leader inside (see leader.h).
  *
- *   first session:   init sends NETWORK, RMDIR and READY, or FAILED; the supervisor sends GO
+ *   first session:   init sends any HANDOVER and then READY, or FAILED; the supervisor sends GO
  *   later sessions:  the client connects to init's socket and sends JOIN, or STOP
  *   then either:     the leader sends STARTED or FAILED, any RUNNING, STOPPED or PROBED, and EXITED
  */
@@ -10,10 +10,8 @@
 enum session_message {
 	/* With a description. */
 	SESSION_FAILED,
-	/* With what net_wire() left for the gateway. */
-	SESSION_NETWORK,
-	/* With the result of confine_report_rmdir(). */
-	SESSION_RMDIR,
+	/* What a feature hands over. Init sends one for each that has `build` or `mounted`. */
+	SESSION_HANDOVER,
 	/* With the keeper's descriptors. */
 	SESSION_READY,
 	SESSION_GO,

@@ -11,7 +11,7 @@
 #include "sandbox/protocol.h"
 
 struct sessions {
-	const struct sandbox *sandbox;
+	const struct init *sandbox;
 	/* After SESSION_STOP, the sandbox lasts as long as anything in it. */
 	bool stopping;
 };
@@ -34,7 +34,7 @@ static strings merge_environment(const strings *base, const strings *changes)
 }
 
 /* A child of init, and so confined exactly as init is. */
-static _Noreturn void lead(const struct sandbox *sandbox, int channel_fd, struct message *join)
+static _Noreturn void lead(const struct init *sandbox, int channel_fd, struct message *join)
 {
 	struct loop loop = { 0 };
 	struct command command;
@@ -95,7 +95,7 @@ static void on_connection(struct watch *watch, short ready)
 	message_close_fds(&message);
 }
 
-int sessions_serve(const struct sandbox *sandbox)
+int sessions_serve(const struct init *sandbox)
 {
 	struct sessions sessions = { .sandbox = sandbox };
 	struct loop loop = { 0 };

@@ -4,4 +4,4 @@
 #include "sandbox/init.h"
 
 /* Returns when the sandbox is to end. */
-int sessions_serve(const struct sandbox *sandbox);
+int sessions_serve(const struct init *sandbox);

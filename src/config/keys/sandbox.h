@@ -1,11 +1,11 @@
 /* [sandbox], and the options that choose what is read. */
-KEY(PROFILE, .option = "profile", .type = VALUE_TEXT, .argument = "NAME|FILE",
+KEY(PROFILE, .option = "profile", .type = VALUE_TEXT, .argument = "NAME|FILE", .per_launch = true,
     .help = "the profile to use")
-KEY(PROJECT, .option = "project", .type = VALUE_PATH, .argument = "DIR",
+KEY(PROJECT, .option = "project", .type = VALUE_PATH, .per_launch = true, .argument = "DIR",
     .help = "the writable project (default: the enclosing git work tree)")
 KEY(NO_PROJECT_CONFIG, .option = "no-project-config", .type = VALUE_FLAG,
     .help = "ignore .dev-sandbox.ini and .sandbox.env")
-KEY(DETACH, .option = "detach", .type = VALUE_FLAG,
+KEY(DETACH, .option = "detach", .type = VALUE_FLAG, .per_launch = true,
     .help = "run without the terminal; come back with attach")
 KEY(EXTENDS, "sandbox", "extends", .type = VALUE_WORD, .argument = "PROFILE",
     .help = "the profile that this one builds on")
@@ -21,7 +21,7 @@ KEY(HOME, "sandbox", "home", .type = VALUE_CHOICE, .argument = "persistent|ephem
     .help = "whether the sandbox's home is kept")
 KEY(HOSTNAME, "sandbox", "hostname", "hostname", VALUE_WORD, .argument = "NAME",
     .help = "the host name inside")
-KEY(CHDIR, "sandbox", "chdir", "chdir", VALUE_PATH, .argument = "DIR",
+KEY(CHDIR, "sandbox", "chdir", "chdir", VALUE_PATH, .per_launch = true, .argument = "DIR",
     .help = "where the command starts")
 KEY(NESTED, "sandbox", "nested", .type = VALUE_FLAG,
     .help = "allow user namespaces and mounts inside")

@@ -1,12 +1,10 @@
-#include "sandbox/limits.h"
+#include "limits/processes.h"
 
 #include <inttypes.h>
-#include <linux/sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include "base/file.h"
@@ -18,26 +16,13 @@ enum {
 	RESERVED_PIDS = 300
 };
 
-pid_t limits_clone(const struct plan *plan, uint64_t namespaces)
-{
-	if (!plan->limits->cgroup)
-		return (pid_t)syscall(SYS_clone, namespaces | SIGCHLD, NULL, NULL, NULL, NULL);
-
-	auto_close int fd = file_open(AT_FDCWD, plan->limits->cgroup, O_PATH);
-	struct clone_args arguments = { .flags = namespaces | CLONE_INTO_CGROUP,
-					.exit_signal = SIGCHLD,
-					.cgroup = (unsigned)fd };
-
-	return fd < 0 ? -1 : (pid_t)syscall(SYS_clone3, &arguments, sizeof arguments);
-}
-
 /* The machine's root is exempt, under whatever uid it appears here. A container's is not. */
 static bool rlimit_binds(rlim_t most)
 {
 	if (setrlimit(RLIMIT_NPROC, &(struct rlimit){ 0, most }) < 0)
 		return false;
 
-	pid_t pid = fork();
+	pid_t pid = _Fork();
 
 	if (pid == 0)
 		_exit(0);
@@ -71,7 +56,7 @@ static int ration_pids(uint64_t count)
  * RLIMIT_NPROC counts what is in this user namespace and those nested in it, not the user's other
  * processes. Raising it again takes a capability that only the host's root has.
  */
-int limits_apply(const struct plan *plan, struct error *err)
+int processes_limit(const struct plan *plan, bool cgroup_counts, struct error *err)
 {
 	const struct limits_plan *limits = plan->limits;
 	struct rlimit limit;
@@ -81,7 +66,7 @@ int limits_apply(const struct plan *plan, struct error *err)
 	limit.rlim_max = MIN(limit.rlim_max, limits->processes);
 	limit.rlim_cur = MIN(limit.rlim_cur, limit.rlim_max);
 
-	bool in_doubt = !limits->cgroup_counts && (limits->processes_origin || !plan->host->uid);
+	bool in_doubt = !cgroup_counts && (limits->processes_origin || !plan->host->uid);
 
 	if (in_doubt && !rlimit_binds(limit.rlim_max) && ration_pids(limits->processes) < 0 &&
 	    limits->processes_origin)

@@ -1,0 +1,22 @@
+/* A launch: one command, in the sandbox that it starts or joins. */
+#pragma once
+
+#include "plan/plan.h"
+#include "store/store.h"
+
+struct launch {
+	struct plan *plan;
+	struct store store;
+	/* For `enter` to add to: steps that run inside before this command, and any setup. */
+	step_list steps;
+
+	/* The rest is for `leave`. The command was started, and this is its exit status. */
+	bool ran;
+	int status;
+	/* No other launch was left, so the sandbox has ended. */
+	bool last;
+	/* The last few kilobytes that the command wrote to the terminal; "" without one. */
+	const char *last_output;
+	/* A feature may set this, to have it said after everything else. */
+	const char *last_line;
+};
