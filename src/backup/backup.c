@@ -8,6 +8,7 @@
 #include "backup/stream.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "store/store.h"
 
 static bool is_saved(const char *path)
@@ -36,7 +37,6 @@ static int add_state(struct pack *pack, const char *state)
 
 	auto_free char *project = store_project(state_fd, &err);
 
-	progress_clear(&pack->progress);
 	if (!project) {
 		say("left out %s: %s", state, err.text);
 		pack->missed++;
@@ -67,15 +67,16 @@ static int add_all(struct pack *pack, const struct backup *backup)
 int backup_write(struct backup *backup, int fd, struct error *err)
 {
 	static struct stream stream;
-	struct pack pack = { .wanted = is_saved, .progress.doing = "saving" };
+	struct pack pack = { .wanted = is_saved };
 	int result = stream_start_writing(&stream, fd);
 
+	progress_begin("saving");
 	pack.tar = stream.tar;
 	if (result < 0 || add_all(&pack, backup) < 0 || stream_finish_writing(&stream) < 0)
 		result = error_set(err, "%s", stream_failure(stream.tar));
-	progress_clear(&pack.progress);
-	backup->files = pack.progress.files;
-	backup->bytes = pack.progress.bytes;
+	progress_end();
+	backup->files = pack.files;
+	backup->bytes = pack.bytes;
 	backup->missed = pack.missed;
 	return result;
 }

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/progress.h"
 
 /* libarchive must be led through every byte of a hole. */
 #define FILE_SIZE_MAX ((off_t)1 << 42)
@@ -24,13 +25,17 @@ enum {
 	AGAIN_SIZE_MAX = 64 << 20
 };
 
-static void miss(struct walk *walk, const char *reason)
+static void leave_out(struct pack *pack, const char *reason)
 {
-	struct pack *pack = (struct pack *)walk;
-
-	progress_clear(&pack->progress);
-	say("left out %.300s: %s", walk->path.data, reason);
+	say("left out %.300s: %s", pack->walk.path.data, reason);
 	pack->missed++;
+}
+
+static int miss(struct walk *walk)
+{
+	leave_out(walk->context,
+		  errno == ENAMETOOLONG ? "it lies 1000 directories deep" : strerror(errno));
+	return 0;
 }
 
 static void add_attributes(struct pack *pack, struct archive_entry *entry, int fd)
@@ -47,7 +52,7 @@ static void add_attributes(struct pack *pack, struct archive_entry *entry, int f
 		if (size < 0)
 			continue;
 		if ((total += size + ATTRIBUTE_COST) > ATTRIBUTES_SIZE_MAX) {
-			miss(&pack->walk, "only its extended attributes beyond 256K");
+			leave_out(pack, "only its extended attributes beyond 256K");
 			return;
 		}
 		archive_entry_xattr_add_entry(entry, name, value, (size_t)size);
@@ -78,9 +83,9 @@ static int add_range(struct pack *pack, int fd, off_t *at, off_t end)
 		size_t length = got > 0 ? (size_t)got : wanted;
 
 		if (got < 0)
-			miss(&pack->walk, strerror(errno));
+			leave_out(pack, strerror(errno));
 		if (got > 0)
-			progress_add(&pack->progress, 0, length);
+			progress_add_bytes(length);
 		else
 			fd = -1;
 		if (archive_write_data(pack->tar, got > 0 ? chunk : zeros, length) < 0)
@@ -205,7 +210,7 @@ static int add_file_at_once(struct pack *pack, int fd, const struct stat *status
 	struct archive_entry *entry = describe(pack->walk.path.data, status);
 
 	add_attributes(pack, entry, fd);
-	progress_add(&pack->progress, 0, (size_t)status->st_size);
+	progress_add_bytes((size_t)status->st_size);
 	return add_whole(pack, entry, content) < 0 ? -1 : 1;
 }
 
@@ -224,29 +229,22 @@ static int add_file(struct pack *pack, int fd, struct stat before)
 		if (fstat(fd, &after) < 0 || same_content(&before, &after))
 			return 0;
 		if (attempt == ATTEMPTS_MAX || after.st_size > AGAIN_SIZE_MAX) {
-			progress_clear(&pack->progress);
 			say("%.300s was being written, and may be saved half changed",
 			    pack->walk.path.data);
 			return 0;
 		}
 		before = after;
 	}
-	miss(&pack->walk, "it is larger than 4T");
+	leave_out(pack, "it is larger than 4T");
 	return 0;
 }
 
-static int visit(struct walk *walk, int fd, const struct stat *status)
+static int add_opened(struct pack *pack, int fd, const struct stat *status)
 {
-	struct pack *pack = (struct pack *)walk;
-	mode_t mode = status->st_mode;
-
-	if (!pack->wanted(walk->path.data + pack->prefix_length))
-		return WALK_SKIP;
-	/* A whiteout is the character device 0:0. */
-	if (S_ISSOCK(mode) || S_ISBLK(mode) || (S_ISCHR(mode) && status->st_rdev))
-		return 0;
-	progress_add(&pack->progress, 1, 0);
-	if (!S_ISREG(mode))
+	progress_step();
+	pack->files++;
+	pack->bytes += S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0;
+	if (!S_ISREG(status->st_mode))
 		return add_entry(pack, fd, status, NULL);
 
 	const char *first_name = status->st_nlink > 1 && status->st_size <= FILE_SIZE_MAX
@@ -256,11 +254,39 @@ static int visit(struct walk *walk, int fd, const struct stat *status)
 	return first_name ? add_entry(pack, fd, status, first_name) : add_file(pack, fd, *status);
 }
 
+/* Never opens a FIFO or a device for reading, and saves what it did open. */
+static int visit(struct walk *walk, int dir_fd, const char *name, const struct stat *listed)
+{
+	struct pack *pack = walk->context;
+	mode_t mode = listed->st_mode;
+	struct stat status;
+
+	if (!pack->wanted(walk->path.data + pack->prefix_length))
+		return WALK_SKIP;
+	/* A whiteout is the character device 0:0. */
+	if (S_ISSOCK(mode) || S_ISBLK(mode) || (S_ISCHR(mode) && listed->st_rdev))
+		return 0;
+
+	bool readable = S_ISREG(mode) || S_ISDIR(mode);
+	auto_close int fd = file_open(dir_fd, name, readable ? O_RDONLY : O_PATH | O_NOFOLLOW);
+
+	if (fd < 0 || fstat(fd, &status) < 0) {
+		if (errno != ENOENT)
+			miss(walk);
+		return WALK_SKIP;
+	}
+	if ((status.st_mode ^ mode) & S_IFMT) {
+		leave_out(pack, "it was replaced while it was read");
+		return WALK_SKIP;
+	}
+	return add_opened(pack, fd, &status);
+}
+
 int pack_tree(struct pack *pack, const char *prefix, int dir_fd, const char *name)
 {
-	pack->walk = (struct walk){ visit, miss };
-	buffer_format(&pack->walk.path, "%s/", prefix);
-	pack->prefix_length = pack->walk.path.length;
+	pack->walk = (struct walk){ visit, .miss = miss, .context = pack };
+	buffer_add_text(&pack->walk.path, prefix);
+	pack->prefix_length = pack->walk.path.length + 1;
 
 	int result = walk_tree(&pack->walk, dir_fd, name);
 

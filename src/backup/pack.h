@@ -3,17 +3,17 @@
 
 #include <archive.h>
 
-#include "base/progress.h"
 #include "base/walk.h"
 
 struct pack {
-	/* First, so that its callbacks find the rest. */
 	struct walk walk;
 	struct archive *tar;
 	/* Whether to add a path, which is given without the prefix. */
 	bool (*wanted)(const char *path);
 	size_t prefix_length;
-	struct progress progress;
+	/* What has been added. */
+	uint64_t files;
+	uint64_t bytes;
 	/* How many entries could not be read. Each was named on standard error. */
 	unsigned missed;
 	/* The files met so far that have several names, for tsearch(). */

@@ -10,6 +10,8 @@
 #include "base/path.h"
 #include "base/tree.h"
 
+#define ASIDE "being-replaced"
+
 int replace_finish(int unfinished_fd, struct error *err)
 {
 	strings names = file_names(unfinished_fd, ".");
@@ -66,8 +68,18 @@ static int exchange(int state_fd, int other_fd, const char *part)
 
 	if (from_fd < 0 || to_fd < 0)
 		return -1;
-	return renameat2(from_fd, path_name(part), to_fd, path_name(part),
-			 here && there ? RENAME_EXCHANGE : 0);
+
+	const char *name = path_name(part);
+
+	if (renameat2(from_fd, name, to_fd, name, here && there ? RENAME_EXCHANGE : 0) == 0)
+		return 0;
+	/* NFS and most FUSE file systems cannot exchange. Both versions have a name throughout. */
+	if (errno != EINVAL || renameat(from_fd, name, to_fd, ASIDE) < 0)
+		return -1;
+	if (renameat(to_fd, name, from_fd, name) == 0)
+		return renameat(to_fd, ASIDE, to_fd, name);
+	renameat(to_fd, ASIDE, from_fd, name);
+	return -1;
 }
 
 /* Returns how many parts the state had. After a failure it is as it was. */

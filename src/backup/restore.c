@@ -9,6 +9,7 @@
 #include "backup/unpack.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "store/store.h"
 
 enum {
@@ -18,7 +19,6 @@ enum {
 struct reading {
 	struct stream stream;
 	struct unpack unpack;
-	struct progress progress;
 	struct restore *restore;
 	/* "projects/NAME-HASH/" of the state at hand. */
 	char *prefix;
@@ -118,22 +118,16 @@ static int read_entry(struct reading *reading, struct archive_entry *entry, stru
 static int read_all(struct reading *reading, int fd, struct error *err)
 {
 	struct archive_entry *entry;
-	struct stat status = { 0 };
 	int result;
 
-	fstat(fd, &status);
 	if (stream_start_reading(&reading->stream, fd) < 0)
 		return error_set(err, "it is damaged, or was not made by 'dev-sandbox backup' (%s)",
 				 stream_failure(reading->stream.tar));
 	if (read_label(reading, err) < 0)
 		return -1;
-	while ((result = unpack_next(reading->stream.tar, &entry, err)) > 0) {
+	while ((result = unpack_next(reading->stream.tar, &entry, err)) > 0)
 		if (read_entry(reading, entry, err) < 0)
 			return -1;
-		if (status.st_size)
-			reading->progress.percent = (unsigned)(reading->stream.position * 100 /
-							       (uint64_t)status.st_size);
-	}
 	if (result == 0 && stream_finish_reading(&reading->stream) < 0)
 		return error_set(err, "%s", stream_failure(reading->stream.tar));
 	if (result == 0 && !reading->restore->states.count)
@@ -146,14 +140,14 @@ int restore_read(int fd, int into_fd, struct restore *restore, struct error *err
 	static struct reading reading;
 
 	reading.restore = restore;
-	reading.progress.doing = "checking";
-	reading.unpack = (struct unpack){ .top_fd = into_fd, .progress = &reading.progress };
+	progress_begin("checking");
+	reading.unpack = (struct unpack){ .top_fd = into_fd };
 
 	int result = read_all(&reading, fd, err);
 
 	unpack_finish(&reading.unpack);
 	if (result == 0 && syncfs(into_fd) < 0)
 		result = error_errno(err, "cannot write it out");
-	progress_clear(&reading.progress);
+	progress_end();
 	return result;
 }

@@ -81,7 +81,6 @@ static la_ssize_t on_read(struct archive *tar, void *context, const void **bytes
 			if (length == 0)
 				return stream->inside_frame ? fail(stream, "it is cut short") : 0;
 			stream->input = (ZSTD_inBuffer){ stream->packed, (size_t)length, 0 };
-			stream->position += (size_t)length;
 		}
 
 		size_t pending = ZSTD_decompressStream(stream->unpacker, &output, &stream->input);

@@ -21,8 +21,6 @@ struct stream {
 	ZSTD_DCtx *unpacker;
 	ZSTD_inBuffer input;
 	bool inside_frame;
-	/* How much of `fd` has been read. */
-	uint64_t position;
 	char packed[STREAM_CHUNK];
 	char plain[STREAM_CHUNK];
 };

@@ -5,6 +5,7 @@
 
 #include "backup/stream.h"
 #include "base/file.h"
+#include "base/progress.h"
 #include "base/walk.h"
 
 #define MODES_KEPT 01777
@@ -148,7 +149,7 @@ static int make_file(struct unpack *unpack, struct archive *tar, struct archive_
 		if ((at != end && lseek(fd, at, SEEK_SET) < 0) || file_write(fd, bytes, length) < 0)
 			return -1;
 		end = at + (la_int64_t)length;
-		progress_add(unpack->progress, 0, length);
+		progress_add_bytes(length);
 	}
 	if (result != ARCHIVE_EOF)
 		return error_code(EBADMSG);
@@ -207,7 +208,7 @@ int unpack_entry(struct unpack *unpack, struct archive *tar, struct archive_entr
 
 	if (text_ends_with(copy, "/"))
 		copy[strlen(copy) - 1] = '\0';
-	progress_add(unpack->progress, 1, 0);
+	progress_step();
 	if (approach(unpack, &name) == 0 &&
 	    (make(unpack, tar, entry, name, same_as) == 0 ||
 	     (errno == EEXIST && unlinkat(current_fd(unpack), name, 0) == 0 &&

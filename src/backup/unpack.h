@@ -7,7 +7,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "base/progress.h"
 #include "base/text.h"
 
 /* A directory on the way to the last entry. It gets its mode and time when it is left. */
@@ -23,7 +22,6 @@ struct unpack {
 	int top_fd;
 	/* Permissions that every directory gets besides its own. */
 	mode_t directory_mode;
-	struct progress *progress;
 	LIST(struct unpack_level) levels;
 };
 

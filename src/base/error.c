@@ -9,6 +9,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+_Atomic bool say_must_erase;
+
 int error_code(int code)
 {
 	errno = code;
@@ -75,7 +77,8 @@ void say(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	print_safely(stderr, "dev-sandbox: ", format, args);
+	print_safely(stderr, say_must_erase ? ERASE_LINE "dev-sandbox: " : "dev-sandbox: ", format,
+		     args);
 	va_end(args);
 }
 

@@ -1,6 +1,8 @@
 /* A failing function describes its failure once and returns -1. The command prints it. */
 #pragma once
 
+#include <stdbool.h>
+
 /* The exit status when dev-sandbox itself failed or was misused. */
 #define STATUS_FAILED 125
 
@@ -25,5 +27,9 @@ PRINTF_LIKE(2) int error_context(struct error *err, const char *format, ...);
 
 /* Prints "dev-sandbox: MESSAGE" on standard error, with control characters escaped. */
 PRINTF_LIKE(1) void say(const char *format, ...);
+/* Set while a progress line is on the terminal, which say() then erases. */
+extern _Atomic bool say_must_erase;
+#define ERASE_LINE "\r\033[K"
+
 /* Prints a line on standard output, with control characters escaped. */
 PRINTF_LIKE(1) void print_line(const char *format, ...);

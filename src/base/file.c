@@ -27,6 +27,15 @@ static int open_resolving(int dir_fd, const char *path, int flags, uint64_t reso
 
 int file_open(int dir_fd, const char *path, int flags)
 {
+	/* The kernel takes PATH_MAX bytes at a time, and a tree can be deeper than that. */
+	const char *cut = strnlen(path, PATH_MAX) < PATH_MAX ? NULL : memrchr(path, '/', PATH_MAX);
+
+	if (cut && cut > path) {
+		auto_free char *start = text_slice(path, (size_t)(cut - path));
+		auto_close int fd = file_open(dir_fd, start, O_PATH | O_DIRECTORY);
+
+		return fd < 0 ? -1 : file_open(fd, cut + strspn(cut, "/"), flags);
+	}
 	return open_resolving(dir_fd, path, flags,
 			      RESOLVE_NO_SYMLINKS | (*path == '/' ? 0 : RESOLVE_BENEATH));
 }
@@ -151,6 +160,13 @@ int file_print(int from_fd, int to_fd)
 	return (int)length;
 }
 
+int file_sync_directory(int dir_fd)
+{
+	auto_close int fd = file_open(dir_fd, ".", O_RDONLY | O_DIRECTORY);
+
+	return fd < 0 ? -1 : fsync(fd);
+}
+
 int file_replace(int dir_fd, const char *name, const void *bytes, size_t length, mode_t mode)
 {
 	auto_free char *draft = text_format(".dev-sandbox-new-%d", gettid());
@@ -163,7 +179,7 @@ int file_replace(int dir_fd, const char *name, const void *bytes, size_t length,
 		return -1;
 	if (file_write(fd, bytes, length) == 0 && fchmod(fd, mode) == 0 && fdatasync(fd) == 0 &&
 	    renameat(dir_fd, draft, dir_fd, name) == 0)
-		return 0;
+		return file_sync_directory(dir_fd);
 	return file_abandon(dir_fd, draft);
 }
 

@@ -39,6 +39,8 @@ int file_write(int fd, const void *bytes, size_t length);
 int file_print(int from_fd, int to_fd);
 /* Gives `name` in `dir_fd` this content, all at once and durably. */
 int file_replace(int dir_fd, const char *name, const void *bytes, size_t length, mode_t mode);
+/* Makes the names in a directory durable. `dir_fd` may be O_PATH. */
+int file_sync_directory(int dir_fd);
 
 /* Removes what a failed write has left. Returns -1, and leaves errno as it was. */
 int file_abandon(int dir_fd, const char *name);

@@ -1,18 +1,12 @@
-/* One line on the terminal that tells how far a long job is. Elsewhere nothing is printed. */
+/* A line on the terminal for work that has taken more than a second. It uses SIGALRM. */
 #pragma once
 
 #include <stdint.h>
 
-struct progress {
-	/* Such as "saving". */
-	const char *doing;
-	uint64_t files;
-	uint64_t bytes;
-	/* 0 to 100; shown if it is not 0. */
-	unsigned percent;
-	int64_t due_ms;
-};
-
-void progress_add(struct progress *progress, uint64_t files, uint64_t bytes);
-/* Wipes the line, so that a message can be printed. */
-void progress_clear(struct progress *progress);
+/* `activity` must last until progress_end(). Calling it again starts a new count. */
+void progress_begin(const char *activity);
+/* Counts one more file; more bytes. */
+void progress_step(void);
+void progress_add_bytes(uint64_t count);
+/* Clears the line. say() may be called before this, but nothing else may print. */
+void progress_end(void);

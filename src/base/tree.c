@@ -5,7 +5,10 @@
 #include "base/file.h"
 
 enum {
-	DEPTH_MAX = 64
+	DEPTH_MAX = 64,
+	/* On FUSE and NFS, removing an open file only renames it, so its directory never empties.
+	 */
+	PASSES_MAX = 4
 };
 
 struct removal {
@@ -46,9 +49,10 @@ static int remove_entry(struct removal *removal, int dir_fd, const char *name, i
 		if (errno != ENOTEMPTY && errno != ENOTDIR)
 			return -1;
 	}
-	while (unlinkat(dir_fd, name, AT_REMOVEDIR) < 0) {
+	for (int passes = 0; unlinkat(dir_fd, name, AT_REMOVEDIR) < 0; passes++) {
+		unsigned hoisted = removal->hoisted;
 		strings names = { 0 };
-		int result = errno == ENOTEMPTY ? file_list(fd, &names) : -1;
+		int result = errno == ENOTEMPTY && passes < PASSES_MAX ? file_list(fd, &names) : -1;
 
 		list_each (entry, &names)
 			if (result == 0)
@@ -56,6 +60,8 @@ static int remove_entry(struct removal *removal, int dir_fd, const char *name, i
 		strings_free(&names);
 		if (result < 0 || !names.count)
 			return -1;
+		if (removal->hoisted != hoisted)
+			passes = 0;
 	}
 	return 0;
 }

@@ -12,21 +12,32 @@ enum {
 	WALK_DEPTH_MAX = 1000
 };
 
+struct walk;
+
+/* `status` is what lstat said a moment ago. Whoever opens the entry must check it again. */
+typedef int walk_visitor(struct walk *walk, int dir_fd, const char *name,
+			 const struct stat *status);
+
 struct walk {
 	/*
-	 * Called for each entry, and for a directory before what is in it. `fd` is open for reading
-	 * if it is a directory or a regular file, and otherwise O_PATH. -1 ends the walk, and
-	 * WALK_SKIP passes over what is in a directory.
+	 * Called for each entry, in strcmp() order, and for a directory before what is in it. -1
+	 * ends the walk, and WALK_SKIP passes over what is in a directory.
 	 */
-	int (*visit)(struct walk *walk, int fd, const struct stat *status);
-	/* Called for an entry that cannot be read. One that has vanished is passed in silence. */
-	void (*miss)(struct walk *walk, const char *reason);
-	/* The path of the entry at hand. It starts as what should come before the top's name. */
+	walk_visitor *visit;
+	/* Unless NULL, called for a directory after what is in it, if that was not passed over. */
+	walk_visitor *leave;
+	/* Unless NULL, called with errno for an entry that is there and cannot be read. */
+	int (*miss)(struct walk *walk);
+	void *context;
+	/* The path of the entry at hand. The caller may put a start in it, and frees it. */
 	struct buffer path;
 	int depth;
 };
 
+/* Visits `name` in `dir_fd`, and all beneath it. Returns -1 if a callback did. */
 int walk_tree(struct walk *walk, int dir_fd, const char *name);
+/* The same for what is in the directory `dir_fd`, without that itself. */
+int walk_inside(struct walk *walk, int dir_fd);
 
 /* The room on disk that `name` in `dir_fd` takes, as far as it can be read. */
 uint64_t walk_size(int dir_fd, const char *name);

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "copy/commits.h"
 #include "copy/journal.h"
-#include "copy/progress.h"
 #include "copy/renames.h"
 #include "copy/scan.h"
 #include "copy/summary.h"

@@ -2,8 +2,8 @@
 #include "copy/apply.h"
 
 #include "base/identity.h"
+#include "base/progress.h"
 #include "cli/invocation.h"
-#include "copy/progress.h"
 #include "guard/plan.h"
 
 enum {

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "cli/invocation.h"
 #include "copy/pager.h"
-#include "copy/progress.h"
 #include "copy/scan.h"
 #include "copy/scratch.h"
 

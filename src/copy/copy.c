@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/tree.h"
-#include "copy/progress.h"
 
 struct copy copy_at(const struct host *host, const char *name, int dir_fd)
 {

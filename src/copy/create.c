@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "copy/ignore.h"
 #include "copy/layer.h"
-#include "copy/progress.h"
 #include "git/repository.h"
 
 /* An overlay is no snapshot and cannot be renamed, so a small ignored directory is copied. */

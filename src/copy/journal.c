@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/tree.h"
-#include "copy/progress.h"
 
 #define UNFINISHED COPY_JOURNAL ".part"
 

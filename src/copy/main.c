@@ -13,11 +13,11 @@
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/tree.h"
 #include "copy/create.h"
 #include "copy/journal.h"
 #include "copy/layer.h"
-#include "copy/progress.h"
 #include "copy/summary.h"
 
 enum {

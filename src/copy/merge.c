@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "copy/progress.h"
+#include "base/progress.h"
 #include "copy/scratch.h"
 
 void merge_conflict(struct merge *merge, const char *path, const char *reason)

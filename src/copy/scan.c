@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "copy/ignore.h"
 #include "copy/layer.h"
-#include "copy/progress.h"
 #include "copy/unbased.h"
 
 struct scan {

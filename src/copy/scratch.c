@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/progress.h"
 #include "base/tree.h"
-#include "copy/progress.h"
 #include "git/config.h"
 
 #define SCRATCH "scratch-XXXXXX"

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/tree.h"
 #include "packages/alternatives.h"
 #include "packages/deb.h"
@@ -45,12 +46,12 @@ static int unpack_all(const struct store *store, const struct apt *apt,
 		      const package_list *packages, int layer_fd, struct buffer *notes,
 		      struct error *err)
 {
-	struct progress progress = { .doing = "unpacking" };
-	struct unpack unpack = { layer_fd, 0755, &progress };
+	struct unpack unpack = { layer_fd, 0755 };
 	struct buffer scripted = { 0 };
 	strings scripts = { 0 };
 	int result = 0;
 
+	progress_begin("unpacking");
 	list_each (package, packages) {
 		auto_free char *path =
 			text_format("%s/" LAYER_DOWNLOADS "/%s", store->path, package->file);
@@ -68,7 +69,7 @@ static int unpack_all(const struct store *store, const struct apt *apt,
 				      package->name, deb.dropped);
 	}
 	unpack_finish(&unpack);
-	progress_clear(&progress);
+	progress_end();
 	/* apt lists a package after those that it needs, and the one that was asked for wins. */
 	for (size_t i = scripts.count; result == 0 && i-- > 0;)
 		alternatives_link(scripts.items[i], layer_fd);

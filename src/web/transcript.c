@@ -162,7 +162,7 @@ static void note_title(struct findings *findings, const char *line, size_t lengt
 /* Reads no further than the first prompt. */
 static void read_start(int fd, struct findings *findings)
 {
-	static _Thread_local char bytes[START_SIZE_MAX + 1];
+	auto_free char *bytes = must(malloc(START_SIZE_MAX + 1));
 	size_t filled = 0, done = 0;
 
 	for (bool more = true; more;) {

@@ -127,6 +127,9 @@ Test(backup, needs_some_state)
 Test(backup, shows_progress_only_on_a_terminal)
 {
 	assert_prints(LIB "remember one; dev-sandbox backup ~/b 2>&1", TEST_HOME "/b");
-	assert_runs("term_start; tmux pipe-pane 'cat >~/shown'; term_type 'dev-sandbox backup'; "
-		    "term_await '^dev-sandbox: saved [0-9]+ files'; await grep saving: ~/shown");
+	assert_runs(
+		"term_start; term_type 'dev-sandbox backup'; term_await '^dev-sandbox: saved [0-9]+ files'");
+	assert_runs(
+		"dev-sandbox -c 'head -c 20M /dev/urandom >~/large'; mkfifo ~/slow; exec 3<>~/slow\n"
+		"term_type 'dev-sandbox backup - >~/slow'; term_await 'saving... [0-9]+ files'");
 }
