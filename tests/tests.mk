@@ -3,6 +3,9 @@
 # tests/agents needs programs from npm, and has a target of its own.
 NOT_IN_SUITE = tests/programs/% tests/agents/% tests/fuzz/%
 TEST_SOURCES := $(filter-out $(NOT_IN_SUITE),$(wildcard tests/*/*.c))
+# The functions of tests/SUBJECT/SUITE.test.sh are tests too; see tests/support/world.h.
+scenarios = $(patsubst %.sh,$(BUILD)/obj/%.o,$1)
+SCENARIOS := $(filter-out $(NOT_IN_SUITE),$(wildcard tests/*/*.test.sh))
 # Small programs that tests run, in $STAGE/tests/bin.
 TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard tests/programs/*.c))
 TEST_FLAGS = $(if $(TESTS),--filter '$(TESTS)') $(if $(JOBS),--jobs $(JOBS))
@@ -19,14 +22,28 @@ $(link) $$($(PKG_CONFIG) --libs criterion)
 @ASAN_OPTIONS=detect_leaks=0 $@ --list 2>&1 | grep ': [0-9]* test' >/dev/null
 endef
 
-$(BUILD)/tests/suite: $(call object,$(TEST_SOURCES)) $(CORE)
+$(BUILD)/obj/%.test.o: %.test.sh tests/support/world.h | $(TABLES)
+	@mkdir -p $(@D)
+	{ echo '#include "support/world.h"'; sed -nE \
+		's,^test_(\w+) ?\(\).*,Test($(notdir $*)\, \1) { scenario("$<"\, "\1"); },p' $<; } >$(@:.o=.c)
+	$(COMPILE) -c $(@:.o=.c) -o $@
+
+$(BUILD)/tests/suite: $(call object,$(TEST_SOURCES)) $(call scenarios,$(SCENARIOS)) $(CORE)
 	$(link_suite)
 
 $(BUILD)/tests/bin/%: tests/programs/%.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O2 -Wall $(if $(WERROR),-Werror) -pthread $< -o $@
 
-test-programs: $(BUILD)/tests/suite $(TEST_PROGRAMS)
+# Release 0.1.0, from the project's history. Without that, the tests that need it are skipped.
+RELEASED = 69d684a
+build/released:
+	+@if git cat-file -e $(RELEASED) 2>/dev/null; then \
+		rm -rf $@-source && mkdir -p $@-source && git archive $(RELEASED) | tar -xC $@-source && \
+		$(MAKE) -s -C $@-source install BUILD=build PREFIX=$(CURDIR)/$@ DESTDIR= WERROR= CFLAGS=-O1 && \
+		rm -rf $@-source; fi
+
+test-programs: $(BUILD)/tests/suite $(TEST_PROGRAMS) build/released
 
 # Runs a command with the staged installation, and what tests/support/world.h describes.
 staged_for_tests = $(staged) sh tests/support/stage.sh $(BUILD)

@@ -13,7 +13,8 @@ $(AGENT_PREFIX)/installed: tests/agents/agents.mk
 	cd $(@D)/lib/node_modules/@anthropic-ai/claude-code && node install.cjs
 	touch $@
 
-$(BUILD)/tests/agents: $(call object,$(wildcard tests/agents/*.c) tests/support/world.c) $(CORE)
+$(BUILD)/tests/agents: $(call object,$(wildcard tests/agents/*.c) tests/support/world.c) \
+		$(call scenarios,$(wildcard tests/agents/*.test.sh)) $(CORE)
 	$(link_suite)
 
 # They come to a gigabyte, so they are linked into the stage where that is possible.

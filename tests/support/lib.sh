@@ -1,6 +1,45 @@
 # shellcheck shell=bash
 # Functions for the scripts in tests. See world.h.
 
+# Calls each of these functions that exists. A step that fails is named, and ends the test.
+scenario() {
+	set -E
+	trap '[[ $- != *e* ]] || echo "${BASH_SOURCE[0]##*/}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+	local step
+	for step; do
+		if declare -F "$step" >/dev/null; then "$step"; fi
+	done
+}
+
+# Usage: skip WHAT-IS-MISSING
+skip() { echo "needs $*" >&2 && exit 77; }
+
+# Usage: prints TEXT COMMAND... It succeeds, and prints exactly that.
+prints() {
+	local got
+	got=$("${@:2}") || { echo "status $?: ${*:2}" >&2 && return 1; }
+	[[ $got == "$1" ]] || { printf '%s\nwanted: %s\ngot: %s\n' "${*:2}" "$1" "$got" >&2 && return 1; }
+}
+
+# Usage: says TEXT COMMAND... It succeeds, with that somewhere in its output or its errors.
+says() { outcome_has 0 "$@"; }
+# Usage: fails REASON COMMAND... The same, but it fails. (`! COMMAND` would never end a test.)
+fails() { outcome_has 1 "$@"; }
+
+outcome_has() {
+	local got status=0
+	got=$("${@:3}" 2>&1) || status=$?
+	[[ $((status != 0)) == "$1" && $got == *"$2"* ]] ||
+		{ printf '%s\nwanted: %s\ngot status %s: %s\n' "${*:3}" "$2" $status "$got" >&2 && return 1; }
+}
+
+# Usage: released ARG... The dev-sandbox of 0.1.0, to write state that must still open.
+RELEASED=$STAGE/released/bin
+released() {
+	[[ -x $RELEASED/dev-sandbox ]] || skip "the project's history, to build 0.1.0"
+	"$RELEASED/dev-sandbox" "$@"
+}
+
 # Repeats a command until it succeeds, for up to 30 seconds.
 await() {
 	local end=$((SECONDS + 30))

@@ -29,7 +29,9 @@ enum role {
 };
 
 enum {
-	SCRIPT_SECONDS_MAX = 240
+	SCRIPT_SECONDS_MAX = 240,
+	/* See skip() in lib.sh. */
+	STATUS_SKIPPED = 77
 };
 
 /* A pidfd of the world's first process. */
@@ -258,6 +260,19 @@ void need(const char *script, const char *what)
 {
 	if (sh(script).status != 0)
 		cr_skip_test("needs %s", what);
+}
+
+void scenario(const char *file, const char *name)
+{
+	const char *load = text_format(". \"$STAGE/%s\"; ", file);
+	struct outcome got = run_as(text_format("%sscenario admin admin_%s", load, name), AS_ADMIN);
+
+	if (got.status == 0)
+		got = sh(text_format("%sscenario setup test_%s", load, name));
+	if (got.status == STATUS_SKIPPED)
+		cr_skip_test("%s", got.err);
+	cr_assert_eq(got.status, 0, "%s: test_%s\n-- output: %.3000s\n-- errors: %.5000s", file,
+		     name, got.out, got.err);
 }
 
 void check_outcome(const char *file, int line, const char *script,

@@ -7,6 +7,10 @@
  *   /home/tester          $HOME
  *   /home/tester/project  the current directory
  *   $STAGE                the installation, whose bin is on PATH; a copy of tests/ is in it
+ *
+ * A scenario of more than a few lines is a function in a shell file, tests/SUBJECT/SUITE.test.sh.
+ * Each `test_NAME() {` there is the test SUITE/NAME. Before it run the file's functions `admin` and
+ * `admin_NAME`, as sh_admin() does, and `setup`, where the file has them.
  */
 #pragma once
 
@@ -38,6 +42,9 @@ struct outcome sh_root(const char *script);
 void put(const char *path, const char *content);
 /* Skips the test unless the script succeeds. */
 void need(const char *script, const char *what);
+
+/* Runs `test_NAME` of a shell file, whose path starts with "tests/". */
+void scenario(const char *file, const char *name);
 
 /* The script succeeds. */
 #define assert_runs(script) check_outcome(__FILE__, __LINE__, script, sh, 0, NULL, NULL)
