@@ -56,11 +56,22 @@ static void check_git(const struct host *host)
 		      git ? git : "not on PATH; install it, for review, diff and apply");
 }
 
-/* In the empty project, since reading the settings of a real one may ask a question. */
-static void check_profiles(const struct host *trial)
+/* Without the project's own settings, since reading those may ask a question. */
+static int preview(const struct host *host, const char *profile, struct settings *settings,
+		   struct plan *plan, struct error *err)
 {
 	struct settings options = { 0 };
-	strings names = layers_list(trial, "profiles");
+
+	settings_add(&options,
+		     &(struct setting){ KEY_NO_PROJECT_CONFIG, .value = "yes", .number = 1 });
+	if (!host->project || layers_load(host, profile, &options, settings, err) < 0)
+		return -1;
+	return plan_make(host, settings, &(struct request){ .preview = true }, plan, err);
+}
+
+static void check_profiles(const struct host *host, const struct host *trial)
+{
+	strings names = layers_list(trial, "profiles"), printed = { 0 };
 	struct error err;
 
 	strings_sort(&names);
@@ -68,13 +79,20 @@ static void check_profiles(const struct host *trial)
 		struct settings settings;
 		struct plan plan;
 
-		if (layers_load(trial, *name, &options, &settings, &err) < 0 ||
-		    plan_make(trial, &settings, &(struct request){ 0 }, &plan, &err) < 0) {
+		/* The current directory need not be fit for a project. */
+		if (preview(host, *name, &settings, &plan, &err) < 0 &&
+		    preview(trial, *name, &settings, &plan, &err) < 0) {
 			verdict_print(LACKS, *name, "%s", err.text);
 			continue;
 		}
 		reports_each (report, doctor_profile)
 			(*report)->doctor_profile(&plan, &settings);
+		list_each (skip, &plan.unfollowed) {
+			if (!strings_have(&printed, skip->path))
+				verdict_print(LACKS, "not inside", "%s: %s (%s)", skip->path,
+					      skip->reason, skip->origin);
+			list_add(&printed, skip->path);
+		}
 	}
 }
 
@@ -101,7 +119,7 @@ int doctor_command(struct invocation *invocation, struct error *err)
 	check_git(host);
 	if (trial_begin(host, &trial, err) == 0) {
 		works = works && check_launches(&trial);
-		check_profiles(&trial);
+		check_profiles(host, &trial);
 		trial_end(&trial);
 	} else {
 		works = verdict_of(-1, FAILS, "launch", err);

@@ -10,17 +10,33 @@
 #include "cli/report.h"
 #include "config/quote.h"
 
-static json_t *describe_plan(const struct plan *plan)
+static json_t *describe_skips(const skip_list *skips)
 {
-	json_t *command = json_array(), *skipped = json_array(), *environment = json_array();
+	json_t *array = json_array();
 
-	list_each (word, &plan->argv)
-		json_array_append_new(command, json_text(*word));
-	list_each (skip, &plan->skipped)
-		json_array_append_new(skipped,
+	list_each (skip, skips)
+		json_array_append_new(array,
 				      json_pack("{s:o, s:o, s:o}", "path", json_text(skip->path),
 						"reason", json_text(skip->reason), "origin",
 						json_text(skip->origin)));
+	return array;
+}
+
+static void print_skips(const struct plan *plan, const char *title, const skip_list *skips)
+{
+	if (skips->count)
+		printf("\n%s:\n", title);
+	list_each (skip, skips)
+		print_line("  %s: %s  (%s)", skip->path, skip->reason,
+			   explain_origin(plan, skip->origin));
+}
+
+static json_t *describe_plan(const struct plan *plan)
+{
+	json_t *command = json_array(), *environment = json_array();
+
+	list_each (word, &plan->argv)
+		json_array_append_new(command, json_text(*word));
 	list_each (variable, &plan->variables)
 		json_array_append_new(
 			environment,
@@ -28,12 +44,13 @@ static json_t *describe_plan(const struct plan *plan)
 				  json_text(variable->secret ? NULL : variable->value), "origin",
 				  json_text(variable->origin)));
 
-	json_t *object =
-		json_pack("{s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o}", "profile",
-			  json_text(plan->profile), "project", json_text(plan->host->project),
-			  "command", command, "directory", json_text(plan->directory), "hostname",
-			  json_text(plan->hostname), "nested", plan->nested, "mounts",
-			  explain_files_json(plan), "skipped", skipped, "environment", environment);
+	json_t *object = json_pack(
+		"{s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o}", "profile",
+		json_text(plan->profile), "project", json_text(plan->host->project), "command",
+		command, "directory", json_text(plan->directory), "hostname",
+		json_text(plan->hostname), "nested", plan->nested, "mounts",
+		explain_files_json(plan), "skipped", describe_skips(&plan->skipped), "unfollowed",
+		describe_skips(&plan->unfollowed), "environment", environment);
 
 	reports_each (report, explain_json)
 		(*report)->explain_json(plan, object);
@@ -58,11 +75,8 @@ static void print_plan(const struct plan *plan)
 		print_line("  %s%s%s  (%s)", variable->name, variable->secret ? "" : "=",
 			   variable->secret ? "" : variable->value,
 			   explain_origin(plan, variable->origin));
-	if (plan->skipped.count)
-		puts("\nSkipped:");
-	list_each (skip, &plan->skipped)
-		print_line("  %s: %s  (%s)", skip->path, skip->reason,
-			   explain_origin(plan, skip->origin));
+	print_skips(plan, "Skipped", &plan->skipped);
+	print_skips(plan, "Named by your settings, and not inside", &plan->unfollowed);
 }
 
 /* Anything else is taken for a host. */
@@ -81,6 +95,7 @@ int explain_command(struct invocation *invocation, struct error *err)
 	struct plan plan;
 
 	invocation->request.arguments = (strings){ 0 };
+	invocation->request.preview = true;
 	if (json < 0 || invocation_plan(invocation, &plan, err) < 0)
 		return -1;
 	if (subjects.count > 1)

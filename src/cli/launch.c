@@ -4,7 +4,6 @@
 
 #include "agent/feature.h"
 #include "base/file.h"
-#include "config/trust.h"
 #include "plan/env.h"
 #include "run/join.h"
 #include "run/launch.h"
@@ -38,21 +37,12 @@ const struct running *launch_find_up(const struct plan *plan, bool same_plan)
 	return NULL;
 }
 
-static int check_project(struct invocation *invocation, struct error *err)
-{
-	if (settings_last(&invocation->options, KEY_PROJECT))
-		return 0;
-	if (!settings_flag(&invocation->settings, KEY_NO_PROJECT_CONFIG) &&
-	    trust_check_enclosing(&invocation->host, err) < 0)
-		return -1;
-	tell_if_wider(invocation);
-	return 0;
-}
-
 int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err)
 {
-	if (invocation_plan(invocation, plan, err) < 0 || check_project(invocation, err) < 0)
+	if (invocation_plan(invocation, plan, err) < 0)
 		return -1;
+	if (!settings_last(&invocation->options, KEY_PROJECT))
+		tell_if_wider(invocation);
 	for (size_t i = 0; i < FEATURE_COUNT; i++) {
 		int amended = features[i]->amend
 				      ? features[i]->amend(plan, &invocation->options, err)
@@ -61,6 +51,8 @@ int launch_plan(struct invocation *invocation, struct plan *plan, struct error *
 		if (amended < 0 || (amended && invocation_plan(invocation, plan, err) < 0))
 			return -1;
 	}
+	list_each (notice, &plan->notices)
+		say("%s", *notice);
 	return 0;
 }
 

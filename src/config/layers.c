@@ -278,7 +278,7 @@ static int apply_profile(struct loading *loading, const char *profile)
 	return 0;
 }
 
-static int apply_project(struct loading *loading)
+static int apply_project(struct loading *loading, const struct settings *options)
 {
 	const struct host *host = loading->host;
 	auto_free char *ini_path = path_join(host->project, TRUST_FILE), *ini = NULL;
@@ -288,7 +288,9 @@ static int apply_project(struct loading *loading)
 
 	if (source_read_project(host->project, TRUST_FILE, &ini, err) < 0 ||
 	    (ini && ini_read(ini, ini_path, host, &list, err) < 0) ||
-	    trust_require(host, ini ? ini : "", err) < 0 || apply_common(loading, &list) < 0 ||
+	    trust_require(host, ini ? ini : "", err) < 0 ||
+	    (!settings_last(options, KEY_PROJECT) && trust_check_enclosing(host, err) < 0) ||
+	    apply_common(loading, &list) < 0 ||
 	    source_read_project(host->project, DOTENV_FILE, &dotenv, err) < 0)
 		return -1;
 	return dotenv ? dotenv_read(dotenv, dotenv_path, &loading->settings->dotenv, err) : 0;
@@ -304,7 +306,7 @@ int layers_load(const struct host *host, const char *profile, const struct setti
 	if (apply_profile(&loading, profile) < 0)
 		return -1;
 	if (!settings_flag(options, KEY_NO_PROJECT_CONFIG) &&
-	    !settings_flag(settings, KEY_NO_PROJECT_CONFIG) && apply_project(&loading) < 0)
+	    !settings_flag(settings, KEY_NO_PROJECT_CONFIG) && apply_project(&loading, options) < 0)
 		return -1;
 	if (apply(&loading, &options->all) < 0)
 		return -1;

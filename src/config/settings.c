@@ -1,5 +1,7 @@
 #include "config/settings.h"
 
+#include <fnmatch.h>
+
 const struct setting *settings_next(const struct settings *settings, enum key_id key,
 				    const struct setting *after)
 {
@@ -32,6 +34,25 @@ bool settings_flag(const struct settings *settings, enum key_id key)
 	const struct setting *last = settings_last(settings, key);
 
 	return last && last->number;
+}
+
+strings settings_words(const struct settings *settings, enum key_id key)
+{
+	strings words = { 0 };
+
+	settings_each (setting, settings, key)
+		list_append(&words, &setting->words);
+	return words;
+}
+
+bool settings_match(const strings *patterns, const char *text)
+{
+	bool chosen = false;
+
+	list_each (pattern, patterns)
+		if (fnmatch(*pattern + (**pattern == '!'), text, FNM_CASEFOLD) == 0)
+			chosen = **pattern != '!';
+	return chosen;
 }
 
 void settings_add(struct settings *settings, const struct setting *setting)

@@ -54,5 +54,13 @@ const struct setting *settings_last(const struct settings *settings, enum key_id
 const char *settings_text(const struct settings *settings, enum key_id key, const char *otherwise);
 bool settings_flag(const struct settings *settings, enum key_id key);
 
+/* The words of all settings of one key. */
+strings settings_words(const struct settings *settings, enum key_id key);
+/*
+ * Whether `patterns` choose `text`, in any letter case. The last pattern that matches decides, and
+ * one that starts with "!" refuses.
+ */
+bool settings_match(const strings *patterns, const char *text);
+
 /* Appends `setting`; one without a value removes the earlier ones of its key instead. */
 void settings_add(struct settings *settings, const struct setting *setting);

@@ -26,6 +26,14 @@ static int plan_features_late(struct plan *plan, const struct settings *settings
 	return 0;
 }
 
+static int plan_features_last(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
+		if (features[i]->plan_last && features[i]->plan_last(plan, settings, err) < 0)
+			return -1;
+	return 0;
+}
+
 /* Each part adds to the plan, and a later one outranks an earlier one. */
 static int (*const parts[])(struct plan *, const struct settings *, struct error *) = {
 	/* clang-format off */
@@ -35,7 +43,9 @@ static int (*const parts[])(struct plan *, const struct settings *, struct error
 	plan_project,
 	plan_paths,
 	plan_features_late,
+	plan_features_last,
 	plan_setup,
+	follow_settle,
 	plan_env_settle,
 	/* clang-format on */
 };
@@ -93,6 +103,7 @@ int plan_make(const struct host *host, const struct settings *settings,
 	      const struct request *request, struct plan *plan, struct error *err)
 {
 	*plan = plan_empty(host, settings->profile);
+	plan->use = request->preview ? DERIVED_PREVIEW : DERIVED_KEEP;
 	plan_command(plan, settings, request);
 	plan->nested = is_nested(plan, settings);
 	for (size_t i = 0; i < COUNT(parts); i++)

@@ -1,15 +1,19 @@
-/* Everything about one sandbox, as plain data. Making a plan changes nothing on the host. */
+/* Everything about one sandbox, as plain data. Making a plan changes only caches on the host. */
 #pragma once
 
 #include "base/host.h"
 #include "config/settings.h"
+#include "plan/follow.h"
 #include "plan/mount.h"
+#include "store/derived.h"
 
 /* What the command line says to run. With neither `command` nor `script`, the profile decides. */
 struct request {
 	strings command;
 	const char *script;
 	strings arguments;
+	/* The plan will only be looked at, so not even a cache may change. */
+	bool preview;
 };
 
 struct variable {
@@ -38,6 +42,8 @@ struct skip {
 	const char *origin;
 };
 
+typedef LIST(struct skip) skip_list;
+
 /* A host path that is hidden or read-only wherever the sandbox would see it. */
 struct cover {
 	const char *path;
@@ -60,6 +66,8 @@ struct plan {
 	const char *profile;
 	const char *hostname;
 	bool nested;
+	/* DERIVED_PREVIEW for a plan that will only be looked at. */
+	enum derived_use use;
 	/* The size of /tmp and all else that is kept in memory, together; 0 for half of it. */
 	uint64_t scratch_bytes;
 	/* Launches share a sandbox if this is equal. The command and its variables do not count. */
@@ -74,7 +82,13 @@ struct plan {
 	strings placeholders;
 	LIST(struct cover) covers;
 	LIST(struct followed_link) links;
-	LIST(struct skip) skipped;
+	skip_list skipped;
+	/* See plan/follow.h. */
+	LIST(struct follow) follows;
+	strings provided;
+	skip_list unfollowed;
+	/* What each launch says before it starts. */
+	strings notices;
 
 	/* Once settled: sorted, one for each name. */
 	LIST(struct variable) variables;

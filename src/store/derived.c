@@ -143,6 +143,7 @@ int derived_update(const struct host *host, const struct derived_job *job, enum 
 	if (derived_is_current(job, notes))
 		return 0;
 	strings_free(notes);
+	*notes = (strings){ 0 };
 	if (use == DERIVED_PREVIEW)
 		return preview(host, *job, notes, err);
 	/* A project's state must not exist without its record. */

@@ -41,7 +41,7 @@ char *derived_check(int dir_fd)
 	return summary ? take_text(&stamps) : NULL;
 }
 
-void derived_stamp(struct derived *derived, const char *path)
+void derived_stamp(struct deriving *derived, const char *path)
 {
 	auto_free char *line = stamp_line(path);
 
@@ -71,7 +71,7 @@ static bool sandbox_writes(const struct plan *plan, const char *path)
 	return path_below(path, plan->host->project) || path_below(path, plan->host->state_dir);
 }
 
-struct original derived_read(struct derived *derived, const char *path)
+struct original derived_read(struct deriving *derived, const char *path)
 {
 	const struct plan *plan = derived->plan;
 
@@ -97,7 +97,7 @@ struct original derived_read(struct derived *derived, const char *path)
 	return (struct original){ .text = text };
 }
 
-const char *tools_derived_write(struct derived *derived, const char *name, const char *text)
+const char *tools_derived_write(struct deriving *derived, const char *name, const char *text)
 {
 	auto_free char *before = file_read_text(derived->dir_fd, name, FILE_SIZE_MAX);
 
@@ -108,12 +108,12 @@ const char *tools_derived_write(struct derived *derived, const char *name, const
 	return path_join(TOOLS_DERIVED_DIR, name);
 }
 
-const char *derived_write_copy(struct derived *derived, const char *path, const char *text)
+const char *derived_write_copy(struct deriving *derived, const char *path, const char *text)
 {
 	return tools_derived_write(derived, text_format("%016" PRIx64, text_hash(path)), text);
 }
 
-int derived_finish(struct derived *derived, const char *summary, struct error *err)
+int derived_finish(struct deriving *derived, const char *summary, struct error *err)
 {
 	auto_free char *lines = buffer_take(&derived->stamps);
 	auto_free char *stamps = text_format("%s%s", summary, lines);

@@ -8,7 +8,7 @@
 
 #include "plan/plan.h"
 
-struct derived {
+struct deriving {
 	const struct plan *plan;
 	int dir_fd;
 	struct buffer stamps;
@@ -38,13 +38,13 @@ void derived_describe(const struct plan *plan, struct buffer *description);
 char *derived_check(int dir_fd);
 
 /* Notes that the files depend on `path`, which need not exist. */
-void derived_stamp(struct derived *derived, const char *path);
-struct original derived_read(struct derived *derived, const char *path);
+void derived_stamp(struct deriving *derived, const char *path);
+struct original derived_read(struct deriving *derived, const char *path);
 
 /* Returns the file's path inside. */
-const char *tools_derived_write(struct derived *derived, const char *name, const char *text);
+const char *tools_derived_write(struct deriving *derived, const char *name, const char *text);
 /* The same, for what was made from `path`. */
-const char *derived_write_copy(struct derived *derived, const char *path, const char *text);
+const char *derived_write_copy(struct deriving *derived, const char *path, const char *text);
 
 /* Writes the stamps, and removes the files that were not written this time. */
-int derived_finish(struct derived *derived, const char *summary, struct error *err);
+int derived_finish(struct deriving *derived, const char *summary, struct error *err);

@@ -55,7 +55,7 @@ static const char *derive(const struct plan *plan, int dir_fd, const char *ignor
 			  struct error *err)
 {
 	auto_close int turn_fd = file_lock_directory(dir_fd, ".");
-	struct derived derived = { plan, dir_fd };
+	struct deriving derived = { plan, dir_fd };
 
 	if (turn_fd < 0) {
 		error_errno(err, "cannot lock the copy of your git and ssh settings");

@@ -27,7 +27,7 @@ static const char *const signing_settings[] = { "commit.gpgsign", "tag.gpgsign",
 						"tag.forcesignannotated" };
 
 struct copying {
-	struct derived *derived;
+	struct deriving *derived;
 	const char *ignored;
 	/* The files being copied, outermost first. */
 	strings open;
@@ -262,7 +262,7 @@ static void scan_repositories(struct copying *copying)
 	}
 }
 
-static bool give_to_home(struct derived *derived, const git_entries *entries)
+static bool give_to_home(struct deriving *derived, const git_entries *entries)
 {
 	auto_free char *before = home_read(derived, HOME_GITCONFIG);
 	auto_free char *after = before ? gitfile_merge(derived->plan->host, before, entries) : NULL;
@@ -286,7 +286,7 @@ static void move_all(git_entries *from, git_entries *to)
 	*from = (git_entries){ 0 };
 }
 
-const char *tools_derive_git(struct derived *derived, const char *ignored)
+const char *tools_derive_git(struct deriving *derived, const char *ignored)
 {
 	const struct plan *plan = derived->plan;
 	struct copying copying = { derived, ignored, .format = "openpgp" };

@@ -32,7 +32,7 @@ void home_describe(const struct plan *plan, struct buffer *description)
 	}
 }
 
-char *home_read(struct derived *derived, const char *path)
+char *home_read(struct deriving *derived, const char *path)
 {
 	const struct mount *home = find_home(derived->plan, path);
 
@@ -48,7 +48,7 @@ char *home_read(struct derived *derived, const char *path)
 	return NULL;
 }
 
-int home_write(struct derived *derived, const char *path, const char *text)
+int home_write(struct deriving *derived, const char *path, const char *text)
 {
 	const struct mount *home = find_home(derived->plan, path);
 

@@ -13,9 +13,9 @@
 void home_describe(const struct plan *plan, struct buffer *description);
 
 /* Allocated, and empty if the file is missing. NULL if something else is there, such as a link. */
-char *home_read(struct derived *derived, const char *path);
+char *home_read(struct deriving *derived, const char *path);
 /* Only after home_read() gave a text. */
-int home_write(struct derived *derived, const char *path, const char *text);
+int home_write(struct deriving *derived, const char *path, const char *text);
 
 /* Has a home that is in memory start out with what was written for it in `derived_fd`. */
 void home_seed(struct mount *home, int derived_fd);

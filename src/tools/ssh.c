@@ -27,7 +27,7 @@ static const char *const left_out[] = { "ControlMaster",  "ControlPath",   "Cont
 					"IdentitiesOnly", "IdentityAgent", "SetEnv" };
 
 struct copying {
-	struct derived *derived;
+	struct deriving *derived;
 	/* Where relative includes start. */
 	const char *directory;
 	/* The files that include the present one. */
@@ -103,7 +103,7 @@ static char *copy_config(struct copying *copying, const char *text)
 }
 
 /* There programs other than ssh look for them too. */
-static bool give_to_home(struct derived *derived, const char *hosts)
+static bool give_to_home(struct deriving *derived, const char *hosts)
 {
 	auto_free char *before = home_read(derived, HOME_KNOWN_HOSTS);
 
@@ -117,7 +117,7 @@ static bool give_to_home(struct derived *derived, const char *hosts)
 	return home_write(derived, HOME_KNOWN_HOSTS, after) == 0;
 }
 
-void tools_derive_ssh(struct derived *derived)
+void tools_derive_ssh(struct deriving *derived)
 {
 	const struct plan *plan = derived->plan;
 	const char *known_hosts = plan->tools->known_hosts;

@@ -4,4 +4,4 @@
 #include "tools/derived.h"
 
 /* Writes "ssh_config", and "known_hosts" unless the sandbox's ~/.ssh can take them. */
-void tools_derive_ssh(struct derived *derived);
+void tools_derive_ssh(struct deriving *derived);

@@ -1,4 +1,4 @@
-/* [mounts] and [symlinks]. */
+/* [mounts], [symlinks] and [follow]. */
 KEY(RO, "mounts", "ro", "ro", VALUE_PATH, .list = true, .separator = "->", .argument = "PATH",
     .help = "share read-only")
 KEY(RW, "mounts", "rw", "rw", VALUE_PATH, .list = true, .separator = "->", .argument = "PATH",
@@ -16,3 +16,9 @@ KEY(DIR, "mounts", "dir", "dir", VALUE_PATH, .list = true, .argument = "PATH",
 KEY(SYMLINK, "mounts", "symlink", .type = VALUE_LINK, .list = true, .separator = "->",
     .argument = "PATH -> TARGET", .help = "a symbolic link")
 KEY(SYMLINKS, "symlinks", .type = VALUE_LINK, .argument = "TARGET", .help = "a symbolic link")
+KEY(FOLLOW_PATHS, "follow", "paths", .type = VALUE_WORDS, .list = true, .argument = "VARIABLE...",
+    .help = "share read-only the paths that these variables name")
+KEY(FOLLOW_COMMANDS, "follow", "commands", .type = VALUE_WORDS, .list = true,
+    .argument = "VARIABLE...", .help = "share read-only the programs that these variables run")
+KEY(FOLLOW_NEVER, "follow", "never", .type = VALUE_WORDS, .list = true,
+    .argument = "PATH|[!]PATTERN...", .help = "keys and tokens, into which no setting is followed")

@@ -1,0 +1,31 @@
+/* What a command line or a program needs in order to run, for plan/follow.h. */
+#pragma once
+
+#include "base/host.h"
+#include "base/text.h"
+
+struct command_word {
+	const char *text;
+	/* It stands where the shell looks for a program. */
+	bool first;
+};
+
+typedef LIST(struct command_word) command_words;
+
+/*
+ * The words of a line for the shell, without quotes and with the home expanded. Of NAME=VALUE and
+ * --OPTION=VALUE only the value is given, and where output is redirected to is left out.
+ */
+command_words targets_split(const struct host *host, const char *line);
+
+/* What "#!" names in the file `real`, looking past env. NULL for a program that is no script. */
+const char *targets_interpreter(const char *real);
+
+/* The directory that the program at `path` is installed in, with what of it the program needs. */
+struct installation {
+	/* NULL if it stands alone. */
+	const char *root;
+	strings parts;
+};
+
+struct installation targets_installation(const char *path);
