@@ -22,4 +22,10 @@ static void check_agent(const struct plan *plan, const struct settings *settings
 			      agent->program, plan->profile);
 }
 
-const struct report agent_report = { .doctor_profile = check_agent };
+static const struct state_part parts[] = {
+	{ "agent", "agents' settings and transcripts (the host keeps its own)", true,
+	  "agent/*/settings" },
+	{ 0 },
+};
+
+const struct report agent_report = { .parts = parts, .doctor_profile = check_agent };

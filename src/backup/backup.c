@@ -45,7 +45,7 @@ static int add_state(struct pack *pack, const char *state)
 	name_strangers(state, state_fd);
 	if (pack_tree(pack, prefix, state_fd, PART_RECORD) < 0)
 		return -1;
-	for (const struct part *part = parts; part->name; part++)
+	for (const struct state_part *part = parts_all(); part->name; part++)
 		if (part->carried && pack_tree(pack, prefix, state_fd, part->name) < 0)
 			return -1;
 	return 0;

@@ -65,7 +65,7 @@ static int list(const struct host *host)
 static void describe(const struct host *host, const struct store *store)
 {
 	print_line("The sandbox state of %s, in %s:", host->project, store->path);
-	for (const struct part *part = parts; part->name; part++) {
+	for (const struct state_part *part = parts_all(); part->name; part++) {
 		if (!part->description || faccessat(store->dir_fd, part->name, F_OK, 0) < 0)
 			continue;
 

@@ -5,19 +5,10 @@
 #include "base/path.h"
 #include "base/text.h"
 
-const struct part parts[] = {
+static const struct state_part core_parts[] = {
 	{ "homes", "the sandbox's homes", true },
 	{ "private", "its private directories", true },
-	{ "packages", "installed packages", true },
-	{ "copies", "copies of the project", true },
-	{ "agent", "agents' settings and transcripts (the host keeps its own)", true },
-	{ "guard/own", "the sandbox's git settings and hooks", true },
-	{ "guard/held", "changes held for review", true },
-	{ "guard/rejected", "rejected changes", true },
-	{ "network.log", "the log of connections", true },
-	{ "downloads", "downloaded packages" },
 	{ "trust", "accepted versions of .dev-sandbox.ini" },
-	{ "guard/accepted", "the record of accepted changes" },
 	{ PART_REPLACED, "what restores replaced" },
 	{ PART_RECORD },
 	{ "run" },
@@ -25,37 +16,46 @@ const struct part parts[] = {
 	{ "placeholders" },
 	{ "derived" },
 	{ "detached" },
-	{ "told-unsigned" },
-	{ "told-wider" },
-	{ 0 },
 };
 
-/*
- * Caches; journals that would be played into the project; and what `review` compares a held change
- * with, by which a forged archive could hide lines.
- */
-static const char *const left_behind[] = {
-	"agent/*/settings",	    "copies/.*",	"copies/*/journal",
-	"copies/*/layers",	    "guard/own/*/seen", "guard/held/*/instead",
-	"guard/rejected/*/instead",
-};
-
-const struct part *part_carrying(const char *path)
+const struct state_part *parts_all(void)
 {
-	for (size_t i = 0; i < COUNT(left_behind); i++)
-		if (*path == *left_behind[i] &&
-		    fnmatch(left_behind[i], path, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
-			return NULL;
-	for (const struct part *part = parts; part->name; part++)
+	static LIST(struct state_part) all;
+
+	if (all.count)
+		return all.items;
+	for (size_t i = 0; i < COUNT(core_parts); i++)
+		list_add(&all, core_parts[i]);
+	reports_each (report, parts)
+		for (const struct state_part *part = (*report)->parts; part->name; part++)
+			list_add(&all, *part);
+	return all.items;
+}
+
+static bool is_excepted(const struct state_part *part, const char *path)
+{
+	strings patterns = text_split(part->except ? part->except : "", " ");
+	bool excepted = false;
+
+	list_each (pattern, &patterns)
+		excepted |= fnmatch(*pattern, path, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+	strings_free(&patterns);
+	return excepted;
+}
+
+const struct state_part *part_carrying(const char *path)
+{
+	for (const struct state_part *part = parts_all(); part->name; part++)
 		if (part->carried && path_below(path, part->name))
-			return part;
+			return is_excepted(part, path) ? NULL : part;
 	return NULL;
 }
 
 bool part_is_known(const char *name)
 {
-	for (const struct part *part = parts; part->name; part++)
+	for (const struct state_part *part = parts_all(); part->name; part++)
 		if (path_below(part->name, name))
 			return true;
-	return false;
+	/* The marks of notices that are given once. */
+	return text_after(name, "told-") != NULL;
 }

@@ -85,7 +85,7 @@ static int exchange(int state_fd, int other_fd, const char *part)
 /* Returns how many parts the state had. After a failure it is as it was. */
 static int exchange_all(const struct store *store, int other_fd, struct error *err)
 {
-	const struct part *part = parts;
+	const struct state_part *part = parts_all();
 	int count = 0;
 
 	for (; part->name; part++) {
@@ -96,7 +96,7 @@ static int exchange_all(const struct store *store, int other_fd, struct error *e
 	if (!part->name)
 		return count;
 	error_errno(err, "cannot replace %s/%s", store->path, part->name);
-	while (part != parts)
+	while (part != parts_all())
 		if ((--part)->carried)
 			exchange(store->dir_fd, other_fd, part->name);
 	return -1;

@@ -77,7 +77,7 @@ static int start_state(struct reading *reading, struct archive_entry *entry, str
 
 /* What follows the state's prefix in `path`, if that lies in a carried part; else NULL. */
 static const char *in_state(const struct reading *reading, const char *path,
-			    const struct part **part)
+			    const struct state_part **part)
 {
 	const char *rest = reading->prefix ? text_after(path, reading->prefix) : NULL;
 
@@ -89,7 +89,7 @@ static int read_entry(struct reading *reading, struct archive_entry *entry, stru
 {
 	const char *path = archive_entry_pathname(entry), *link = archive_entry_hardlink(entry);
 	const char *name = text_after(path, "projects/"), *slash = name ? strchr(name, '/') : NULL;
-	const struct part *part, *link_part = NULL;
+	const struct state_part *part, *link_part = NULL;
 
 	if (slash && strcmp(slash + 1, PART_RECORD) == 0) {
 		free(reading->prefix);

@@ -9,6 +9,17 @@
 #include "plan/plan.h"
 #include "store/running.h"
 
+/* A file or directory in a project's state. docs/state.md lists them all. */
+struct state_part {
+	const char *name;
+	/* What `destroy` calls it; NULL if it is not worth naming. */
+	const char *description;
+	/* It is saved and restored. A part that host-side code obeys must never be. */
+	bool carried;
+	/* Patterns, with spaces between, for paths in it that are not carried all the same. */
+	const char *except;
+};
+
 /* Each hook may be NULL. */
 struct report {
 	/* `explain`: prints its part of the plan, or adds that to the JSON object. */
@@ -32,6 +43,8 @@ struct report {
 	 */
 	void (*list)(const struct host *host, const struct running *running, json_t *row);
 
+	/* `backup`, `restore` and `destroy`: what it keeps. Ends with a zeroed one. */
+	const struct state_part *parts;
 	/* `destroy`: prints a line for each piece of work that would go with the project's state.
 	 */
 	void (*unsaved)(const struct host *host, const struct store *store);

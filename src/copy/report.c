@@ -48,4 +48,12 @@ static void name_copies(const struct host *host, const struct store *store)
 		print_line("The copy %s was never applied: %s", copy->name, copy->summary);
 }
 
-const struct report copy_report = { .doctor = check_overlay, .unsaved = name_copies };
+/* A journal from a forged archive would be played into the project. */
+static const struct state_part parts[] = {
+	{ "copies", "copies of the project", true, "copies/.* copies/*/journal copies/*/layers" },
+	{ 0 },
+};
+
+const struct report copy_report = { .parts = parts,
+				    .doctor = check_overlay,
+				    .unsaved = name_copies };

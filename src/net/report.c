@@ -122,7 +122,13 @@ static void list_ports(const struct host *host, const struct running *running, j
 						port->host, "url"));
 }
 
+static const struct state_part parts[] = {
+	{ "network.log", "the log of connections", true },
+	{ 0 },
+};
+
 const struct report net_report = {
+	.parts = parts,
 	.explain = explain,
 	.explain_json = explain_json,
 	.explain_word = explain_destination,
