@@ -55,3 +55,11 @@ add("@/project", "dev-sandbox state 1\n%s\n" % os.environ.get("OF", os.getcwd())
 exec(sys.argv[1])
 tar.close()' "$1" | zstd -qf -o ~/forged.tar.zst
 )
+
+# Leaves a backup ~/b of a home that says "old", and a home that says "new".
+save_old() { remember old && dev-sandbox backup ~/b && remember new; }
+
+destroy_and_restore() { dev-sandbox backup ~/b && dev-sandbox destroy --force && dev-sandbox restore ~/b; }
+
+# For an admin function. Usage: state_on_tmpfs OPTIONS
+state_on_tmpfs() { mkdir ~/.local && mount -t tmpfs -o "$1" none ~/.local; }

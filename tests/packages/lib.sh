@@ -27,7 +27,7 @@ publish() (
 )
 
 mkdir -p ~/apt/{empty,lists/partial}
-echo "deb [${SOURCE_OPTIONS-trusted=yes}] ${SOURCE:-file:$HOME/repository} ./" >~/apt/sources.list
+echo "deb [trusted=yes] file:$HOME/repository ./" >~/apt/sources.list
 printf '%s\n' 'Package: hosts-own' 'Status: install ok installed' 'Version: 1' 'Architecture: all' \
 	>~/apt/status
 cat >~/apt/apt.conf <<END

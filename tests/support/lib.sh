@@ -22,16 +22,23 @@ prints() {
 }
 
 # Usage: says TEXT COMMAND... It succeeds, with that somewhere in its output or its errors.
-says() { outcome_has 0 "$@"; }
+says() { exits 0 "$@"; }
 # Usage: fails REASON COMMAND... The same, but it fails. (`! COMMAND` would never end a test.)
-fails() { outcome_has 1 "$@"; }
+fails() { exits '[1-9]*' "$@"; }
+# Usage: refuses REASON COMMAND... It fails with dev-sandbox's own status.
+refuses() { exits 125 "$@"; }
 
-outcome_has() {
+# Usage: exits STATUS TEXT COMMAND...
+exits() {
 	local got status=0
 	got=$("${@:3}" 2>&1) || status=$?
-	[[ $((status != 0)) == "$1" && $got == *"$2"* ]] ||
+	# shellcheck disable=SC2053 # The status may be a pattern.
+	[[ $status == $1 && $got == *"$2"* ]] ||
 		{ printf '%s\nwanted: %s\ngot status %s: %s\n' "${*:3}" "$2" $status "$got" >&2 && return 1; }
 }
+
+# Usage: within DIRECTORY COMMAND...
+within() (cd "$1" && "${@:2}")
 
 # Usage: released ARG... The dev-sandbox of 0.1.0, to write state that must still open.
 RELEASED=$STAGE/released/bin
