@@ -106,6 +106,7 @@ $(CORE): $(call object,$(filter-out $(MAINS),$(SOURCES)))
 $(BUILD)/bin/dev-sandbox: $(call object,src/cli/launcher/main.c) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(if $(STATIC),-static-pie,-pie) $(LINKING) -Wl,--gc-sections $^ -o $@ \
+		-Wl,-Map=$(BUILD)/obj/launcher.map \
 		$$($(PKG_CONFIG) --libs $(LAUNCHER_LIBRARIES))
 
 $(BUILD)/bin/dev-sandbox-%: | $(BUILD)/bin/dev-sandbox
