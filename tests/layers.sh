@@ -13,7 +13,7 @@ allow() {
 }
 
 core=''
-for folder in base store config plan sandbox git run cli; do
+for folder in base store config plan sandbox git snapshot run cli; do
 	# shellcheck disable=SC2086 # One word for each folder.
 	allow $folder $core
 	core="$core $folder"

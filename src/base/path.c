@@ -39,6 +39,13 @@ char *path_join(const char *directory, const char *name)
 	return buffer_take(&path);
 }
 
+bool path_is_plain(const char *path)
+{
+	auto_free char *whole = path_absolute("/", path);
+
+	return *path && strcmp(whole + 1, path) == 0;
+}
+
 const char *path_below(const char *path, const char *directory)
 {
 	const char *rest = text_after(path, directory);

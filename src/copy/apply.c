@@ -7,10 +7,11 @@
 #include "base/progress.h"
 #include "copy/commits.h"
 #include "copy/journal.h"
-#include "copy/renames.h"
 #include "copy/scan.h"
 #include "copy/summary.h"
 #include "guard/guard.h"
+#include "snapshot/renames.h"
+#include "snapshot/steps.h"
 
 #define HALF_DONE "half applied; 'apply' finishes that, and 'apply --undo' takes it back"
 
@@ -21,50 +22,38 @@ static int open_copy(const struct applying *applying, const char *name, struct c
 	return copy->dir_fd < 0 ? -1 : copy_load(copy, err);
 }
 
-static int compare_conflicts(const void *a, const void *b)
-{
-	return path_compare(((const struct conflict *)a)->path, ((const struct conflict *)b)->path);
-}
-
-static int report_conflicts(const struct merge *merge, const char *remedy)
-{
-	progress_end();
-	list_sort(&merge->conflicts, compare_conflicts);
-	list_each (conflict, &merge->conflicts)
-		if (conflict == merge->conflicts.items || compare_conflicts(conflict - 1, conflict))
-			say("conflict: %s: %s", conflict->path, conflict->reason);
-	say("nothing was changed; %s", remedy);
-	return 1;
-}
-
 /* Merges the journal's steps, in either direction, with what the project holds by now. */
-static int merge_journal(struct merge *merge, bool backwards, struct error *err)
+static int merge_journal(const struct copy *copy, struct merge *merge, bool backwards,
+			 struct error *err)
 {
 	change_list steps = { 0 };
 
-	if (journal_read(merge->copy, &steps, err) < 0)
+	if (journal_read(copy, &steps, err) < 0)
 		return -1;
-	journal_tidy(merge->copy, &steps);
-	list_each (step, &steps)
-		if (backwards)
-			*step = (struct change){ step->path, step->after, step->before };
+	steps_tidy(&copy->real, &steps);
+	if (backwards)
+		steps = changes_reversed(&steps);
 	return merge_changes(merge, &steps, err);
 }
 
-static int merge_findings(struct merge *merge, const struct findings *findings, struct error *err)
+static int merge_findings(struct copy *copy, struct merge *merge, const struct findings *findings,
+			  struct error *err)
 {
+	struct renaming renaming = { merge, .find_added = scan_additions, .context = copy };
 	change_list changes = { 0 };
 
 	list_append(&changes, &findings->changes);
-	if (renames_follow(merge, &changes, err) < 0)
+	if (renames_follow(&renaming, &changes, err) < 0 || merge_changes(merge, &changes, err) < 0)
 		return -1;
-	return merge_changes(merge, &changes, err);
+	list_each (step, &merge->steps)
+		if (!change_is_directory(step))
+			step->after.mode = copy_mode(step->after.mode);
+	return 0;
 }
 
 /* Merging takes time, so the project is looked at once more just before the first write. */
-static int write_steps(const struct merge *merge, struct error *err)
+static int write_steps(const struct copy *copy, const struct merge *merge, struct error *err)
 {
-	const struct copy *copy = merge->copy;
 	bool resuming = journal_exists(copy);
 	change_list saved = { 0 };
 
@@ -72,37 +61,37 @@ static int write_steps(const struct merge *merge, struct error *err)
 	if (!resuming &&
 	    (journal_write(copy, &merge->steps, err) < 0 || journal_read(copy, &saved, err) < 0))
 		return -1;
-	if (merge_check_fresh(merge, err) < 0) {
+	if (steps_check_fresh(merge, err) < 0) {
 		if (!resuming)
 			journal_remove(copy, UNREPORTED);
 		return -1;
 	}
 	summary_save(copy, HALF_DONE);
-	return journal_perform(copy, resuming ? &merge->steps : &saved, err);
+	return steps_perform(&copy->real, resuming ? &merge->steps : &saved, err);
 }
 
 /*
  * The guard takes out again whatever the host would run and the user has not accepted. It goes by
  * today's rules, and by those of each profile that worked in the copy.
  */
-static int write_guarded(const struct applying *applying, const struct merge *merge,
-			 struct error *err)
+static int write_guarded(const struct applying *applying, const struct copy *copy,
+			 const struct merge *merge, struct error *err)
 {
 	struct guard_plan plan = { .enabled = true };
 	struct guard guard;
 	struct error later;
 
 	if (!applying->guard)
-		return write_steps(merge, err);
+		return write_steps(copy, merge, err);
 	list_append(&plan.rules, &applying->guard->rules);
-	list_each (rule, &merge->copy->record.guarded)
+	list_each (rule, &copy->record.guarded)
 		list_add(&plan.rules,
 			 (struct guard_rule){ (enum guard_rule_kind)(*rule)[0], *rule + 1 });
 	progress_end();
 	if (guard_begin(&guard, applying->store, applying->host, &plan, err) < 0)
 		return -1;
 
-	int result = write_steps(merge, err);
+	int result = write_steps(copy, merge, err);
 
 	progress_end();
 	return guard_end(&guard, result < 0 ? &later : err) < 0 ? -1 : result;
@@ -124,7 +113,7 @@ static int retire(const struct applying *applying, const char *name, struct erro
 	return 0;
 }
 
-static void report_success(const char *name, const struct findings *findings)
+static void report_success(const char *name, const struct findings *findings, bool marked)
 {
 	auto_free char *files = changes_describe(&findings->changes);
 
@@ -134,8 +123,24 @@ static void report_success(const char *name, const struct findings *findings)
 	if (findings->ignored)
 		say("changes to ignored files stay behind; "
 		    "for those, run 'apply --undo' and then 'apply --ignored'");
-	say("applied the copy %s: %s; 'dev-sandbox apply --undo' takes it back", name,
+	say("applied the copy %s%s: %s; 'dev-sandbox apply --undo' takes it back", name,
+	    marked ? ", with those conflicts for you to settle" : "",
 	    *files ? files : "no files changed");
+}
+
+/* The branches are made all the same, so that the user can merge with git instead. */
+static int refuse(const struct copy *copy, struct merge *merge, const struct commits *commits,
+		  struct error *err)
+{
+	merge_report(merge);
+	if (commits_deliver(copy, commits, err) < 0)
+		return -1;
+	say("no file was changed; %ssettle those in the project or with 'dev-sandbox --copy-name %s', and apply again",
+	    merge->label || journal_exists(copy)
+		    ? ""
+		    : "'dev-sandbox apply --markers' applies it with conflict markers, or ",
+	    copy->record.name);
+	return 1;
 }
 
 int apply_copy(const struct applying *applying, const char *name, struct error *err)
@@ -143,29 +148,29 @@ int apply_copy(const struct applying *applying, const char *name, struct error *
 	struct commits commits = { 0 };
 	struct findings findings;
 	struct copy copy;
-	struct merge merge = { &copy, clock_now_ns() };
+	struct merge merge = { &copy.real, clock_now_ns() };
 
 	if (open_copy(applying, name, &copy, err) < 0 ||
 	    scan_copy(&copy, applying->with_ignored, &findings, err) < 0)
 		return -1;
-	if ((journal_exists(&copy) ? merge_journal(&merge, false, err)
-				   : merge_findings(&merge, &findings, err)) < 0)
+	merge.label = applying->with_markers && !journal_exists(&copy) ? name : NULL;
+	if ((journal_exists(&copy) ? merge_journal(&copy, &merge, false, err)
+				   : merge_findings(&copy, &merge, &findings, err)) < 0)
 		return -1;
-	if (merge.conflicts.count)
-		return report_conflicts(
-			&merge, text_format("settle those in the project, or in the copy with "
-					    "'dev-sandbox --copy-name %s', and apply again",
-					    name));
 	if (!applying->without_commits &&
 	    commits_find(&copy, &findings.changes, COMMITS_DELIVER, &commits, err) < 0)
 		return error_context(err,
 				     "nothing was changed (--no-commits applies only the files)");
-	if (write_guarded(applying, &merge, err) < 0 || commits_deliver(&copy, &commits, err) < 0)
+	if (merge_is_blocked(&merge))
+		return refuse(&copy, &merge, &commits, err);
+	if (write_guarded(applying, &copy, &merge, err) < 0 ||
+	    commits_deliver(&copy, &commits, err) < 0)
 		return stopped(&copy, err);
 	if (retire(applying, name, err) < 0)
 		return -1;
-	report_success(name, &findings);
-	return 0;
+	merge_report(&merge);
+	report_success(name, &findings, merge.conflicts.count);
+	return merge.conflicts.count != 0;
 }
 
 static const char *last_applied(const struct applying *applying)
@@ -204,17 +209,21 @@ int apply_undo(const struct applying *applying, struct error *err)
 {
 	const char *name = last_applied(applying);
 	struct copy copy;
-	struct merge merge = { &copy, clock_now_ns() };
+	struct merge merge = { &copy.real, clock_now_ns() };
 
 	if (!name)
 		return error_set(err, "there is nothing to undo in this project");
-	if (open_copy(applying, name, &copy, err) < 0 || merge_journal(&merge, true, err) < 0)
+	if (open_copy(applying, name, &copy, err) < 0 ||
+	    merge_journal(&copy, &merge, true, err) < 0)
 		return -1;
-	if (merge.conflicts.count)
-		return report_conflicts(&merge, "take back your later changes to those first");
+	if (merge_is_blocked(&merge)) {
+		merge_report(&merge);
+		say("nothing was changed; take back your later changes to those first");
+		return 1;
+	}
 	if (text_equal(name, COPIES_APPLIED) && reinstate(applying, &copy, err) < 0)
 		return -1;
-	if (write_guarded(applying, &merge, err) < 0 || commits_withdraw(&copy, err) < 0 ||
+	if (write_guarded(applying, &copy, &merge, err) < 0 || commits_withdraw(&copy, err) < 0 ||
 	    journal_remove(&copy, err) < 0)
 		return stopped(&copy, err);
 	summary_update(&copy, err);

@@ -13,9 +13,10 @@ struct applying {
 	int copies_fd;
 	bool with_ignored;
 	bool without_commits;
+	bool with_markers;
 };
 
-/* Both tell the user what they did. They return 1 after conflicts, and then changed nothing. */
+/* Both tell the user what they did. They return 1 after conflicts. */
 int apply_copy(const struct applying *applying, const char *name, struct error *err);
 /* Takes back an interrupted apply or else the last one, and makes its copy a copy again. */
 int apply_undo(const struct applying *applying, struct error *err);

@@ -1,14 +1,11 @@
 /* dev-sandbox diff */
-#include <sys/ioctl.h>
-
 #include "base/file.h"
-#include "base/identity.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "base/walk.h"
 #include "cli/invocation.h"
-#include "copy/pager.h"
 #include "copy/scan.h"
-#include "copy/scratch.h"
+#include "snapshot/diff.h"
 
 enum {
 	FLAG_STAT = 1,
@@ -24,68 +21,14 @@ static const char *find_path(const struct copy *copy, const char *word, struct e
 		path_below(path_absolute(host_place_in_project(host), word), host->project);
 	struct stat status;
 
-	if (path &&
-	    (file_status(copy->tree.root_fd, path, &status) == 0 || vault_find(&copy->base, path) ||
-	     file_status(copy->real.root_fd, path, &status) == 0))
+	if (path && (file_status(copy->tree.root_fd, path, &status) == 0 ||
+		     snapshot_find(&copy->base, path) ||
+		     file_status(copy->real.root_fd, path, &status) == 0))
 		return path;
 	error_set(err,
 		  "'%s' is neither a copy nor a path in the project; see 'dev-sandbox diff --list'",
 		  word);
 	return NULL;
-}
-
-static change_list narrow(const change_list *changes, const strings *paths)
-{
-	change_list selected = { 0 };
-
-	list_each (change, changes) {
-		bool wanted = !paths->count;
-
-		list_each (path, paths)
-			wanted |= !**path || path_below(change->path, *path);
-		if (wanted)
-			list_add(&selected, *change);
-	}
-	return selected;
-}
-
-/* git apply puts nothing below a link that the same patch renames away. */
-static const char *patch_options(const change_list *changes)
-{
-	list_each (change, changes)
-		if (S_ISLNK(change->before.mode) && changes_find(changes, change->path, true))
-			return "--patch --binary --no-renames";
-	return "--patch --binary";
-}
-
-static int print_changes(const struct copy *copy, const change_list *changes, int flags,
-			 struct error *err)
-{
-	auto_close int fd = scratch_file(copy, err);
-	struct winsize size = { 0 };
-	bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
-	auto_free char *stat = text_format("--stat=%d --summary", size.ws_col ? size.ws_col : 80);
-	/* Nobody reads a binary patch on a screen. */
-	const char *options = flags & FLAG_STAT ? stat
-			      : terminal	? "--patch"
-						: patch_options(changes);
-	int status = 0;
-
-	if (fd < 0 || scratch_diff(copy, changes, options, fd, err) < 0)
-		return -1;
-	progress_end();
-	if (terminal && pager_show(copy->host, fd, err) < 0)
-		return -1;
-	if (!terminal && file_print(fd, STDOUT_FILENO) < 0)
-		return error_errno(err, "cannot write to standard output");
-	list_each (change, changes) {
-		if (!scratch_is_too_large(change))
-			continue;
-		say("%s is over %d MB, too large for a patch; 'apply' takes it all the same",
-		    change->path, SCRATCH_SIZE_MAX >> 20);
-		status = 1;
-	}
-	return status;
 }
 
 static int diff(const struct store *store, const struct host *host, const char *name,
@@ -95,7 +38,7 @@ static int diff(const struct store *store, const struct host *host, const char *
 	struct copy copy = copy_at(host, name, file_open(store->dir_fd, relative, O_PATH));
 	struct findings findings;
 
-	identity_override_modes();
+	walk_prepare();
 	if (copy_load(&copy, err) < 0)
 		return -1;
 	list_each (path, paths)
@@ -104,10 +47,10 @@ static int diff(const struct store *store, const struct host *host, const char *
 	if (scan_copy(&copy, flags & FLAG_IGNORED, &findings, err) < 0)
 		return -1;
 
-	change_list changes = narrow(&findings.changes, paths);
+	change_list changes = changes_below(&findings.changes, paths);
 
 	if (changes.count)
-		return print_changes(&copy, &changes, flags, err);
+		return diff_print(host, &changes, flags & FLAG_STAT ? DIFF_STAT : DIFF_PATCH, err);
 	progress_end();
 	if (!paths->count)
 		say(findings.ignored

@@ -1,7 +1,7 @@
 /* See cli/verbs.h. */
 COMMAND(diff_command, "diff", "[--stat|--list] [--ignored] [COPY] [PATH...]",
 	"what a --copy run changed")
-COMMAND(apply_command, "apply", "[--ignored] [--no-commits] [COPY] | --undo",
+COMMAND(apply_command, "apply", "[--ignored] [--no-commits] [--markers] [COPY] | --undo",
 	"merge that into the project")
 COMMAND(discard_command, "discard", "[COPY... | --all]", "remove a copy")
 REPORT(copy)

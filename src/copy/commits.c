@@ -7,11 +7,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "copy/journal.h"
 #include "copy/lfs.h"
-#include "copy/plan.h"
-#include "copy/scratch.h"
 #include "git/confined.h"
 #include "git/repository.h"
+#include "git/scratch.h"
+#include "snapshot/diff.h"
+#include "snapshot/extent.h"
 
 /* It has a line "REPOSITORY ID BRANCH" for each. */
 #define BRANCHES COPY_JOURNAL "/branches"
@@ -59,11 +61,17 @@ static struct confined_git on_copy(const struct copy *copy, size_t repository, i
 				   ? tree
 				   : path_join(copy->path, COPY_GIT);
 	const char *objects = path_join(git.rows.items->source, "objects");
+	const char *history = text_format("%s/" COPY_HISTORY "/%zu", copy->path, repository);
 
 	list_add(&git.rows, (struct mount){ MOUNT_READ_ONLY, "/copy", path_join(side, path) });
 	list_add(&git.rows, (struct mount){ MOUNT_READ_ONLY, "/tree", tree });
 	list_add(&git.rows,
-		 (struct mount){ MOUNT_READ_ONLY, record_objects_inside(repository), objects });
+		 (struct mount){ MOUNT_READ_ONLY, text_format(COPY_OBJECTS_INSIDE, repository),
+				 objects });
+	if (access(history, F_OK) == 0)
+		list_add(&git.rows,
+			 (struct mount){ MOUNT_READ_ONLY,
+					 text_format(COPY_HISTORY_INSIDE, repository), history });
 	strings_add(&git.arguments, text_format("%" PRId64, copy->record.created_ns / 1000000000),
 		    own_git_dir(copy, git.rows.items->source));
 	git.in_fd = changed_fd;
@@ -73,7 +81,7 @@ static struct confined_git on_copy(const struct copy *copy, size_t repository, i
 static int run_for_lines(const struct copy *copy, struct confined_git *git, strings *lines,
 			 struct error *err)
 {
-	auto_close int fd = git->out_fd = scratch_file(copy, err);
+	auto_close int fd = git->out_fd = scratch_file(copy->host, err);
 	struct buffer output = { 0 };
 
 	if (fd < 0 || git_confined(git, err) != 0 ||
@@ -89,28 +97,20 @@ static bool has_own_objects(const struct copy *copy, const char *repository)
 {
 	auto_free char *objects = path_join(repository, "objects");
 	auto_free char *packs = path_join(objects, "pack");
-	child_list children;
 
-	return (side_list(&copy->tree, objects, 2, &children) < 0 && errno == E2BIG) ||
-	       (side_list(&copy->tree, packs, 0, &children) < 0 && errno == E2BIG);
+	return side_names(&copy->tree, objects).count > 2 || side_names(&copy->tree, packs).count;
 }
 
 /* A file that is left out here can only cause a branch too many. */
 static int list_changed(const struct copy *copy, const change_list *changes, struct error *err)
 {
-	auto_close int fd = scratch_file(copy, err);
 	struct buffer lines = { 0 };
 
 	list_each (change, changes)
-		if (S_ISREG(change->after.mode) && !scratch_is_too_large(change) &&
+		if (S_ISREG(change->after.mode) && !diff_is_too_large(change) &&
 		    !strpbrk(change->path, "\r\n"))
 			buffer_format(&lines, "%s\n", change->path);
-
-	auto_free char *text = buffer_take(&lines);
-
-	if (fd >= 0 && file_write(fd, text, strlen(text)) < 0)
-		return error_errno(err, "cannot write in %s", copy->path);
-	return take_fd(&fd);
+	return scratch_text(copy->host, &lines, err);
 }
 
 /* The sandbox chose the ref's name, so only plain letters of it are kept. */
@@ -144,7 +144,7 @@ static int find_in(const struct copy *copy, size_t repository, const change_list
 	strings lines = { 0 };
 
 	if (*copy->record.repositories.items[repository] == '/' &&
-	    !text_equal(copy->record.outside, plan_copy_outside(copy->host)))
+	    !text_equal(copy->record.outside, extent_outside(copy->host)))
 		return error_set(err, "that is no longer the project's repository");
 	progress_begin("looking for commits");
 	if (changed_fd < 0 || run_for_lines(copy, &git, &lines, err) < 0)
@@ -156,7 +156,7 @@ static int find_in(const struct copy *copy, size_t repository, const change_list
 	if (purpose == COMMITS_DELIVER) {
 		git.arguments.items[0] = "pack";
 		git.timeout_s = SLOW_S;
-		git.out_fd = news.pack_fd = scratch_file(copy, err);
+		git.out_fd = news.pack_fd = scratch_file(copy->host, err);
 		progress_begin("packing commits");
 		if (git.out_fd < 0 || git_confined(&git, err) != 0)
 			return -1;
@@ -185,6 +185,7 @@ static int deliver(const struct copy *copy, const struct news *news, struct erro
 	const char *repository = copy->record.repositories.items[news->repository];
 	bool top = text_equal(repository, ".git") || text_equal(repository, copy->record.outside);
 	struct confined_git git = on_real(copy, news->repository, MOUNT_WRITABLE, "deliver");
+	/* After a conflict there is no journal. The next `apply` finds the branch and notes it. */
 	auto_close int fd = file_open(copy->dir_fd, BRANCHES, O_WRONLY | O_CREAT | O_APPEND);
 	strings lines = { 0 };
 
@@ -198,7 +199,7 @@ static int deliver(const struct copy *copy, const struct news *news, struct erro
 	list_each (line, &lines) {
 		auto_free char *noted = text_format("%zu %s\n", news->repository, *line);
 
-		if (fd < 0 || file_write(fd, noted, strlen(noted)) < 0)
+		if (journal_exists(copy) && file_write(fd, noted, strlen(noted)) < 0)
 			return error_errno(err, "cannot write %s/" BRANCHES, copy->path);
 		say("commits made in the copy are on the branch%s%s%s", strchrnul(*line, ' '),
 		    top ? "" : " of ", top ? "" : repository);

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "copy/change.h"
 #include "copy/copy.h"
+#include "snapshot/change.h"
 
 /* What is new in one repository. */
 struct news {
@@ -31,7 +31,7 @@ enum commits_purpose {
 int commits_find(const struct copy *copy, const change_list *changes, enum commits_purpose purpose,
 		 struct commits *commits, struct error *err);
 
-/* Makes the branches, notes them in the journal and tells the user. It can be repeated. */
+/* Makes the branches, notes them in any journal and tells the user. It can be repeated. */
 int commits_deliver(const struct copy *copy, const struct commits *commits, struct error *err);
 /* Removes those branches again, but for any that has moved or is checked out. */
 int commits_withdraw(const struct copy *copy, struct error *err);

@@ -7,9 +7,6 @@
 
 enum {
 	SUMMARY_SIZE_MAX = 1024,
-	/* Long enough to outlast the glance that copies_list() takes. */
-	TAKE_TRIES = 20,
-	TAKE_PAUSE_US = 5000,
 };
 
 static int compare_ages(const void *first, const void *second)
@@ -53,21 +50,7 @@ copy_list copies_list(int store_fd)
 	return copies;
 }
 
-int copies_take(int copies_fd, const char *name, struct error *err)
+char *copies_in_sandbox(int run_fd)
 {
-	auto_close int fd = file_open(copies_fd, name, O_RDONLY | O_DIRECTORY);
-
-	if (fd < 0)
-		return error_errno(err, "cannot open the copy %s", name);
-	for (int tries = 1; flock(fd, LOCK_EX | LOCK_NB) < 0; tries++) {
-		if (errno != EWOULDBLOCK)
-			return error_errno(err, "cannot lock the copy %s", name);
-		if (tries == TAKE_TRIES)
-			return error_set(
-				err,
-				"a sandbox is working in the copy %s; leave it first, or see 'dev-sandbox ls'",
-				name);
-		usleep(TAKE_PAUSE_US);
-	}
-	return take_fd(&fd);
+	return file_read_link(run_fd, COPY_IN_SANDBOX);
 }

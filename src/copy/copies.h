@@ -4,9 +4,10 @@
  *
  *   NAME/record     how it was made (record.h); written last, so without it there is no copy
  *   NAME/summary    one line on what has changed, as of the last exit
- *   NAME/base/      the project's source as it was (vault.h)
+ *   NAME/base/      the project's source as it was (snapshot/snapshot.h)
  *   NAME/tree/      what the sandbox sees as the project                 (written by the sandbox)
  *   NAME/git/       a repository that lies outside the project           (written by the sandbox)
+ *   NAME/history/N/ hard links to the objects that a real repository had
  *   NAME/layers/N/  the work directory of an overlay (layer.h)
  *   NAME/journal/   what `apply` is about to do, or did (journal.h)
  *   .applied/       the copy that was applied last, for `apply --undo`
@@ -27,7 +28,12 @@
 #define COPY_TREE "tree"
 #define COPY_GIT "git"
 #define COPY_LAYERS "layers"
+#define COPY_HISTORY "history"
 #define COPY_JOURNAL "journal"
+/* In a layer's directory: what lies beneath the overlay once the real directory is gone. */
+#define LAYER_EMPTY "empty"
+/* In the directory of a running sandbox: a link whose text is the name of its copy. */
+#define COPY_IN_SANDBOX "copy"
 
 struct listed_copy {
 	const char *name;
@@ -41,6 +47,9 @@ typedef LIST(struct listed_copy) copy_list;
 
 /* The unapplied copies in the state directory `store_fd`, oldest first. Changes nothing. */
 copy_list copies_list(int store_fd);
+
+/* The copy that a running sandbox works in, allocated; or NULL. `run_fd` is its directory. */
+char *copies_in_sandbox(int run_fd);
 
 /* Opens and locks the copy `name`. Fails with EWOULDBLOCK when it is in use. */
 int copies_take(int copies_fd, const char *name, struct error *err);

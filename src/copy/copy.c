@@ -17,13 +17,11 @@ struct copy copy_at(const struct host *host, const char *name, int dir_fd)
 
 int copy_open_sides(struct copy *copy, struct error *err)
 {
-	const char *project = copy->host->project, *outside = copy->record.outside;
+	const char *outside = copy->record.outside;
 
-	copy->real = (struct side){ project, file_open(AT_FDCWD, project, O_PATH), outside,
-				    outside ? file_open(AT_FDCWD, outside, O_PATH) : -1 };
-	if (copy->real.root_fd < 0)
-		return error_errno(err, "cannot open %s", project);
-	copy->tree = (struct side){ project, file_open(copy->dir_fd, COPY_TREE, O_PATH), outside,
+	if (side_open_real(copy->host, outside, &copy->real, err) < 0)
+		return -1;
+	copy->tree = (struct side){ copy->host, file_open(copy->dir_fd, COPY_TREE, O_PATH), outside,
 				    outside ? file_open(copy->dir_fd, COPY_GIT, O_PATH) : -1 };
 	if (copy->tree.root_fd < 0)
 		return error_errno(err, "cannot open %s/" COPY_TREE, copy->path);
@@ -34,7 +32,7 @@ int copy_load(struct copy *copy, struct error *err)
 {
 	if (record_load(copy->dir_fd, &copy->record, err) < 0)
 		return error_context(err, "cannot use the copy in %s", copy->path);
-	if (vault_load(&copy->base, copy->dir_fd, COPY_BASE) < 0)
+	if (snapshot_open(copy->dir_fd, COPY_BASE, &copy->base) < 0)
 		return error_errno(err, "cannot read %s/" COPY_BASE, copy->path);
 	return copy_open_sides(copy, err);
 }

@@ -6,8 +6,8 @@
 
 #include "copy/copies.h"
 #include "copy/record.h"
-#include "copy/side.h"
-#include "copy/vault.h"
+#include "snapshot/side.h"
+#include "snapshot/snapshot.h"
 
 struct copy {
 	const struct host *host;
@@ -15,10 +15,16 @@ struct copy {
 	const char *path;
 	int dir_fd;
 	struct record record;
-	struct vault base;
+	entry_list base;
 	struct side real;
 	struct side tree;
 };
+
+/* A copy has no setuid, setgid or sticky bit, and gives the project none. */
+static inline mode_t copy_mode(mode_t mode)
+{
+	return mode & (S_IFMT | ACCESSPERMS);
+}
 
 /* Names the copy that is `dir_fd`, called `name` in copies/. Reads nothing. */
 struct copy copy_at(const struct host *host, const char *name, int dir_fd);

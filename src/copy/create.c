@@ -6,266 +6,212 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/progress.h"
-#include "copy/ignore.h"
 #include "copy/layer.h"
-#include "git/repository.h"
+#include "snapshot/survey.h"
 
 /* An overlay is no snapshot and cannot be renamed, so a small ignored directory is copied. */
 enum {
-	/* A file counts as one, and one more for each of these. */
-	WEIGHT_UNIT_BYTES = 32 << 10,
-	SMALL_WEIGHT_MAX = 256,
-	/* When the small ones add up to this, only tiny ones follow. */
+	/* When the small ones weigh this much together, only tiny ones follow. */
 	SMALL_TOTAL_MAX = 1024,
 	TINY_WEIGHT_MAX = 32,
 	LAYERS_MAX = 2000,
 };
 
-enum role {
-	/* Its content goes into the base too. */
-	ROLE_SOURCE,
-	/* The base only notes that it was there; the second lies in an ignored directory. */
-	ROLE_IGNORED,
-	ROLE_WITHIN_IGNORED,
-	/* It lies in a git directory, of which the base knows nothing. */
-	ROLE_GIT,
-};
-
 struct creation {
 	struct copy *copy;
 	bool overlays;
-	repository_list repositories;
 	size_t small_total;
+	/* The real `objects` at hand, and where the links to its files go. */
+	const char *objects;
+	int history_fd;
 	struct error *err;
 };
 
-static int add_children(struct creation *creation, const char *directory, enum role role,
-			const struct ignore *outer);
+static int cannot_copy(struct creation *creation, const char *path)
+{
+	return error_errno(creation->err, "cannot copy %.4000s", *path ? path : "the project");
+}
 
 /* What has gone meanwhile is simply not in the copy; what cannot be read is left out aloud. */
-static int failed(struct creation *creation, const char *path)
+static int miss(struct survey *survey, const char *path)
 {
+	struct creation *creation = survey->context;
+
 	if (errno == ENOENT)
 		return 0;
-	if (errno != EACCES || !*path)
-		return error_errno(creation->err, "cannot copy %s", *path ? path : "the project");
-	progress_end();
-	say("%s cannot be read, and is left out of the copy", path);
-	progress_begin("copying the project");
-	list_add(&creation->copy->record.excluded, path);
+	if ((errno != EACCES && errno != ENAMETOOLONG) || !*path)
+		return cannot_copy(creation, path);
+	say("%.4000s is left out of the copy: %s", path, strerror(errno));
+	list_add(&creation->copy->record.excluded, text_copy(path));
 	return 0;
 }
 
-/* Stops counting once that is over `limit`. */
-static size_t weigh(const struct side *side, const char *directory, size_t limit)
+static bool becomes_layer(struct creation *creation, const struct survey_item *directory)
 {
-	child_list children;
-	size_t weight = 0;
+	size_t limit = creation->small_total < SMALL_TOTAL_MAX ? WEIGHT_SMALL_MAX : TINY_WEIGHT_MAX;
 
-	if (side_list(side, directory, limit, &children) < 0 && errno == E2BIG)
-		weight = limit + 1;
-	list_each (child, &children) {
-		weight += 1 + (size_t)child->status.st_size / WEIGHT_UNIT_BYTES;
-		if (weight <= limit && S_ISDIR(child->status.st_mode))
-			weight += weigh(side, child->path, limit - weight);
-		free((void *)child->path);
-	}
-	free(children.items);
-	return weight;
-}
-
-static bool becomes_layer(struct creation *creation, const struct child *directory)
-{
-	struct copy *copy = creation->copy;
-	size_t limit = creation->small_total < SMALL_TOTAL_MAX ? SMALL_WEIGHT_MAX : TINY_WEIGHT_MAX;
-
-	if (!creation->overlays || copy->record.layers.count == LAYERS_MAX)
+	if (!creation->overlays || creation->copy->record.layers.count == LAYERS_MAX)
 		return false;
 
-	size_t weight = weigh(&copy->real, directory->path, limit);
+	size_t weight = survey_weigh(directory, limit);
 
 	if (weight > limit)
-		return layer_add(copy, directory);
+		return layer_add(creation->copy, directory->path, directory->status);
 	creation->small_total += weight;
 	return false;
 }
 
-/* The copy starts with no objects of its own, and reads the real ones as an alternate. */
-static int borrow_objects(struct copy *copy, const struct child *objects)
+/* The copy starts with no objects of its own. It reads the real ones, and the links to them. */
+static int borrow_objects(struct creation *creation, const struct survey_item *objects)
 {
-	auto_free char *inside = record_objects_inside(copy->record.repositories.count);
-	auto_free char *line = text_format("%s\n", inside);
+	struct copy *copy = creation->copy;
+	size_t index = copy->record.repositories.count;
+	auto_free char *lines =
+		text_format(COPY_OBJECTS_INSIDE "\n" COPY_HISTORY_INSIDE "\n", index, index);
+	auto_free char *history = text_format(COPY_HISTORY "/%zu", index);
 	auto_close int fd = side_open(&copy->tree, objects->path, O_PATH);
 
+	creation->objects = text_copy(objects->path);
+	creation->history_fd = file_make_directory(copy->dir_fd, history, 0755);
 	if (fd < 0 || mkdirat(fd, "info", 0755) < 0 || mkdirat(fd, "pack", 0755) < 0)
 		return -1;
 	list_add(&copy->record.repositories, path_parent(objects->path));
-	return version_create(&(struct version){ S_IFREG | 0644, (int64_t)strlen(line), line }, fd,
-			      "info/alternates", NULL);
+	return version_create(&(struct version){ S_IFREG | 0644, (int64_t)strlen(lines), lines },
+			      fd, "info/alternates", NULL);
 }
 
-/* A .git may be a file that points to a directory of another name, such as .bare. */
-static bool is_git(const struct creation *creation, const struct child *child)
+/* A hard link keeps the object when the host's git prunes it. Across file systems there is none. */
+static int link_object(const struct creation *creation, const struct survey_item *item)
 {
-	list_each (repository, &creation->repositories)
-		if (text_equal(path_below(repository->common_dir, creation->copy->host->project),
-			       child->path))
-			return true;
-	return side_is_git(child->name);
+	const char *place = path_below(item->path, creation->objects);
+
+	if (text_equal(place, "info"))
+		return WALK_SKIP;
+
+	int made = S_ISDIR(item->status->st_mode)
+			   ? mkdirat(creation->history_fd, place, 0755)
+			   : linkat(item->dir_fd, item->name, creation->history_fd, place, 0);
+
+	return made < 0 ? WALK_SKIP : 0;
 }
 
-/* Whether `child` has this name and is part of a git directory, unlike a branch of that name. */
-static bool is_git_part(const struct child *child, const char *name, const child_list *siblings)
+/* The base has the content of source files, only the status of ignored ones, and nothing of git's.
+ */
+static int note(struct survey *survey, struct survey_item *item, int parent_fd)
 {
-	return strcmp(child->name, name) == 0 && side_child(siblings, "HEAD") &&
-	       side_child(siblings, "refs") && side_child(siblings, "config");
-}
-
-static int note(struct creation *creation, const struct child *child, enum role role,
-		const struct version *version)
-{
-	struct copy *copy = creation->copy;
+	struct copy *copy = ((struct creation *)survey->context)->copy;
 	struct stat status;
 
-	if (role == ROLE_GIT)
+	if (item->outer_area != AREA_WORK_TREE)
 		return 0;
-	if (fstatat(copy->tree.root_fd, child->path, &status, AT_SYMLINK_NOFOLLOW) < 0)
+	if (fstatat(parent_fd, item->name, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return -1;
-	return vault_add(&copy->base,
-			 &(struct entry){ child->path, *version, role != ROLE_SOURCE,
-					  (int64_t)status.st_ino, clock_ns(status.st_mtim),
-					  clock_ns(status.st_ctim) });
-}
 
-/* The base is made from the tree, so the two agree even if the user is saving the file. */
-static int add_file(struct creation *creation, const struct child *child, enum role role)
-{
-	const char *from = child->path, *to = child->path;
-	int from_fd = side_locate(&creation->copy->real, &from);
-	int to_fd = side_locate(&creation->copy->tree, &to);
-	struct version version = version_of(from_fd, from, &child->status);
-	struct timespec times[] = { child->status.st_atim, child->status.st_mtim };
+	bool source = !side_is_git(item->name) && item->area == AREA_WORK_TREE &&
+		      !survey_is_ignored(survey, item);
+	struct snapshot_entry entry = { text_copy(item->path),
+					.flags = source ? 0 : ENTRY_LEFT_OUT };
 
-	if (version_create(&version, to_fd, to, times) < 0)
-		return failed(creation, child->path);
-	version.fd = to_fd;
-	if (note(creation, child, role, &version) < 0)
-		return error_errno(creation->err, "cannot copy %s", child->path);
+	/* It is read from the tree, so the two agree even if the user is saving the file. */
+	entry.version = version_of(&copy->tree, entry.path, &status);
+	entry.version.mode = copy_mode(item->status->st_mode);
+	entry_set_status(&entry, &status);
+	list_add(&copy->base, entry);
 	return 0;
 }
 
-static int add_directory(struct creation *creation, const struct child *child, enum role role,
-			 const struct ignore *ignore, const child_list *siblings)
+static int add_file(struct survey *survey, struct survey_item *item, int parent_fd)
 {
-	struct copy *copy = creation->copy;
-	const char *to = child->path;
-	int to_fd = side_locate(&copy->tree, &to);
-	struct version version = version_of(to_fd, to, &child->status);
-	struct timespec times[] = { child->status.st_atim, child->status.st_mtim };
-	bool git = role == ROLE_GIT;
-	enum role inner = role != ROLE_IGNORED	    ? role
-			  : is_git(creation, child) ? ROLE_GIT
-						    : ROLE_WITHIN_IGNORED;
-	bool may_be_layer = git ? is_git_part(child, "lfs", siblings)
-				: role == ROLE_IGNORED && inner != ROLE_GIT;
+	const struct stat *status = item->status;
+	struct version version = { copy_mode(status->st_mode), status->st_size, .path = item->name,
+				   .fd = item->dir_fd };
+	struct timespec times[] = { status->st_atim, status->st_mtim };
 
-	if (mkdirat(to_fd, to, 0700) < 0 || note(creation, child, role, &version) < 0)
-		return error_errno(creation->err, "cannot copy %s", child->path);
-	if (git && is_git_part(child, "objects", siblings)) {
-		if (borrow_objects(copy, child) < 0)
-			return error_errno(creation->err, "cannot copy %s", child->path);
-	} else if (!(may_be_layer && becomes_layer(creation, child)) &&
-		   add_children(creation, child->path, inner, ignore) < 0) {
-		return -1;
-	}
-	if (fchmodat(to_fd, to, version.mode & ACCESSPERMS, 0) < 0 ||
-	    utimensat(to_fd, to, times, 0) < 0)
-		return error_errno(creation->err, "cannot copy %s", child->path);
-	return 0;
-}
-
-/* An empty one of the same kind takes its place, for the cover to lie on. */
-static void add_stand_in(const struct copy *copy, const struct child *child)
-{
-	const char *to = child->path;
-	int to_fd = side_locate(&copy->tree, &to);
-
-	if (S_ISDIR(child->status.st_mode))
-		mkdirat(to_fd, to, 0700);
-	else
-		mknodat(to_fd, to, S_IFREG | 0600, 0);
-}
-
-/* Some people keep their linked worktrees inside a bare repository. */
-static bool is_work_tree(const struct side *side, const struct child *directory)
-{
-	auto_free char *path = path_join(directory->path, ".git");
-	auto_close int fd = side_open(side, path, O_PATH);
-
-	return fd >= 0;
-}
-
-static int add_child(struct creation *creation, const struct child *child, enum role role,
-		     const struct ignore *ignore, const child_list *siblings)
-{
-	mode_t mode = child->status.st_mode;
-
-	progress_step();
-	if (record_excludes(&creation->copy->record, child->path)) {
-		add_stand_in(creation->copy, child);
-		return 0;
-	}
-	if (role == ROLE_SOURCE && (is_git(creation, child) || ignore_matches(ignore, child)))
-		role = ROLE_IGNORED;
-	if (role == ROLE_GIT && S_ISDIR(mode) && is_work_tree(&creation->copy->real, child))
-		return 0;
-	if (S_ISDIR(mode))
-		return add_directory(creation, child, role, ignore, siblings);
 	/* A lock that the host's git holds just now would never be released in the copy. */
-	if (role == ROLE_GIT && text_ends_with(child->name, ".lock"))
+	if (!version_has_content(&version) ||
+	    (item->area != AREA_WORK_TREE && text_ends_with(item->name, ".lock")))
 		return 0;
-	return S_ISREG(mode) || S_ISLNK(mode) ? add_file(creation, child, role) : 0;
+	if (version_create(&version, parent_fd, item->name, times) < 0)
+		return miss(survey, item->path);
+	return note(survey, item, parent_fd) < 0 ? cannot_copy(survey->context, item->path) : 0;
 }
 
-static int add_children(struct creation *creation, const char *directory, enum role role,
-			const struct ignore *outer)
+/* A directory gets its mode and times once all is in it. */
+static int finish_directory(struct survey *survey, const struct survey_item *item)
 {
-	const struct side *real = &creation->copy->real;
-	child_list children;
-	int result = 0;
+	struct creation *creation = survey->context;
 
-	if (side_list(real, directory, SIZE_MAX, &children) < 0)
-		return failed(creation, directory);
+	if (item->area == AREA_OBJECTS && !text_equal(item->path, creation->objects))
+		return 0;
 
-	struct ignore ignore =
-		role == ROLE_SOURCE ? ignore_enter(outer, real, directory, &children) : *outer;
+	auto_close int parent_fd = side_open_parent(&creation->copy->tree, item->path);
+	struct timespec times[] = { item->status->st_atim, item->status->st_mtim };
 
-	list_each (child, &children)
-		if (result == 0)
-			result = add_child(creation, child, role, &ignore, &children);
-	free(children.items);
-	return result;
+	if (item->area == AREA_OBJECTS)
+		close(take_fd(&creation->history_fd));
+	if (fchmodat(parent_fd, item->name, item->status->st_mode & ACCESSPERMS, 0) < 0 ||
+	    utimensat(parent_fd, item->name, times, 0) < 0)
+		return cannot_copy(creation, item->path);
+	return 0;
+}
+
+static int add_directory(struct survey *survey, struct survey_item *item, int parent_fd)
+{
+	struct creation *creation = survey->context;
+	bool may_be_layer = item->area == AREA_LFS ? item->outer_area == AREA_GIT
+						   : item->area == AREA_WORK_TREE &&
+							     !survey_is_within_ignored(survey) &&
+							     survey_is_ignored(survey, item);
+
+	if (mkdirat(parent_fd, item->name, 0700) < 0 || note(survey, item, parent_fd) < 0 ||
+	    (item->area == AREA_OBJECTS && borrow_objects(creation, item) < 0))
+		return cannot_copy(creation, item->path);
+	if (!may_be_layer || !becomes_layer(creation, item))
+		return 0;
+	return finish_directory(survey, item) < 0 ? -1 : WALK_SKIP;
+}
+
+static int visit(struct survey *survey, struct survey_item *item)
+{
+	struct creation *creation = survey->context;
+	bool directory = S_ISDIR(item->status->st_mode);
+
+	if (item->outer_area == AREA_OBJECTS)
+		return link_object(creation, item);
+
+	auto_close int parent_fd = side_open_parent(&creation->copy->tree, item->path);
+
+	if (parent_fd < 0)
+		return cannot_copy(creation, item->path);
+	if (!record_excludes(&creation->copy->record, item->path))
+		return directory ? add_directory(survey, item, parent_fd)
+				 : add_file(survey, item, parent_fd);
+	/* An empty one of the same kind takes its place, for the cover to lie on. */
+	if (directory)
+		mkdirat(parent_fd, item->name, 0700);
+	else
+		mknodat(parent_fd, item->name, S_IFREG | 0600, 0);
+	return WALK_SKIP;
 }
 
 int copy_create(struct copy *copy, bool overlays, struct error *err)
 {
-	struct creation creation = { copy, overlays, repository_find(copy->host), .err = err };
-	struct ignore ignore = ignore_start(copy->host);
-	const char *outside = copy->record.outside;
+	struct creation creation = { copy, overlays, .err = err };
+	struct survey survey = { &copy->real, visit, finish_directory, miss, &creation };
 	struct stat status;
 
 	copy->record.created_ns = clock_now_ns();
 	if (stat(copy->host->project, &status) < 0 ||
 	    mkdirat(copy->dir_fd, COPY_TREE, status.st_mode & ACCESSPERMS) < 0 ||
-	    (outside && mkdirat(copy->dir_fd, COPY_GIT, 0755) < 0) ||
-	    vault_create(&copy->base, copy->dir_fd, COPY_BASE) < 0)
+	    (copy->record.outside && mkdirat(copy->dir_fd, COPY_GIT, 0755) < 0))
 		return error_errno(err, "cannot make a copy in %s", copy->path);
 	progress_begin("copying the project");
-	if (copy_open_sides(copy, err) < 0 ||
-	    add_children(&creation, "", ROLE_SOURCE, &ignore) < 0 ||
-	    (outside && add_children(&creation, outside, ROLE_GIT, &ignore) < 0))
+	if (copy_open_sides(copy, err) < 0 || survey_run(&survey) < 0)
 		return -1;
-	if (vault_finish(&copy->base, false) < 0)
+	if (survey.failed)
+		return error_set(err, "%s", survey.failure.text);
+	progress_begin("saving the copy's base");
+	if (snapshot_store(copy->dir_fd, COPY_BASE, &copy->base, false) < 0)
 		return error_errno(err, "cannot write %s/" COPY_BASE, copy->path);
 	return record_save(copy->dir_fd, &copy->record, err);
 }

@@ -1,85 +1,61 @@
-/* Has the helper (copy/main.c) make the copy, adds the rows that it needs, and holds its lock. */
+/* What a launch does for a copy. The work is done by a helper, copy/main.c. */
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <poll.h>
-#include <string.h>
+#include <stddef.h>
+#include <sys/file.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "copy/copies.h"
 #include "copy/plan.h"
 #include "copy/record.h"
-#include "copy/rmdir.h"
 #include "guard/plan.h"
-#include "plan/settle.h"
 #include "run/run.h"
 #include "sandbox/init.h"
+#include "snapshot/extent.h"
 
+/* The supervisor's: the copy's directory, locked, and the helper that answers rmdir calls. */
 static int copy_fd = -1;
+static pid_t rmdir_pid;
 
-static int take_copy(struct run *run, struct error *err)
+static struct program helper(const struct plan *plan, const char *action)
 {
-	struct copy_plan *copy = run->plan->copy;
-	auto_close int copies_fd = store_lock(&run->store, COPIES, err);
+	strings argv = { 0 };
 
-	if (copies_fd < 0)
-		return -1;
-	for (int number = 1; !copy->name; number++) {
-		auto_free char *name = text_format("copy-%d", number);
-
-		if (faccessat(copies_fd, name, F_OK, 0) < 0)
-			copy->name = take_text(&name);
-	}
-	if (mkdirat(copies_fd, copy->name, 0700) < 0 && errno != EEXIST)
-		return error_errno(err, "cannot make a copy in %s/" COPIES, run->store.path);
-	copy_fd = copies_take(copies_fd, copy->name, err);
-	return copy_fd < 0 ? -1 : 0;
+	strings_add(&argv, host_libexec(plan->host, "copy"), action, plan->host->project,
+		    plan->copy->name ? plan->copy->name : "");
+	return (struct program){ argv.items };
 }
 
-static int run_helper(const struct plan *plan, const char *action, int in_fd, struct error *err)
+/* Returns what the helper printed, or NULL. */
+static const char *run_helper(const struct plan *plan, const char *action, int in_fd,
+			      struct error *err)
 {
-	auto_free char *helper = host_libexec(plan->host, "copy");
-	const char *argv[] = { helper,
-			       action,
-			       plan->host->project,
-			       plan->copy->name,
-			       plan->copy->overlays ? "overlay" : "copy",
-			       NULL };
-	struct program program = { argv, .fds = (int[]){ in_fd, -1, STDERR_FILENO, copy_fd },
-				   .fd_count = 4 };
-	struct buffer failure = { 0 };
-	int status = process_capture(&program, sizeof err->text, &failure, err);
+	struct program program = helper(plan, action);
+	struct buffer output = { 0 };
 
-	if (status > 0 && failure.length)
-		return error_set(err, "%s", failure.data);
+	program.fds = (int[]){ in_fd, -1, STDERR_FILENO };
+	program.fd_count = 3;
+
+	int status = process_capture(&program, sizeof err->text, &output, err);
+
 	if (status > 0)
-		return error_set(err, "work on the copy %s was cut short", plan->copy->name);
-	return status;
+		error_set(err, "%s",
+			  output.length ? output.data : "work on the copy was cut short");
+	return status == 0 ? output.data : NULL;
 }
 
-/* What the sandbox does not see of the real project, the copy must not hold either. */
-static bool keeps_apart(const struct mount *mount)
+static int amend(const struct plan *plan, struct settings *options, struct error *err)
 {
-	struct stat status;
+	const struct copy_plan *copy = plan->copy;
 
-	return mount_encloses(mount) &&
-	       (!mount_is_in_place(mount) || lstat(mount->target, &status) < 0);
-}
+	if (!copy->enabled)
+		return 0;
 
-static int enter(const struct plan *plan, struct error *err)
-{
-	struct record wanted = { plan->copy->name, .outside = plan->copy->outside };
+	struct record wanted = { "new", .outside = copy->outside,
+				 .excluded = extent_excluded(plan, copy->outside) };
 
-	list_each (mount, &plan->mounts) {
-		const char *rest = path_below(mount->target, plan->host->project);
-
-		if (!rest && wanted.outside && path_below(mount->target, wanted.outside))
-			rest = strcmp(mount->target, wanted.outside) ? mount->target : "";
-		if (rest && *rest && keeps_apart(mount))
-			list_add(&wanted.excluded, rest);
-	}
 	list_each (rule, &plan->guard->rules)
 		if (rule->kind == RULE_PATH || rule->kind == RULE_GIT ||
 		    rule->kind == RULE_PACKAGES)
@@ -87,87 +63,33 @@ static int enter(const struct plan *plan, struct error *err)
 
 	struct buffer content = record_format(&wanted);
 	auto_close int fd = file_in_memory(content.data, content.length);
+	const char *name = run_helper(plan, copy->overlays ? "enter" : "enter-whole", fd, err);
 
-	if (fd < 0)
-		return error_errno(err, "cannot describe the copy");
-	return run_helper(plan, "enter", fd, err);
-}
-
-static bool is_directory(const char *path)
-{
-	auto_close int fd = file_open(AT_FDCWD, path, O_PATH | O_DIRECTORY);
-
-	return fd >= 0;
-}
-
-static void add_layer(struct plan *plan, struct mount row)
-{
-	const struct mount *around = mount_find(&plan->mounts, row.target);
-
-	/* It may have been hidden since the copy was made. */
-	if (!around || around->kind != MOUNT_STATE || !around->shows)
-		return;
-	/* If the user has removed the real one, what the sandbox wrote is all that is left. */
-	if (!is_directory(row.source)) {
-		row.source = path_join(row.layer, "empty");
-		mkdir(row.source, 0755);
-		row.shows = row.target;
-	}
-	plan->copy->overlaid = true;
-	plan_add(plan, row);
-}
-
-static int add_rows(struct run *run, struct error *err)
-{
-	struct plan *plan = run->plan;
-	auto_free char *path = text_format("%s/" COPIES "/%s", run->store.path, plan->copy->name);
-	struct record record;
-
-	if (record_load(copy_fd, &record, err) < 0)
+	if (!name)
 		return -1;
-	if (!text_equal(record.outside, plan->copy->outside))
-		return error_set(
-			err,
-			"the project's repository has moved since the copy %s was made; apply or discard it",
-			plan->copy->name);
-	plan_copy_name(plan, plan->copy->name);
-	for (size_t i = 0; i < record.layers.count; i++)
-		if (*record.layers.items[i].place)
-			add_layer(plan, record_overlay(&record, &record.layers.items[i], i,
-						       plan->host->project, path));
-	for (size_t i = 0; i < record.repositories.count; i++) {
-		auto_free char *real =
-			path_absolute(plan->host->project, record.repositories.items[i]);
-		char *objects = path_join(real, "objects");
-
-		if (is_directory(objects))
-			plan_add(plan,
-				 (struct mount){ MOUNT_READ_ONLY, record_objects_inside(i), objects,
-						 .origin = "the history of the copy" });
-	}
-	/* This also places the covers in the new rows. */
-	plan->placeholders = (strings){ 0 };
-	return plan_settle(plan, err);
+	settings_add(options,
+		     &(struct setting){ KEY_COPY_NAME, .value = name, .origin = "--copy" });
+	return 1;
 }
 
 static int prepare(struct run *run, struct error *err)
 {
-	if (!run->plan->copy->enabled)
-		return 0;
-	if (take_copy(run, err) < 0 || enter(run->plan, err) < 0)
+	const char *name = run->plan->copy->name;
+	auto_close int copies_fd = name ? store_directory(&run->store, COPIES, err) : -1;
+
+	if (name && (copies_fd < 0 || (copy_fd = copies_take(copies_fd, name, err)) < 0))
 		return -1;
-	return add_rows(run, err);
+	return 0;
 }
 
-static void on_rmdir(struct watch *watch, short ready)
+static int started(struct run *run, struct error *err)
 {
-	const struct host *host = ((struct run *)watch->context)->plan->host;
-	auto_close int tree_fd = file_open(copy_fd, COPY_TREE, O_PATH);
+	const char *name = run->plan->copy->name;
 
-	if (ready & POLLIN)
-		rmdir_answer(watch->fd, host->project, tree_fd);
-	else
-		watch->events = 0;
+	unlinkat(run->directory_fd, COPY_IN_SANDBOX, 0);
+	if (name && symlinkat(name, run->directory_fd, COPY_IN_SANDBOX) < 0)
+		return error_errno(err, "cannot write in %s", run->directory);
+	return 0;
 }
 
 /*
@@ -203,23 +125,35 @@ static int mounted(struct init *init, struct message *handover, struct error *er
 
 static int ready(struct run *run, struct message *handover, struct error *err)
 {
-	if (handover->fd_count)
-		loop_add(&run->loop, (struct watch){ handover->fds[0], POLLIN, .handle = on_rmdir,
-						     .context = run });
-	return 0;
+	if (!handover->fd_count)
+		return 0;
+
+	auto_close int listener_fd = handover->fds[0];
+	struct program program = helper(run->plan, "rmdir");
+
+	program.fds = &listener_fd;
+	program.fd_count = 1;
+	program.background = true;
+	rmdir_pid = process_start(&program, err);
+	return rmdir_pid < 0 ? -1 : 0;
 }
 
 static int finish(struct run *run, struct error *err)
 {
-	auto_close int held_fd = copy_fd;
-
-	return held_fd < 0 ? 0 : run_helper(run->plan, "leave", -1, err);
+	if (copy_fd < 0)
+		return 0;
+	process_kill(rmdir_pid);
+	/* Unlike closing, this also works while a child that is ending has the descriptor. */
+	flock(copy_fd, LOCK_UN);
+	return run_helper(run->plan, "leave", -1, err) ? 0 : -1;
 }
 
 const struct feature copy_feature = {
 	.plan_size = sizeof(struct copy_plan),
 	.plan_late = plan_copy,
+	.amend = amend,
 	.prepare = prepare,
+	.started = started,
 	.mounted = mounted,
 	.ready = ready,
 	.finish = finish,

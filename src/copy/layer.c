@@ -8,6 +8,7 @@
 #include "base/identity.h"
 #include "base/process.h"
 #include "base/tree.h"
+#include "base/walk.h"
 #include "sandbox/overlay.h"
 
 /* An overlay is refused on some file systems, and over a directory with mounts in it. */
@@ -22,17 +23,17 @@ static bool overlay_works(const struct host *host, const struct mount *row)
 	return pid > 0 && process_wait(pid) == 0;
 }
 
-bool layer_add(struct copy *copy, const struct child *directory)
+bool layer_add(struct copy *copy, const char *path, const struct stat *status)
 {
 	const struct host *host = copy->host;
 	auto_free char *index = text_format("%zu", copy->record.layers.count);
-	auto_close int fd = side_open(&copy->tree, directory->path, O_RDONLY);
-	struct layer layer = { directory->path, directory->path };
+	auto_close int fd = side_open(&copy->tree, path, O_RDONLY);
+	struct layer layer = { text_copy(path), text_copy(path) };
 	struct mount row = record_overlay(&copy->record, &layer, copy->record.layers.count,
 					  host->project, copy->path);
 
 	/* An overlay cannot change a file whose owner or group the sandbox does not have. */
-	if (directory->status.st_uid != host->uid || directory->status.st_gid != host->gid)
+	if (status->st_uid != host->uid || status->st_gid != host->gid)
 		return false;
 	/* Without attributes it would mount, but could not replace a directory. */
 	if (!overlay_works(host, &row) || fsetxattr(fd, LAYER_MARK, index, strlen(index), 0) < 0) {
@@ -61,19 +62,22 @@ bool layer_is_at(const struct copy *copy, const struct layer *layer, const char 
 	return marked_layer(copy, path) == layer;
 }
 
-static void search(struct copy *copy, const char *directory)
+static int search(struct walk *walk, int dir_fd, const char *name, const struct stat *status)
 {
-	struct layer *layer = marked_layer(copy, directory);
-	child_list children = { 0 };
+	struct layer *layer =
+		S_ISDIR(status->st_mode) ? marked_layer(walk->context, walk->path.data) : NULL;
 
-	if (!layer)
-		side_list(&copy->tree, directory, SIZE_MAX, &children);
-	else if (!*layer->place)
-		layer->place = directory;
-	list_each (child, &children)
-		if (S_ISDIR(child->status.st_mode))
-			search(copy, child->path);
-	free(children.items);
+	if (layer && !*layer->place)
+		layer->place = text_copy(walk->path.data);
+	return layer ? WALK_SKIP : 0;
+}
+
+void layers_prepare(const struct copy *copy)
+{
+	for (size_t i = 0; i < copy->record.layers.count; i++) {
+		auto_free char *path = text_format(COPY_LAYERS "/%zu/" LAYER_EMPTY, i);
+		auto_close int fd = file_make_directory(copy->dir_fd, path, 0755);
+	}
 }
 
 void layers_locate(struct copy *copy)
@@ -87,7 +91,7 @@ void layers_locate(struct copy *copy)
 		}
 	}
 	if (moved)
-		search(copy, "");
+		walk_inside(&(struct walk){ search, .context = copy }, copy->tree.root_fd);
 }
 
 bool layer_is_opaque(const struct copy *copy, const char *path)

@@ -13,11 +13,13 @@
  */
 #define LAYER_MARK "user.overlay.dev-sandbox"
 
-/* Makes a layer of `directory`. False if no overlay can be mounted on that. */
-bool layer_add(struct copy *copy, const struct child *directory);
+/* Makes a layer of the directory `path`. False if no overlay can be mounted on that. */
+bool layer_add(struct copy *copy, const char *path, const struct stat *status);
 
 /* Whether the layer is at `path` in the tree. */
 bool layer_is_at(const struct copy *copy, const struct layer *layer, const char *path);
+/* Readies the layers of a copy that is entered again. */
+void layers_prepare(const struct copy *copy);
 /* Brings the places of the record's layers up to date. */
 void layers_locate(struct copy *copy);
 

@@ -1,6 +1,6 @@
 /*
- * Working on a copy of the project. The plan puts the copy's tree in the project's place. The rows
- * that depend on what is in it are added by copy/feature.c, once the copy exists.
+ * Working on a copy of the project. The plan puts the copy's tree in the project's place, with the
+ * rows that its record asks for. A launch makes the copy from a first plan, and then plans again.
  */
 #pragma once
 
@@ -11,23 +11,14 @@ struct plan;
 
 struct copy_plan {
 	bool enabled;
-	/* NULL until the supervisor has chosen one, unless the user did. */
+	/* NULL in the first plan, unless the user has chosen one. */
 	const char *name;
 	/* Large ignored directories get overlays, where those work. */
 	bool overlays;
-	/* The sandbox has such an overlay. Known once the copy exists. */
+	/* The sandbox has such an overlay. */
 	bool overlaid;
 	/* The repository of a linked worktree or submodule, which is copied too; or NULL. */
 	const char *outside;
 };
 
 int plan_copy(struct plan *plan, const struct settings *settings, struct error *err);
-
-/* Whether a copy may be called this. It also names a directory and a branch. */
-bool plan_copy_is_name(const char *name);
-
-/* What `outside` is for this project today. */
-const char *plan_copy_outside(const struct host *host);
-
-/* Points the plan's rows at the copy `name`. */
-void plan_copy_name(struct plan *plan, const char *name);

@@ -1,14 +1,13 @@
 #include "copy/record.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "copy/copies.h"
-#include "copy/plan.h"
 #include "guard/plan.h"
-#include "plan/system.h"
 
 #define START "dev-sandbox copy "
 
@@ -71,13 +70,13 @@ static bool take_field(struct record *record, char letter, const char *text)
 static bool is_own(const struct record *record, const char *path)
 {
 	if (*path != '/')
-		return record_is_plain(path);
-	return record->outside && record_is_plain(path + 1) && path_below(path, record->outside);
+		return path_is_plain(path);
+	return record->outside && path_is_plain(path + 1) && path_below(path, record->outside);
 }
 
 static bool is_sound(const struct record *record)
 {
-	bool sound = plan_copy_is_name(record->name);
+	bool sound = record_is_name(record->name);
 
 	list_each (rule, &record->guarded)
 		sound &= **rule == RULE_PATH || **rule == RULE_GIT || **rule == RULE_PACKAGES;
@@ -133,11 +132,12 @@ int record_load(int copy_fd, struct record *record, struct error *err)
 	return record_read(fd, record, err);
 }
 
-bool record_is_plain(const char *path)
+bool record_is_name(const char *name)
 {
-	auto_free char *whole = path_absolute("/", path);
-
-	return *path && strcmp(whole + 1, path) == 0;
+	for (const char *at = name; *at; at++)
+		if (!isalnum((unsigned char)*at) && (at == name || !strchr("-_", *at)))
+			return false;
+	return *name && strlen(name) <= COPY_NAME_LENGTH_MAX;
 }
 
 bool record_excludes(const struct record *record, const char *path)
@@ -163,9 +163,4 @@ struct mount record_overlay(const struct record *record, const struct layer *lay
 					     : layer->place),
 		.origin = "an ignored directory in the copy",
 	};
-}
-
-char *record_objects_inside(size_t index)
-{
-	return text_format(PLAN_OWN_DIR "/objects/%zu", index);
 }

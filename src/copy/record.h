@@ -6,10 +6,16 @@
  */
 #pragma once
 
-#include "plan/mount.h"
+#include "plan/system.h"
+
+/* Where the sandbox finds the real objects of the repository with some index, and the links to
+ * them. */
+#define COPY_OBJECTS_INSIDE PLAN_OWN_DIR "/objects/%zu"
+#define COPY_HISTORY_INSIDE PLAN_OWN_DIR "/history/%zu"
 
 enum {
-	COPY_FORMAT = 1
+	COPY_FORMAT = 1,
+	COPY_NAME_LENGTH_MAX = 64
 };
 
 /* A large ignored directory, which the sandbox sees through an overlay. */
@@ -39,15 +45,15 @@ struct buffer record_format(const struct record *record);
 /*
  * A record may come from a backup. So it is refused unless all that it names lies in the project
  * or in `outside`, and its rules only add to what the guard watches. Compare `outside` with
- * plan_copy_outside() before handing the real one to a sandbox.
+ * extent_outside() before handing the real one to a sandbox.
  */
 int record_read(int fd, struct record *record, struct error *err);
 
 int record_save(int copy_fd, const struct record *record, struct error *err);
 int record_load(int copy_fd, struct record *record, struct error *err);
 
-/* Whether `path` is relative, and has no "." or ".." and no needless slash. */
-bool record_is_plain(const char *path);
+/* Whether a copy may be called this. It also names a directory and a branch. */
+bool record_is_name(const char *name);
 
 /* Whether `path` is excluded, or lies in something that is. */
 bool record_excludes(const struct record *record, const char *path);
@@ -55,6 +61,3 @@ bool record_excludes(const struct record *record, const char *path);
 /* The row for a layer that has or will get this index, in the copy at `copy_path`. */
 struct mount record_overlay(const struct record *record, const struct layer *layer, size_t index,
 			    const char *project, const char *copy_path);
-
-/* Where the sandbox finds the real objects of the repository with this index. Allocated. */
-char *record_objects_inside(size_t index);

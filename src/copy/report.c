@@ -50,7 +50,9 @@ static void name_copies(const struct host *host, const struct store *store)
 
 /* A journal from a forged archive would be played into the project. */
 static const struct state_part parts[] = {
-	{ "copies", "copies of the project", true, "copies/.* copies/*/journal copies/*/layers" },
+	{ "copies", "copies of the project", true,
+	  "copies/.* copies/*/journal copies/*/layers copies/*/history" },
+	{ "scratch" },
 	{ 0 },
 };
 

@@ -5,6 +5,7 @@
 #include <linux/magic.h>
 #include <linux/openat2.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -84,7 +85,7 @@ static bool remove_layer(const struct seccomp_notif *call, const char *project, 
 	       tree_remove(parent_fd, path_name(path)) == 0;
 }
 
-void rmdir_answer(int listener_fd, const char *project, int tree_fd)
+static void answer_call(int listener_fd, const char *project, int tree_fd)
 {
 	struct seccomp_notif call = { 0 };
 
@@ -96,4 +97,15 @@ void rmdir_answer(int listener_fd, const char *project, int tree_fd)
 	if (!remove_layer(&call, project, tree_fd))
 		answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
 	ioctl(listener_fd, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+}
+
+int rmdir_serve(int listener_fd, const char *project, const char *copy)
+{
+	auto_free char *tree = path_join(copy, COPY_TREE);
+	auto_close int tree_fd = file_open(AT_FDCWD, tree, O_PATH);
+	struct pollfd listener = { listener_fd, POLLIN };
+
+	while (TEMP_FAILURE_RETRY(poll(&listener, 1, -1)) > 0 && listener.revents & POLLIN)
+		answer_call(listener_fd, project, tree_fd);
+	return 0;
 }

@@ -2,46 +2,34 @@
 
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/path.h"
 #include "base/progress.h"
-#include "copy/ignore.h"
+#include "copy/ignored.h"
 #include "copy/layer.h"
-#include "copy/unbased.h"
+#include "snapshot/survey.h"
 
 struct scan {
 	struct copy *copy;
-	const struct side *side;
 	bool with_ignored;
 	/* For each entry of the base, whether its path is still there. */
 	bool *seen;
+	/* Without `with_ignored`: the ignored files that have changed. */
+	entry_list ignored;
 	struct findings *findings;
 	struct error *err;
 };
 
-/* Whether the base has all that was in a directory, as it does unless that was ignored. */
-enum basis {
-	BASED,
-	UNBASED
-};
-
-static int scan_directory(struct scan *scan, const char *directory, enum basis basis,
-			  const struct ignore *outer);
-
-/*
- * No program can set a file's change time. But a write in the same tick as the copying would not
- * move it, so the newest entries are never taken on trust.
- */
-static bool is_untouched(const struct vault *base, const struct entry *entry,
-			 const struct version *now, const struct stat *status)
+static bool is_untouched(const struct snapshot_entry *was, const struct snapshot_entry *now)
 {
-	if (entry->version.mode != now->mode || S_ISDIR(now->mode))
-		return entry->version.mode == now->mode;
-	if (entry->version.size != now->size || entry->modified_ns != clock_ns(status->st_mtim))
+	if (!was || was->version.mode != now->version.mode)
 		return false;
-	return entry->ignored || (entry->inode == (int64_t)status->st_ino &&
-				  entry->changed_ns == clock_ns(status->st_ctim) &&
-				  entry->changed_ns < base->written_ns);
+	if (S_ISDIR(now->version.mode))
+		return true;
+	/* A backup keeps only these two, and there is no content to compare with. */
+	if (was->flags & ENTRY_LEFT_OUT)
+		return was->version.size == now->version.size &&
+		       was->modified_ns == now->modified_ns;
+	return entry_same_status(was, now);
 }
 
 /* Mounting on an excluded path makes the directories above it. */
@@ -53,87 +41,98 @@ static bool leads_to_excluded(const struct record *record, const char *directory
 	return false;
 }
 
-static int add_change(struct scan *scan, const char *path, const struct entry *entry,
-		      const struct version *now, enum basis basis, bool ignored)
+/* Whether the base would have the content of `path`, had there been a file. */
+static bool is_in_base(const struct copy *copy, const char *path)
 {
-	struct version before = entry ? entry->version : (struct version){ 0 };
+	const struct snapshot_entry *entry = snapshot_find(&copy->base, path);
+	auto_free char *parent = path_parent(path);
+
+	if (entry)
+		return !(entry->flags & ENTRY_LEFT_OUT);
+	return !strchr(path, '/') || is_in_base(copy, parent);
+}
+
+static int add_change(struct scan *scan, const struct snapshot_entry *was,
+		      const struct snapshot_entry *now, bool ignored)
+{
+	struct version before = was ? was->version : (struct version){ 0 };
 	struct findings *findings = scan->findings;
 
-	if (!entry && S_ISDIR(now->mode) && leads_to_excluded(&scan->copy->record, path))
+	if (!was && S_ISDIR(now->version.mode) && leads_to_excluded(&scan->copy->record, now->path))
 		return 0;
 	if (ignored && !scan->with_ignored) {
 		findings->ignored = true;
+		if (version_has_content(&now->version))
+			list_add(&scan->ignored, *now);
 		return 0;
 	}
-	if (basis == UNBASED)
-		return unbased_add(scan->copy, path, now, &findings->changes, scan->err);
+	if (ignored || !is_in_base(scan->copy, now->path))
+		return ignored_add(scan->copy, now->path, &now->version, &findings->changes,
+				   scan->err);
 
-	int equal = version_equal(&before, now);
+	int equal = version_equal(&before, &now->version);
 
 	if (equal < 0)
-		return error_errno(scan->err, "cannot compare %s with what it was", path);
+		return error_errno(scan->err, "cannot compare %s with what it was", now->path);
 	if (!equal)
-		changes_add(&findings->changes, path, before, *now);
+		changes_add(&findings->changes, now->path, before, now->version);
 	return 0;
 }
 
-static int scan_child(struct scan *scan, const struct child *child, enum basis basis,
-		      const struct ignore *ignore)
+static bool is_git(const struct copy *copy, const struct survey_item *item)
 {
-	struct copy *copy = scan->copy;
-	const struct entry *entry = vault_find(&copy->base, child->path);
-	struct version now = version_of(scan->side->root_fd, child->path, &child->status);
-	bool directory = S_ISDIR(now.mode), in_copy = scan->side == &copy->tree;
-
-	progress_step();
-	/* A whiteout: something in a layer was deleted. */
-	scan->findings->ignored |= S_ISCHR(now.mode) && !scan->with_ignored;
-	if ((!directory && !version_has_content(&now)) ||
-	    record_excludes(&copy->record, child->path))
-		return 0;
-	if (side_is_git(child->name) ||
-	    (directory && strings_have(&copy->record.repositories, child->path))) {
-		if (!entry)
-			list_add(&scan->findings->repositories, child->path);
-		return 0;
-	}
-	if (entry)
-		scan->seen[entry - copy->base.entries.items] = true;
-
-	bool source = entry && !entry->ignored;
-	bool untouched = entry && ((!in_copy && !directory) ||
-				   is_untouched(&copy->base, entry, &now, &child->status));
-
-	if (untouched && !directory)
-		return 0;
-
-	bool ignored = !source && ignore_matches(ignore, child);
-
-	if (entry || ignored)
-		basis = source ? BASED : UNBASED;
-	if (!untouched && add_change(scan, child->path, entry, &now, basis, ignored) < 0)
-		return -1;
-	if (!directory || (ignored && !scan->with_ignored && (scan->findings->ignored || !in_copy)))
-		return 0;
-	return scan_directory(scan, child->path, basis, ignore);
+	return item->area != AREA_WORK_TREE || side_is_git(item->name) ||
+	       (S_ISDIR(item->status->st_mode) &&
+		strings_have(&copy->record.repositories, item->path));
 }
 
-static int scan_directory(struct scan *scan, const char *directory, enum basis basis,
-			  const struct ignore *outer)
+static struct snapshot_entry entry_of(const struct side *side, const char *path,
+				      const struct stat *status)
 {
-	child_list children;
-	int result = 0;
+	struct snapshot_entry entry = { path, version_of(side, path, status) };
 
-	if (side_list(scan->side, directory, SIZE_MAX, &children) < 0)
-		return error_errno(scan->err, "cannot read the directory %.200s/", directory);
+	entry.version.mode = copy_mode(status->st_mode);
+	entry_set_status(&entry, status);
+	return entry;
+}
 
-	struct ignore ignore = ignore_enter(outer, scan->side, directory, &children);
+static int visit_copy(struct survey *survey, struct survey_item *item)
+{
+	struct scan *scan = survey->context;
+	struct copy *copy = scan->copy;
+	const struct snapshot_entry *was = snapshot_find(&copy->base, item->path);
+	struct snapshot_entry now = entry_of(&copy->tree, item->path, item->status);
+	bool directory = S_ISDIR(now.version.mode);
 
-	list_each (child, &children)
-		if (result == 0)
-			result = scan_child(scan, child, basis, &ignore);
-	free(children.items);
-	return result;
+	/* A whiteout: something in a layer was deleted. */
+	scan->findings->ignored |= S_ISCHR(now.version.mode) && !scan->with_ignored;
+	if ((!directory && !version_has_content(&now.version)) ||
+	    record_excludes(&copy->record, item->path))
+		return WALK_SKIP;
+	if (is_git(copy, item)) {
+		if (!was)
+			list_add(&scan->findings->repositories, text_copy(item->path));
+		return WALK_SKIP;
+	}
+	if (was)
+		scan->seen[was - copy->base.items] = true;
+
+	bool untouched = is_untouched(was, &now);
+	/* Asking about a directory saves asking about each file in it. */
+	bool ignored = (directory || !untouched) && (!was || was->flags & ENTRY_LEFT_OUT) &&
+		       survey_is_ignored(survey, item);
+
+	if (untouched)
+		return 0;
+	now = entry_of(&copy->tree, text_copy(item->path), item->status);
+	return add_change(scan, was, &now, ignored);
+}
+
+static int miss(struct survey *survey, const char *path)
+{
+	struct scan *scan = survey->context;
+
+	return error_errno(scan->err, "cannot read %.200s", path);
 }
 
 static bool is_in_git(const struct copy *copy, const char *path)
@@ -150,15 +149,12 @@ static int add_deletions(struct scan *scan)
 {
 	const struct copy *copy = scan->copy;
 
-	for (size_t i = 0; i < copy->base.entries.count; i++) {
-		const struct entry *entry = &copy->base.entries.items[i];
-
-		if (!scan->seen[i] && !is_in_git(copy, entry->path) &&
-		    !record_excludes(&copy->record, entry->path) &&
-		    add_change(scan, entry->path, entry, &(struct version){ 0 },
-			       entry->ignored ? UNBASED : BASED, entry->ignored) < 0)
+	list_each (was, &copy->base)
+		if (!scan->seen[was - copy->base.items] && !is_in_git(copy, was->path) &&
+		    !record_excludes(&copy->record, was->path) &&
+		    add_change(scan, was, &(struct snapshot_entry){ was->path },
+			       was->flags & ENTRY_LEFT_OUT) < 0)
 			return -1;
-	}
 	return 0;
 }
 
@@ -174,41 +170,64 @@ static int add_layers(struct scan *scan)
 			continue;
 		if (!scan->with_ignored)
 			scan->findings->ignored |= !layer_is_at(copy, layer, layer->source);
-		else if (unbased_add_beneath(copy, layer->source, layer->place,
-					     &scan->findings->changes, scan->err) < 0)
+		else if (ignored_add_beneath(copy, layer, &scan->findings->changes, scan->err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int walk(struct scan *scan)
+static int run_survey(struct scan *scan, const struct side *side,
+		      int (*visit)(struct survey *, struct survey_item *))
 {
-	struct ignore ignore = ignore_start(scan->copy->host);
+	struct survey survey = { side, visit, NULL, miss, scan, .without_outside = true };
 
-	*scan->findings = (struct findings){ 0 };
-	scan->seen = must(calloc(scan->copy->base.entries.count + 1, sizeof(bool)));
 	progress_begin("looking for changes");
-	return scan_directory(scan, "", BASED, &ignore);
+	if (survey_run(&survey) < 0)
+		return -1;
+	return survey.failed ? error_set(scan->err, "%s", survey.failure.text) : 0;
 }
 
 int scan_copy(struct copy *copy, bool with_ignored, struct findings *findings, struct error *err)
 {
-	struct scan scan = { copy, &copy->tree, with_ignored, .findings = findings, .err = err };
+	auto_free bool *seen = must(calloc(copy->base.count + 1, sizeof *seen));
+	struct scan scan = { copy, with_ignored, seen, .findings = findings, .err = err };
 
-	if (walk(&scan) < 0 || add_deletions(&scan) < 0 || add_layers(&scan) < 0)
+	*findings = (struct findings){ 0 };
+	if (run_survey(&scan, &copy->tree, visit_copy) < 0 || add_deletions(&scan) < 0 ||
+	    add_layers(&scan) < 0)
 		return error_context(err, "in the copy %s", copy->record.name);
 	changes_sort(&findings->changes);
+	return scan.ignored.count ? ignored_add_moved(copy, &scan.ignored, &findings->changes, err)
+				  : 0;
+}
+
+static int visit_project(struct survey *survey, struct survey_item *item)
+{
+	struct scan *scan = survey->context;
+	const struct copy *copy = scan->copy;
+	const struct snapshot_entry *was = snapshot_find(&copy->base, item->path);
+
+	if (was)
+		return was->flags & ENTRY_LEFT_OUT ? WALK_SKIP : 0;
+	if (is_git(copy, item) || record_excludes(&copy->record, item->path) ||
+	    survey_is_ignored(survey, item))
+		return WALK_SKIP;
+
+	struct snapshot_entry now = entry_of(&copy->real, text_copy(item->path), item->status);
+
+	if (version_has_content(&now.version))
+		list_add(&scan->findings->changes,
+			 (struct change){ now.path, .after = now.version });
 	return 0;
 }
 
-int scan_additions(struct copy *copy, change_list *added, struct error *err)
+int scan_additions(void *copy, change_list *added, struct error *err)
 {
-	struct findings findings;
+	struct findings findings = { 0 };
+	struct scan scan = { copy, .findings = &findings, .err = err };
 
-	if (walk(&(struct scan){ copy, &copy->real, .findings = &findings, .err = err }) < 0)
+	if (run_survey(&scan, &scan.copy->real, visit_project) < 0)
 		return -1;
-	list_each (change, &findings.changes)
-		if (!change->before.mode && !change_is_directory(change))
-			list_add(added, *change);
+	list_append(added, &findings.changes);
 	return 0;
 }

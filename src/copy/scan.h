@@ -1,8 +1,8 @@
 /* What has changed in a copy. It takes each file's status, and reads only those that differ. */
 #pragma once
 
-#include "copy/change.h"
 #include "copy/copy.h"
+#include "snapshot/change.h"
 
 struct findings {
 	/* Sorted. */
@@ -15,5 +15,5 @@ struct findings {
 
 int scan_copy(struct copy *copy, bool with_ignored, struct findings *findings, struct error *err);
 
-/* The source files that the user has added to the project since the copy was made. */
-int scan_additions(struct copy *copy, change_list *added, struct error *err);
+/* For renames.h: the source files that the user has added since the copy was made. */
+int scan_additions(void *copy, change_list *added, struct error *err);

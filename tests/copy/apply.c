@@ -5,9 +5,9 @@ TestSuite(copy_apply, .init = make_project);
 
 static void assert_conflict(const char *command, const char *reason)
 {
-	assert_runs(LIB "listing >~/before");
+	assert_runs(LIB "source_listing >~/before");
 	assert_exits(command, 1, reason);
-	assert_runs(LIB "listing | diff ~/before - >&2");
+	assert_runs(LIB "source_listing | diff ~/before - >&2");
 }
 
 Test(copy_apply, merges_with_what_the_user_changed)

@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-#include "base/text.h"
+#include "snapshot/side.h"
 
 #define VERSION_DRAFT ".dev-sandbox-draft"
 
@@ -15,37 +15,49 @@ enum {
 	VERSION_SMALL_MAX = 4 << 20
 };
 
+struct blobs;
+
 struct version {
-	/* The type and the permissions, without setuid and its kin; 0 when nothing is there. */
+	/* The type and the permissions; 0 when nothing is there. */
 	mode_t mode;
 	int64_t size;
-	/* The content is in `bytes`; or else at `path` below `fd`; or else compressed in `fd`. */
+
+	/* The content is in memory; */
 	const char *bytes;
+	/* or at `path` below `fd`, which with `stored` has a zstd frame of that size at `offset`;
+	 */
 	const char *path;
 	int fd;
 	int64_t offset;
 	int64_t stored;
+	/* or in the git blob with this hexadecimal id. */
+	const char *id;
+	struct blobs *blobs;
 };
 
-struct version version_of(int root_fd, const char *path, const struct stat *status);
+struct version version_of(const struct side *side, const char *path, const struct stat *status);
 /* What is at `path` now. Nothing is, behind a link or a file. */
-int version_find(int root_fd, const char *path, struct version *version);
+int version_find(const struct side *side, const char *path, struct version *version);
 
 /* Whether it is a file or a link. */
 bool version_has_content(const struct version *version);
 
-/* Loads a small version's content into `bytes`. Returns what to free afterwards, or NULL. */
-char *version_load(struct version *version);
+/* Loads the content into `bytes`, up to `limit` of them. Returns what to free later, or NULL. */
+char *version_load(struct version *version, size_t limit);
 /* Gives an empty regular file the content, by sharing blocks where that is possible. */
 int version_write(const struct version *version, int fd);
 /* A regular file with the content, to read from its start. */
 int version_open(const struct version *version);
-/* Creates a file or link at `name`, where nothing is, or leaves nothing. `times` may be NULL. */
+
+/* Creates a file, link or FIFO at `name`, where nothing is, or leaves nothing. `times` may be NULL.
+ */
 int version_create(const struct version *version, int dir_fd, const char *name,
 		   const struct timespec times[2]);
 /* Puts it at `name` in one step. A kill may leave VERSION_DRAFT behind in `dir_fd`. */
 int version_replace(const struct version *version, int dir_fd, const char *name);
 
+/* The id that git would give the content, if its ids have `id_size` bytes. Allocated, or NULL. */
+char *version_id(const struct version *version, size_t id_size);
 /* 1 if type and content are the same, whatever the permissions; else 0 or -1. */
 int version_same_content(const struct version *a, const struct version *b);
 /* 1 if the permissions are the same too. */

@@ -1,10 +1,10 @@
 /* Changes to the project's paths. */
 #pragma once
 
-#include "copy/version.h"
+#include "snapshot/version.h"
 
 /*
- * A change is about a directory, or about a file or link. Where one kind replaces the other there
+ * A change is about a directory, or about anything else. Where one kind replaces the other there
  * are two, so that each can be made in one step.
  */
 struct change {
@@ -30,3 +30,8 @@ struct change *changes_find(const change_list *changes, const char *path, bool d
 
 /* Such as "2 files changed, 1 added". Empty for none. Allocated. */
 char *changes_describe(const change_list *changes);
+
+/* The same changes, made backwards. */
+change_list changes_reversed(const change_list *changes);
+/* Those at or below one of `paths`; all if there is none. */
+change_list changes_below(const change_list *changes, const strings *paths);

@@ -1,4 +1,4 @@
-#include "copy/change.h"
+#include "snapshot/change.h"
 
 #include "base/path.h"
 
@@ -57,4 +57,28 @@ char *changes_describe(const change_list *changes)
 		buffer_format(&text, "%zu director%s changed", changes->count,
 			      changes->count == 1 ? "y" : "ies");
 	return buffer_take(&text);
+}
+
+change_list changes_reversed(const change_list *changes)
+{
+	change_list reversed = { 0 };
+
+	list_each (change, changes)
+		list_add(&reversed, (struct change){ change->path, change->after, change->before });
+	return reversed;
+}
+
+change_list changes_below(const change_list *changes, const strings *paths)
+{
+	change_list selected = { 0 };
+
+	list_each (change, changes) {
+		bool wanted = !paths->count;
+
+		list_each (path, paths)
+			wanted |= !**path || path_below(change->path, *path);
+		if (wanted)
+			list_add(&selected, *change);
+	}
+	return selected;
 }

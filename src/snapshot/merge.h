@@ -1,19 +1,24 @@
 /* Works out what changes do to the project as it is now. Nothing here alters it. */
 #pragma once
 
-#include "copy/change.h"
-#include "copy/copy.h"
+#include "snapshot/change.h"
+#include "snapshot/snapshot.h"
 
 struct conflict {
 	const char *path;
 	const char *reason;
+	/* The steps leave both versions in the project, for the user to settle. */
+	bool marked;
 };
 
 struct merge {
-	struct copy *copy;
+	const struct side *project;
 	/* When the project was first looked at. */
 	int64_t started_ns;
-	/* Sorted; each `before` is what the project has. Of no use after a conflict. */
+	/* Unless NULL, conflicts are marked, and this names the side that the changes come from. */
+	const char *label;
+
+	/* Sorted; each `before` is what the project has. Of no use if merge_is_blocked(). */
 	change_list steps;
 	LIST(struct conflict) conflicts;
 };
@@ -28,11 +33,8 @@ int merge_changes(struct merge *merge, const change_list *changes, struct error 
 int merge_file(struct merge *merge, const struct change *change, const struct version *current,
 	       struct version *merged, struct error *err);
 
-/* Fails if a file that a step would replace has been saved since `started_ns`. */
-int merge_check_fresh(const struct merge *merge, struct error *err);
-
 void merge_conflict(struct merge *merge, const char *path, const char *reason);
-
-/* The file or link that the project has at `path`; a directory counts as nothing. */
-int merge_current(const struct merge *merge, const char *path, struct version *current,
-		  struct error *err);
+/* Whether there is a conflict that is not marked. */
+bool merge_is_blocked(const struct merge *merge);
+/* Says each conflict. */
+void merge_report(struct merge *merge);

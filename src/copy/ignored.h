@@ -1,0 +1,25 @@
+/*
+ * Changes to ignored files. The base does not hold those, so they are compared with the project
+ * as it is, and are contested if it has changed there since the copy was made.
+ */
+#pragma once
+
+#include "copy/copy.h"
+#include "snapshot/change.h"
+
+/* Adds a change, unless the project has `now` at `path` already. */
+int ignored_add(const struct copy *copy, const char *path, const struct version *now,
+		change_list *changes, struct error *err);
+
+/* Of the real directory beneath a layer, adds what was deleted, and what has moved with the layer.
+ */
+int ignored_add_beneath(const struct copy *copy, const struct layer *layer, change_list *changes,
+			struct error *err);
+
+/*
+ * Adds those of the changed files in `ignored` that are source files, moved. Otherwise `apply`
+ * would delete the project's file and leave the moved one behind. `changes` is sorted, before and
+ * after.
+ */
+int ignored_add_moved(const struct copy *copy, const entry_list *ignored, change_list *changes,
+		      struct error *err);

@@ -1,0 +1,214 @@
+#include "git/scratch.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/loop.h"
+#include "base/path.h"
+#include "base/tree.h"
+#include "git/config.h"
+#include "git/index.h"
+#include "store/store.h"
+
+#define SCRATCH "scratch"
+#define TEMPORARY "tmp-"
+
+enum {
+	LEFTOVER_AGE_S = 24 * 3600,
+	/* Git waits for ever on a FIFO. */
+	SILENCE_MAX_MS = 30000,
+	FDS_MAX = 4,
+};
+
+static const char settings[] = "[core]\nrepositoryFormatVersion = 1\ncompression = 1\n"
+			       "fsync = none\nquotePath = false\n[fastimport]\nunpackLimit = 0\n"
+			       "[extensions]\nobjectFormat = %s\n";
+
+static char *scratch_path(const struct host *host, const char *name)
+{
+	auto_free char *directory = store_path(host, SCRATCH);
+
+	mkdir(directory, 0700);
+	return path_join(directory, name);
+}
+
+int scratch_file(const struct host *host, struct error *err)
+{
+	auto_free char *path = scratch_path(host, TEMPORARY "XXXXXX");
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		return error_errno(err, "cannot make the temporary file %s", path);
+	unlink(path);
+	return fd;
+}
+
+int scratch_text(const struct host *host, const struct buffer *text, struct error *err)
+{
+	auto_close int fd = scratch_file(host, err);
+
+	if (fd >= 0 && (file_write(fd, text->data, text->length) < 0 || lseek(fd, 0, SEEK_SET) < 0))
+		return error_errno(err, "cannot write a temporary file in %s", host->state_dir);
+	return take_fd(&fd);
+}
+
+int scratch_read(int fd, size_t limit, struct buffer *content, struct error *err)
+{
+	if (lseek(fd, 0, SEEK_SET) < 0 || file_read(fd, limit, content) < 0)
+		return error_errno(err, "cannot read git's output");
+	return 0;
+}
+
+/* Of commands that were killed. */
+static void remove_leftovers(const struct host *host)
+{
+	auto_close int fd = store_look(host, SCRATCH);
+	strings names = file_names(fd, ".");
+	struct stat status;
+
+	list_each (name, &names)
+		if (text_after(*name, TEMPORARY) && file_status(fd, *name, &status) == 0 &&
+		    status.st_mtime < time(NULL) - LEFTOVER_AGE_S)
+			tree_remove(fd, *name);
+	strings_free(&names);
+}
+
+static int put(int dir_fd, const char *name, const char *text)
+{
+	auto_close int fd = file_open(dir_fd, name, O_WRONLY | O_CREAT | O_EXCL);
+
+	return fd < 0 ? -1 : file_write(fd, text, strlen(text));
+}
+
+static const char *format_name(size_t id_size)
+{
+	return id_size == ID_SHA256 ? "sha256" : "sha1";
+}
+
+char *scratch_repository(const struct host *host, size_t id_size, struct error *err)
+{
+	auto_free char *path = scratch_path(host, TEMPORARY "XXXXXX");
+	auto_free char *config = text_format(settings, format_name(id_size));
+	auto_close int fd = mkdtemp(path) ? file_open(AT_FDCWD, path, O_PATH) : -1;
+
+	if (fd < 0 || mkdirat(fd, "objects", 0700) < 0 || mkdirat(fd, "refs", 0700) < 0 ||
+	    put(fd, "HEAD", "ref: refs/heads/none\n") < 0 || put(fd, "config", config) < 0) {
+		error_errno(err, "cannot make the temporary repository %s", path);
+		return NULL;
+	}
+	remove_leftovers(host);
+	return take_text(&path);
+}
+
+char *scratch_empty_repository(const struct host *host, size_t id_size, struct error *err)
+{
+	auto_free char *path = scratch_path(host, format_name(id_size));
+	auto_free char *head = path_join(path, "HEAD");
+	struct stat status;
+
+	if (stat(head, &status) == 0 && status.st_size)
+		return take_text(&path);
+
+	auto_free char *draft = scratch_repository(host, id_size, err);
+
+	/* A power cut may have emptied its files. If the rename fails, another process was first.
+	 */
+	if (stat(head, &status) == 0 && !status.st_size)
+		tree_remove(AT_FDCWD, path);
+	if (draft && rename(draft, path) < 0)
+		tree_remove(AT_FDCWD, draft);
+	return draft ? take_text(&path) : NULL;
+}
+
+static int prepare(const struct scratch_git *git, struct program *program, struct error *err)
+{
+	strings env = { 0 };
+
+	*program = git->program;
+	if (!git->repository || git_prepare(git->host, git->repository,
+					    text_split(git->words, " ").items, program, err) < 0)
+		return -1;
+	strings_add_argv(&env, program->env);
+	strings_add(&env, git->variable);
+	program->env = env.items;
+	return 0;
+}
+
+int scratch_run(const struct scratch_git *git, struct error *err)
+{
+	struct program program;
+
+	return prepare(git, &program, err) < 0 ? -1 : process_run(&program, err);
+}
+
+int scratch_start(const struct scratch_git *git, struct dialogue *dialogue, struct error *err)
+{
+	struct program program;
+
+	return prepare(git, &program, err) < 0 ? -1 : dialogue_start(&program, dialogue, err);
+}
+
+static ssize_t read_in_time(void *cookie, char *bytes, size_t room)
+{
+	const struct dialogue *dialogue = cookie;
+	int64_t deadline_ms = loop_now_ms() + SILENCE_MAX_MS;
+
+	while (!file_is_ready(dialogue->fd, POLLIN, SILENCE_MAX_MS))
+		if (loop_now_ms() >= deadline_ms)
+			return error_code(ETIMEDOUT);
+	return read(dialogue->fd, bytes, room);
+}
+
+int dialogue_start(const struct program *program, struct dialogue *dialogue, struct error *err)
+{
+	struct program connected = *program;
+	int ends[2], fds[FDS_MAX] = { -1, -1, -1, -1 };
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_errno(err, "cannot make a socket");
+	for (size_t i = 0; i < MIN(program->fd_count, FDS_MAX); i++)
+		fds[i] = program->fds[i];
+	fds[STDIN_FILENO] = fds[STDIN_FILENO] < 0 ? ends[1] : fds[STDIN_FILENO];
+	fds[STDOUT_FILENO] = ends[1];
+	connected.fds = fds;
+	connected.fd_count = FDS_MAX;
+	*dialogue = (struct dialogue){ process_start(&connected, err), ends[0] };
+	dialogue->answers =
+		must(fopencookie(dialogue, "r", (cookie_io_functions_t){ .read = read_in_time }));
+	close(ends[1]);
+	if (dialogue->pid > 0)
+		return 0;
+	dialogue_end(dialogue);
+	return -1;
+}
+
+int dialogue_say(const struct dialogue *dialogue, const char *text, size_t length)
+{
+	return send(dialogue->fd, text, length, MSG_NOSIGNAL) == (ssize_t)length ? 0 : -1;
+}
+
+char *dialogue_read(const struct dialogue *dialogue, char end)
+{
+	auto_free char *text = NULL;
+	size_t room = 0;
+	ssize_t length = getdelim(&text, &room, end, dialogue->answers);
+
+	if (length <= 0 || text[length - 1] != end)
+		return NULL;
+	text[length - 1] = '\0';
+	return take_text(&text);
+}
+
+void dialogue_end(struct dialogue *dialogue)
+{
+	process_kill(dialogue->pid);
+	if (dialogue->answers) {
+		fclose(dialogue->answers);
+		close(dialogue->fd);
+	}
+	*dialogue = (struct dialogue){ 0 };
+}

@@ -1,0 +1,100 @@
+#include "snapshot/blobs.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/tree.h"
+
+/* The last two names of the path: "pack/NAME", or those of a loose object. */
+static const char *place_in_objects(const char *path)
+{
+	const char *at = path_name(path);
+
+	for (at -= at > path; at > path && at[-1] != '/';)
+		at--;
+	return at;
+}
+
+static int link_object(const struct blobs *blobs, int objects_fd,
+		       const struct snapshot_entry *entry)
+{
+	const struct version *version = &entry->version;
+	const char *place = place_in_objects(entry->path);
+	auto_free char *directory = path_parent(place);
+	auto_free char *target = path_join(blobs->contents, version->path);
+
+	mkdirat(objects_fd, directory, 0700);
+	if (version->stored)
+		return version_create(&(struct version){ S_IFREG | 0600, version->size, NULL,
+							 version->path, version->fd,
+							 version->offset, version->stored },
+				      objects_fd, place, NULL);
+	/* A hard link has the modes that the sandbox gave the object. */
+	if (access(target, R_OK) < 0)
+		chmod(target, 0444);
+	return symlinkat(target, objects_fd, place);
+}
+
+static int start(struct blobs *blobs, size_t id_size)
+{
+	blobs->repository = scratch_repository(blobs->host, id_size, UNREPORTED);
+	if (!blobs->repository)
+		return -1;
+
+	auto_free char *objects = path_join(blobs->repository, "objects");
+	auto_close int objects_fd = file_open(AT_FDCWD, objects, O_PATH);
+
+	/* Two submodules may have the same object. */
+	list_each (entry, blobs->entries)
+		if ((entry->flags & (ENTRY_OBJECTS | ENTRY_LEFT_OUT)) == ENTRY_OBJECTS &&
+		    S_ISREG(entry->version.mode) && link_object(blobs, objects_fd, entry) < 0 &&
+		    errno != EEXIST)
+			return -1;
+	return scratch_start(
+		&(struct scratch_git){ blobs->host, blobs->repository, "cat-file --batch" },
+		&blobs->cat_file, UNREPORTED);
+}
+
+/* Git answers with the line "ID blob SIZE", the content and a newline. */
+static int copy_answer(const struct dialogue *cat_file, int fd)
+{
+	static char chunk[64 << 10];
+	auto_free char *line = dialogue_read(cat_file, '\n');
+	const char *size = line ? text_after(strchrnul(line, ' '), " blob ") : NULL;
+
+	if (!size)
+		return error_code(EBADMSG);
+	for (size_t left = strtoull(size, NULL, 10), length; left; left -= length) {
+		length = fread(chunk, 1, MIN(left, sizeof chunk), cat_file->answers);
+		if (!length)
+			return error_code(EBADMSG);
+		if (file_write(fd, chunk, length) < 0)
+			return -1;
+	}
+	return fgetc(cat_file->answers) == '\n' ? 0 : error_code(EBADMSG);
+}
+
+int blobs_write(struct blobs *blobs, const char *id, int fd)
+{
+	auto_free char *question = text_format("%s\n", id);
+
+	if ((blobs->cat_file.pid || start(blobs, strlen(id) / 2) == 0) &&
+	    dialogue_say(&blobs->cat_file, question, strlen(question)) == 0 &&
+	    copy_answer(&blobs->cat_file, fd) == 0)
+		return 0;
+
+	int cause = errno;
+
+	blobs_close(blobs);
+	return error_code(cause);
+}
+
+void blobs_close(struct blobs *blobs)
+{
+	dialogue_end(&blobs->cat_file);
+	if (blobs->repository)
+		tree_remove(AT_FDCWD, blobs->repository);
+	free(take_text(&blobs->repository));
+}

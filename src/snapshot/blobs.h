@@ -1,0 +1,22 @@
+/*
+ * Reading the versions that a snapshot left to git. The snapshot has the repository's object files,
+ * so git reads them in a scratch repository that links to those, whatever became of the real one.
+ */
+#pragma once
+
+#include "git/scratch.h"
+#include "snapshot/snapshot.h"
+
+struct blobs {
+	const struct host *host;
+	const entry_list *entries;
+	/* The directory of the entries' content. */
+	const char *contents;
+	/* These are made at the first read. */
+	char *repository;
+	struct dialogue cat_file;
+};
+
+/* Writes a blob's content to `fd`. Fails with errno set. */
+int blobs_write(struct blobs *blobs, const char *id, int fd);
+void blobs_close(struct blobs *blobs);

@@ -1,0 +1,268 @@
+#include "snapshot/snapshot.h"
+
+#include <string.h>
+#include <zstd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/progress.h"
+
+#define LIST_FILE "list"
+#define PACK_FILE "pack"
+
+enum {
+	COMPRESSION_LEVEL = 1,
+	/* What STORED is for content in a file of its own, and in a git blob. */
+	STORED_APART = -1,
+	STORED_IN_GIT = -2,
+	NUMBER_LENGTH_MAX = 21,
+};
+
+void entry_set_status(struct snapshot_entry *entry, const struct stat *status)
+{
+	entry->inode = (int64_t)status->st_ino;
+	entry->modified_ns = clock_ns(status->st_mtim);
+	entry->changed_ns = clock_ns(status->st_ctim);
+}
+
+/* No program can set a file's change time. An entry that is too new to go by has none. */
+bool entry_same_status(const struct snapshot_entry *a, const struct snapshot_entry *b)
+{
+	return a->version.mode == b->version.mode && a->version.size == b->version.size &&
+	       a->inode == b->inode && a->modified_ns == b->modified_ns &&
+	       a->changed_ns == b->changed_ns && a->changed_ns;
+}
+
+static int compare_with_entry(const void *path, const void *entry)
+{
+	return path_compare(path, ((const struct snapshot_entry *)entry)->path);
+}
+
+const struct snapshot_entry *snapshot_find(const entry_list *entries, const char *path)
+{
+	return list_search(entries, path, compare_with_entry);
+}
+
+static int create(const struct contents *contents, const char *name)
+{
+	/* What is there was left by a kill, and may be a hard link to one of the user's files. */
+	unlinkat(contents->dir_fd, name, 0);
+	return file_open(contents->dir_fd, name, O_WRONLY | O_CREAT | O_EXCL);
+}
+
+static int add_small(struct contents *contents, struct version *version)
+{
+	static ZSTD_CCtx *context;
+	struct version loaded = *version;
+	auto_free char *bytes = version_load(&loaded, VERSION_SMALL_MAX);
+
+	if (!bytes)
+		return -1;
+	if (!contents->pack) {
+		contents->pack = text_format("%s" PACK_FILE, contents->prefix);
+		contents->pack_fd = create(contents, contents->pack);
+	}
+	if (contents->pack_fd < 0)
+		return -1;
+	if (!context) {
+		context = must(ZSTD_createCCtx());
+		ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+		ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+	}
+
+	size_t room = ZSTD_compressBound((size_t)loaded.size);
+	auto_free char *packed = must(malloc(room));
+	size_t length = ZSTD_compress2(context, packed, room, bytes, (size_t)loaded.size);
+
+	must(ZSTD_isError(length) ? NULL : packed);
+	*version = (struct version){ loaded.mode,
+				     loaded.size,
+				     .path = contents->pack,
+				     .fd = contents->dir_fd,
+				     .offset = contents->pack_size,
+				     .stored = (int64_t)length };
+	contents->pack_size += version->stored;
+	return file_write(contents->pack_fd, packed, length);
+}
+
+static int add_large(struct contents *contents, size_t number, struct version *version)
+{
+	char *name = text_format("%s%zu", contents->prefix, number);
+	auto_close int fd = create(contents, name);
+
+	if (fd < 0 || version_write(version, fd) < 0)
+		return file_abandon(contents->dir_fd, name);
+	list_add(&contents->large, name);
+	*version = (struct version){ version->mode, lseek(fd, 0, SEEK_END), .path = name,
+				     .fd = contents->dir_fd };
+	return 0;
+}
+
+int contents_add(struct contents *contents, size_t number, struct version *version)
+{
+	if (version->size <= VERSION_SMALL_MAX && add_small(contents, version) == 0)
+		return 0;
+	/* A file may have grown since its status was taken. */
+	if (version->size > VERSION_SMALL_MAX || (errno == EFBIG && !version->stored))
+		return add_large(contents, number, version);
+	return -1;
+}
+
+static int sync_file(int dir_fd, const char *name)
+{
+	auto_close int fd = file_open(dir_fd, name, O_RDONLY);
+
+	return fd < 0 ? -1 : fdatasync(fd);
+}
+
+int contents_finish(struct contents *contents, bool durable)
+{
+	auto_close int pack_fd = contents->pack ? contents->pack_fd : -1;
+
+	contents->pack_fd = -1;
+	if (!durable)
+		return 0;
+	list_each (name, &contents->large)
+		if (sync_file(contents->dir_fd, *name) < 0)
+			return -1;
+	if (pack_fd >= 0 && fdatasync(pack_fd) < 0)
+		return -1;
+	return sync_file(contents->dir_fd, ".");
+}
+
+/* Writes backwards from `end`, and returns the start. For a large project printf() is too slow. */
+static char *put_number(char *end, int64_t number)
+{
+	uint64_t left = number < 0 ? -(uint64_t)number : (uint64_t)number;
+
+	do
+		*--end = (char)('0' + left % 10);
+	while (left /= 10);
+	if (number < 0)
+		*--end = '-';
+	return end;
+}
+
+void snapshot_format(struct buffer *list, const struct snapshot_entry *entry, bool shared)
+{
+	const struct version *version = &entry->version;
+	bool kept = version_has_content(version) && !(entry->flags & ENTRY_LEFT_OUT);
+	int64_t stored = !kept		   ? 0
+			 : version->id	   ? STORED_IN_GIT
+			 : version->stored ? version->stored
+					   : STORED_APART;
+	const int64_t numbers[] = { entry->flags,	version->mode,	  version->size,
+				    version->offset,	stored,		  entry->inode,
+				    entry->modified_ns, entry->changed_ns };
+	char text[COUNT(numbers) * NUMBER_LENGTH_MAX], *end = text + sizeof text, *at = end;
+
+	for (size_t i = COUNT(numbers); i-- > 0;) {
+		*--at = i + 1 == COUNT(numbers) && shared && kept ? ':' : ' ';
+		at = put_number(at, numbers[i]);
+	}
+	buffer_add(list, at, (size_t)(end - at));
+	if (shared && kept) {
+		buffer_add_text(list, version->id ? version->id : version->path);
+		buffer_add(list, " ", 1);
+	}
+	buffer_add_field(list, entry->path);
+}
+
+static int64_t take_number(char **text)
+{
+	bool negative = **text == '-';
+	uint64_t number = 0;
+
+	for (*text += negative; **text >= '0' && **text <= '9'; ++*text)
+		number = number * 10 + (uint64_t)(**text - '0');
+	return (int64_t)(negative ? -number : number);
+}
+
+static int parse_entry(char *text, int dir_fd, struct blobs *blobs, entry_list *entries)
+{
+	struct snapshot_entry entry = { .version = { .fd = dir_fd, .blobs = blobs } };
+	struct version *version = &entry.version;
+	int64_t flags, mode, stored;
+	int64_t *numbers[] = { &flags,	&mode,	      &version->size,	  &version->offset,
+			       &stored, &entry.inode, &entry.modified_ns, &entry.changed_ns };
+
+	for (size_t i = 0; i < COUNT(numbers); i++) {
+		*numbers[i] = take_number(&text);
+		if (!*text++)
+			return error_code(EBADMSG);
+	}
+
+	const char *where = text[-1] == ':' ? strsep(&text, " ") : NULL;
+
+	if (!text || (stored == STORED_IN_GIT && !(where && blobs)))
+		return error_code(EBADMSG);
+	if (stored == STORED_IN_GIT)
+		version->id = where;
+	else if (stored == STORED_APART)
+		version->path = where ? where : text_format("%zu", entries->count);
+	else if ((version->stored = stored))
+		version->path = where ? where : PACK_FILE;
+	entry.path = text;
+	entry.flags = (unsigned)flags;
+	version->mode = (mode_t)mode;
+	list_add(entries, entry);
+	return 0;
+}
+
+int snapshot_parse(struct buffer *list, int dir_fd, struct blobs *blobs, entry_list *entries)
+{
+	for (size_t at = 0, length; at < list->length; at += length + 1) {
+		length = strlen(list->data + at);
+		if (parse_entry(list->data + at, dir_fd, blobs, entries) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int snapshot_store(int parent_fd, const char *name, const entry_list *entries, bool durable)
+{
+	auto_close int dir_fd = file_make_directory(parent_fd, name, 0700);
+	struct contents contents = { dir_fd, "" };
+	struct buffer list = { 0 };
+
+	for (size_t i = 0; dir_fd >= 0 && i < entries->count; i++) {
+		struct snapshot_entry entry = entries->items[i];
+
+		progress_step();
+		if (!(entry.flags & ENTRY_LEFT_OUT) && version_has_content(&entry.version) &&
+		    contents_add(&contents, i, &entry.version) < 0)
+			return -1;
+		snapshot_format(&list, &entry, false);
+	}
+
+	auto_free char *text = list.data;
+	auto_close int fd = dir_fd < 0 ? -1 : create(&contents, LIST_FILE);
+
+	if (fd < 0 || file_write(fd, text, list.length) < 0 || (durable && fdatasync(fd) < 0))
+		return -1;
+	return contents_finish(&contents, durable);
+}
+
+int snapshot_open(int parent_fd, const char *name, entry_list *entries)
+{
+	int dir_fd = file_open(parent_fd, name, O_PATH);
+	auto_close int fd = dir_fd < 0 ? -1 : file_open(dir_fd, LIST_FILE, O_RDONLY);
+	struct buffer list = { 0 };
+	struct stat status;
+
+	*entries = (entry_list){ 0 };
+	if (fd < 0 || fstat(fd, &status) < 0 || file_read(fd, SIZE_MAX, &list) < 0 ||
+	    snapshot_parse(&list, dir_fd, NULL, entries) < 0)
+		return -1;
+	list_each (entry, entries) {
+		/* It may come from a backup. */
+		if (!path_is_plain(entry->path))
+			return error_code(EBADMSG);
+		/* A write in the tick in which the list was written would not move a file's times.
+		 */
+		if (entry->changed_ns >= clock_ns(status.st_mtim))
+			entry->changed_ns = 0;
+	}
+	return 0;
+}
