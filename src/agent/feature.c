@@ -2,8 +2,6 @@
  * The supervisor's side of an agent. It only compares stamps; when one is out of date, the helper
  * (src/agent) does the work.
  */
-#include "agent/feature.h"
-
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
@@ -19,6 +17,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "net/plan.h"
+#include "run/launch.h"
 #include "run/run.h"
 
 enum {
@@ -173,7 +172,7 @@ static bool have_transcripts_changed(const struct agent_job *job)
 	       !stamp_seems_current(job, COMPARED_AT_LEAST + COMPARED_PER_MS * lasted_ms);
 }
 
-void agent_share_transcripts(const struct plan *plan)
+static void agent_share_transcripts(const struct plan *plan)
 {
 	const struct agent_job *job = &plan->agent->transcripts;
 
@@ -190,15 +189,22 @@ static void prepare_transcripts(struct plan *plan)
 		list_add(&plan->steps, (struct step){ plan->agent->reindex });
 }
 
-static int prepare(struct run *run, struct error *err)
+static int enter(struct launch *launch, struct error *err)
 {
-	const struct agent_plan *agent = run->plan->agent;
+	const struct agent_plan *agent = launch->plan->agent;
 
-	if (agent->settings.directory && prepare_settings(run->plan, err) < 0)
+	if (agent->settings.directory && prepare_settings(launch->plan, err) < 0)
 		return -1;
 	if (agent->transcripts.directory)
-		prepare_transcripts(run->plan);
-	return agent->login.directory ? prepare_login(run->plan, err) : 0;
+		prepare_transcripts(launch->plan);
+	return agent->login.directory ? prepare_login(launch->plan, err) : 0;
+}
+
+static int leave(struct launch *launch, struct error *err)
+{
+	if (!launch->last)
+		agent_share_transcripts(launch->plan);
+	return 0;
 }
 
 static bool is_busy(pid_t *pid)
@@ -270,7 +276,8 @@ const struct feature agent_feature = {
 	.plan_size = sizeof(struct agent_plan),
 	.nests = program_nests,
 	.plan_early = plan_agent,
-	.prepare = prepare,
+	.enter = enter,
+	.leave = leave,
 	.started = started,
 	.finish = finish,
 };

@@ -22,9 +22,22 @@ struct watch *loop_add(struct loop *loop, struct watch watch)
 	return kept;
 }
 
+static size_t free_removed(struct loop *loop)
+{
+	size_t kept = 0;
+
+	list_each (watch, &loop->watches) {
+		if ((*watch)->removed)
+			free(*watch);
+		else
+			loop->watches.items[kept++] = *watch;
+	}
+	return loop->watches.count = kept;
+}
+
 void loop_step(struct loop *loop)
 {
-	size_t count = loop->watches.count;
+	size_t count = free_removed(loop);
 	auto_free struct pollfd *polled = must(calloc(count, sizeof *polled));
 	int64_t now_ms = loop_now_ms(), wait_ms = INT_MAX;
 

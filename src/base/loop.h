@@ -1,6 +1,7 @@
 /* The launcher's event loop: a few descriptors and timers over poll(). Empty when zeroed. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -15,6 +16,8 @@ struct watch {
 	/* `ready` is poll()'s revents, or 0 when the deadline passed. */
 	void (*handle)(struct watch *watch, short ready);
 	void *context;
+	/* Set it, with `fd` negative and no deadline, to have the loop free this watch. */
+	bool removed;
 };
 
 struct loop {

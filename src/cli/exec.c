@@ -60,7 +60,7 @@ static int add_options(const struct invocation *invocation, struct plan *plan, s
 		if (option->key == KEY_ENV)
 			plan_setenv(plan, option->name, option->value, option->origin);
 		else if (option->key == KEY_PASS_ENV)
-			plan_setenv(plan, option->value, getenv(option->value), option->origin);
+			plan_pass_env(plan, option);
 		else if (option->key == KEY_CHDIR)
 			plan->directory = option->value;
 		else if (option->key != KEY_PROFILE && option->key != KEY_PROJECT)
@@ -97,5 +97,5 @@ int exec_command(struct invocation *invocation, struct error *err)
 	struct command command = { plan.argv, plan_environment(&plan), plan.directory,
 				   .streams.interactive = plan.interactive };
 
-	return join_sandbox(running, &command, NULL, err);
+	return join_sandbox(running, &command, err);
 }

@@ -17,6 +17,13 @@ static const char *const kind_names[] = {
 	[MOUNT_HIDDEN] = "hidden",	 [MOUNT_PINNED] = "pinned",
 };
 
+static const char *kind_of(const struct mount *mount)
+{
+	bool closed = mount->kind == MOUNT_DIRECTORY && mount->read_only;
+
+	return kind_names[closed ? MOUNT_READ_ONLY : mount->kind];
+}
+
 static const char *source_of(const struct mount *mount)
 {
 	if (mount->kind == MOUNT_LINK)
@@ -27,7 +34,7 @@ static const char *source_of(const struct mount *mount)
 static json_t *describe_mount(const struct mount *mount)
 {
 	return json_pack("{s:o, s:s, s:b, s:o, s:o}", "path", json_text(mount->target), "kind",
-			 kind_names[mount->kind], "writable", mount_is_writable(mount), "source",
+			 kind_of(mount), "writable", mount_is_writable(mount), "source",
 			 json_text(source_of(mount)), "origin", json_text(mount->origin));
 }
 
@@ -46,7 +53,7 @@ void explain_files_print(const struct plan *plan)
 		const char *source = source_of(mount);
 		const char *relation = mount->kind == MOUNT_LINK ? " -> " : " from ";
 
-		print_line("  %-14s %s%s%s  (%s)", kind_names[mount->kind], mount->target,
+		print_line("  %-14s %s%s%s  (%s)", kind_of(mount), mount->target,
 			   source ? relation : "", source ? source : "",
 			   explain_origin(plan, mount->origin));
 	}

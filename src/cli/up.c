@@ -1,20 +1,19 @@
 /* dev-sandbox up */
 #include "cli/launch.h"
-#include "run/run.h"
+#include "run/launch.h"
+#include "store/running.h"
 
-static int start_once(struct plan *plan, struct background *background, struct error *err)
+static bool is_up_otherwise(const struct plan *plan)
 {
-	background->turn_fd = running_take_turn(plan->host, plan->profile, err);
-	if (background->turn_fd < 0)
-		return -1;
-	if (launch_find_up(plan, true))
-		return 0;
-	if (launch_find_up(plan, false))
-		return error_set(
-			err,
-			"'%s' is up already with other settings; end it with 'dev-sandbox stop --profile %s'",
-			plan->profile, plan->profile);
-	return run_sandbox(plan, background, err);
+	running_list all = running_find(plan->host, false);
+	bool found = false;
+
+	list_each (running, &all)
+		found |= text_equal(running->kind, RUNNING_UP) &&
+			 text_equal(running->profile, plan->profile) &&
+			 running->fingerprint != plan->fingerprint;
+	running_free(&all);
+	return found;
 }
 
 int up_command(struct invocation *invocation, struct error *err)
@@ -31,7 +30,12 @@ int up_command(struct invocation *invocation, struct error *err)
 	*request = (struct request){ 0 };
 	if (launch_plan(invocation, &plan, err) < 0)
 		return -1;
+	if (is_up_otherwise(&plan))
+		return error_set(
+			err,
+			"'%s' is up already with other settings; end it with 'dev-sandbox stop --profile %s'",
+			plan.profile, plan.profile);
 	plan.argv = (strings){ 0 };
 	plan.interactive = false;
-	return background_run(&plan, BACKGROUND_PLAIN, start_once, err);
+	return launch_run(&plan, LAUNCH_UP, err);
 }

@@ -1,18 +1,14 @@
 #include "git/confined.h"
 
-#include <poll.h>
 #include <sys/mman.h>
 
 #include "base/file.h"
-#include "base/loop.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "plan/resolve.h"
 #include "plan/settle.h"
 #include "plan/share.h"
 #include "plan/system.h"
-#include "sandbox/init.h"
-#include "sandbox/protocol.h"
+#include "sandbox/bare.h"
 
 #define ORIGIN "git's own sandbox"
 
@@ -64,37 +60,15 @@ static void make_command(const struct confined_git *confined, const char *git,
 	command->directory = "/tmp";
 }
 
-/* Returns the exit status. */
-static int await_exit(int channel_fd, int timeout_s, struct error *err)
-{
-	int64_t deadline_ms = loop_now_ms() + timeout_s * 1000;
-	struct message message;
-
-	message_notify(channel_fd, SESSION_GO, 0);
-	for (int64_t left_ms; (left_ms = deadline_ms - loop_now_ms()) > 0;) {
-		if (!file_is_ready(channel_fd, POLLIN, left_ms))
-			continue;
-		if (message_receive(channel_fd, &message) <= 0)
-			return error_set(err, ORIGIN " was killed");
-		message_close_fds(&message);
-		if (message.type == SESSION_FAILED)
-			return error_set(err, "%s", message.text);
-		if (message.type == SESSION_EXITED)
-			return process_status(message.value);
-	}
-	return error_set(err, "git did not finish in %d seconds", timeout_s);
-}
-
 int git_confined(const struct confined_git *confined, struct error *err)
 {
 	auto_free char *found = host_find_program(confined->host, "git");
 	auto_close int messages_fd = memfd_create("messages", MFD_CLOEXEC);
 	struct plan plan;
-	struct init sandbox = { &plan, .listener_fd = -1, .bare = true,
-				.command.streams.fds = { confined->in_fd, confined->out_fd,
-							 messages_fd } };
+	struct command command = {
+		.streams.fds = { confined->in_fd, confined->out_fd, messages_fd }, .whole_env = true
+	};
 	char said[512] = "";
-	int ends[2];
 
 	if (!found)
 		return error_set(err, "git is not on PATH");
@@ -102,23 +76,16 @@ int git_confined(const struct confined_git *confined, struct error *err)
 	const char *git = resolve_path(found).path;
 
 	lseek(confined->in_fd, 0, SEEK_SET);
-	make_command(confined, git, &sandbox.command);
+	make_command(confined, git, &command);
 	if (make_plan(confined, git, &plan, err) < 0)
 		return -1;
-	if (messages_fd < 0 || message_pair(ends) < 0)
+	if (messages_fd < 0)
 		return error_errno(err, "cannot start " ORIGIN);
-	sandbox.channel_fd = ends[1];
 
-	auto_close int channel_fd = ends[0];
-	pid_t pid = init_start(&sandbox, -1, err);
+	int status = bare_run(&plan, &command, confined->timeout_s, err);
 
-	close(ends[1]);
-
-	int status = pid < 0 ? -1 : await_exit(channel_fd, confined->timeout_s, err);
-
-	process_kill(pid);
 	if (status <= 0)
-		return status;
+		return status ? error_context(err, "git") : 0;
 	if (pread(messages_fd, said, sizeof said - 1, 0) > 0)
 		error_set(err, "git says: %s", text_trim(said));
 	else

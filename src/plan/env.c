@@ -25,7 +25,7 @@ const char *plan_getenv(const struct plan *plan, const char *name)
 	return NULL;
 }
 
-static void pass(struct plan *plan, const struct setting *setting)
+void plan_pass_env(struct plan *plan, const struct setting *setting)
 {
 	size_t literal = strcspn(setting->value, "*?[");
 
@@ -47,7 +47,7 @@ static void apply(struct plan *plan, const struct settings *settings, size_t fro
 		const struct setting *setting = &settings->all.items[i];
 
 		if (setting->key == KEY_PASS_ENV)
-			pass(plan, setting);
+			plan_pass_env(plan, setting);
 		else if (setting->key == KEY_UNSET_ENV)
 			plan_setenv(plan, setting->value, NULL, setting->origin);
 		else if (setting->key == KEY_ENV || setting->key == KEY_ENV_PATH)

@@ -12,6 +12,8 @@ int plan_env_settle(struct plan *plan, const struct settings *settings, struct e
 void plan_setenv(struct plan *plan, const char *name, const char *value, const char *origin);
 /* The same with a value that `explain` does not print. */
 void plan_setenv_secret(struct plan *plan, const char *name, const char *value, const char *origin);
+/* Sets the host's variables that a KEY_PASS_ENV names, perhaps by a pattern. */
+void plan_pass_env(struct plan *plan, const struct setting *setting);
 /* The value so far, or NULL. */
 const char *plan_getenv(const struct plan *plan, const char *name);
 

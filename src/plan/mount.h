@@ -47,7 +47,7 @@ struct mount {
 	bool file;
 	/* For MOUNT_OVERLAY: a directory on the mount that `layer` is on. */
 	const char *upper;
-	/* For MOUNT_STATE. */
+	/* For MOUNT_STATE; and for MOUNT_DIRECTORY, apart from the rows in it. */
 	bool read_only;
 	/* For MOUNT_EXTENDED: only what every user may read. */
 	bool public_only;

@@ -176,6 +176,28 @@ static void keep(struct mount *mount, mount_list *added)
 			 (struct mount){ MOUNT_PINNED, at, .origin = mount->origin, .kept = true });
 }
 
+/*
+ * What is written beside the project, as by `git worktree add ../fix`, would seem to be on the
+ * host. So that directory is read-only, unless programs need it for their own files (the home
+ * itself, ~/.config) or a `dir` asks for it.
+ */
+static void close_project_parent(const struct plan *plan, const struct mount *project,
+				 mount_list *added)
+{
+	const struct mount *around = project->parent;
+	auto_free char *parent = path_parent(project->target);
+	const char *rest = around ? path_below(parent, around->target) : "";
+
+	if (!*rest || *rest == '.' || around->shows || !mount_is_writable(around))
+		return;
+	list_each (mount, &plan->mounts)
+		if (mount->kind == MOUNT_DIRECTORY && mount->parent == around &&
+		    path_below(mount->target, parent))
+			return;
+	list_add(added, (struct mount){ MOUNT_DIRECTORY, take_text(&parent), .read_only = true,
+					.origin = "beside the project" });
+}
+
 int plan_settle(struct plan *plan, struct error *err)
 {
 	mount_list *mounts = &plan->mounts, added = { 0 };
@@ -206,6 +228,8 @@ int plan_settle(struct plan *plan, struct error *err)
 			make_room(plan, mount, &added);
 		if (parent && parent->shows && mount->kind != MOUNT_OVERLAY)
 			keep(mount, &added);
+		if (text_equal(mount->target, plan->host->project))
+			close_project_parent(plan, mount, &added);
 	}
 	list_each (mount, &added)
 		plan_add(plan, *mount);

@@ -12,7 +12,6 @@
 
 #include "base/loop.h"
 #include "base/process.h"
-#include "net/socket.h"
 #include "run/replay.h"
 #include "store/detached.h"
 
@@ -124,7 +123,8 @@ static void on_connection(struct watch *watch, short ready)
 
 	release_fd(&console->client->fd);
 	console->client->fd = accept4(watch->fd, NULL, NULL, SOCK_CLOEXEC);
-	socket_set_timeout(console->client->fd, SO_SNDTIMEO, STUCK_CLIENT_SECONDS);
+	setsockopt(console->client->fd, SOL_SOCKET, SO_SNDTIMEO,
+		   &(struct timeval){ STUCK_CLIENT_SECONDS, 0 }, sizeof(struct timeval));
 	show(console, screen, strlen(screen));
 }
 

@@ -2,44 +2,128 @@
 
 #include <sys/socket.h>
 
-#include "run/session.h"
+#include "run/background.h"
 
-int join_connect(const struct running *running, struct error *err)
+int join_connect(const struct running *running)
 {
 	auto_close int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
-	if (fd < 0 || running_connect(running->dir_fd, RUNNING_INIT_SOCKET, fd) < 0)
-		return error_errno(err, "cannot reach the sandbox of %s, which may just have ended",
-				   running->project);
+	if (fd < 0 || running_connect(running->dir_fd, RUNNING_SOCKET, fd) < 0)
+		return -1;
 	return take_fd(&fd);
 }
 
-int join_sandbox(const struct running *running, struct command *command,
-		 struct background *background, struct error *err)
+int join_enter(struct join *join, int fd, struct error *err)
 {
-	static struct session session;
+	auto_close int supervisor_fd = fd;
+	/* A detached launch has its console as output, and only later as standard error. */
+	int error_fd = join->kind == LAUNCH_DETACHED ? STDOUT_FILENO : STDERR_FILENO, ends[2];
+	struct message message;
+
+	if (message_pair(ends) < 0)
+		return error_errno(err, "cannot make a socket");
+
+	auto_close int session_fd = ends[0];
+
+	message_send(fd, &(struct message){ CLIENT_JOIN, (int32_t)join->kind,
+					    .fds = { error_fd, ends[1] }, .fd_count = 2 });
+	close(ends[1]);
+	if (message_receive(fd, &message) <= 0)
+		return 0;
+	if (message.type != CLIENT_ADMITTED)
+		return error_set(err, "%s", message.text);
+	join->supervisor_fd = take_fd(&supervisor_fd);
+	join->session_fd = take_fd(&session_fd);
+	join->directory = text_copy(message.text);
+	join->others = message.value;
+	return 1;
+}
+
+static int run_command(struct join *join, struct command *command, struct error *err)
+{
+	struct session *session = &join->session;
 	static struct loop loop;
+	bool announced = false;
 
-	running_await_setup(running);
-
-	auto_close int fd = join_connect(running, err);
-
-	command->streams.announce = background;
-	if (fd < 0 || session_open(&session, &command->streams, err) < 0 ||
-	    session_start(&session, fd, &loop, err) < 0)
+	if (session_open(session, &command->streams, join->kind == LAUNCH_DETACHED, err) < 0 ||
+	    session_start(session, join->session_fd, &loop, err) < 0)
 		return -1;
-	if (command_send(fd, command) < 0)
+	/* If the other end has gone, either the leader or the supervisor will say why. */
+	if (command_send(join->session_fd, command) < 0 && errno != EPIPE && errno != ECONNRESET)
 		return error_errno(err, "cannot send the command to the sandbox");
-	if (streams_start(&session.streams, err) < 0)
+	if (streams_start(&session->streams, err) < 0)
 		return -1;
-	while (!session.ended && !session.closed && !session.failed) {
+	while (!session->ended && !session->failed) {
 		loop_step(&loop);
-		if (session.running && background_ready(background, running->dir_fd, err) < 0)
+		if (!session->running || announced)
+			continue;
+		announced = true;
+		message_notify(join->supervisor_fd, CLIENT_RUNNING, 0);
+		if (join->kind == LAUNCH_DETACHED && background_ready(err) < 0)
 			return -1;
 	}
+	return 0;
+}
 
-	int status = session_finish(&session, err);
+/* Returns whether the supervisor has reported a failure of its own. */
+static bool leave(struct join *join)
+{
+	struct session *session = &join->session;
+	struct message message;
 
-	session_pass_interrupt(&session);
+	/* If the command is still there, this makes its leader kill it. */
+	close(take_fd(&join->session_fd));
+	message_notify(join->supervisor_fd, CLIENT_LEAVE, 0);
+
+	/* The supervisor finishes its work all the same. */
+	if (!session_await(join->supervisor_fd))
+		return false;
+
+	bool answered = message_receive(join->supervisor_fd, &message) > 0;
+
+	join->ended = !answered || message.type == CLIENT_ENDED;
+	join->others = join->ended ? 0 : message.value;
+	if (!answered)
+		session->failed =
+			error_set(&session->failure, "the sandbox's supervisor was killed");
+	else if (join->ended && *message.text)
+		session->failed = error_set(&session->failure, "%s", message.text);
+	return answered && join->ended && message.value;
+}
+
+int join_run(struct join *join, struct command *command, struct error *err)
+{
+	struct session *session = &join->session;
+
+	if (run_command(join, command, err) < 0)
+		session->failed = error_set(&session->failure, "%s", err->text);
+	session_release(session);
+
+	/* The streams stay open meanwhile, for what the sandbox's last programs write on SIGTERM.
+	 */
+	bool failed = leave(join);
+	int status = session_finish(session, err);
+
+	return failed && !status ? STATUS_FAILED : status;
+}
+
+int join_sandbox(const struct running *running, struct command *command, struct error *err)
+{
+	static struct join join;
+	int fd = join_connect(running);
+
+	if (fd < 0)
+		return error_errno(err, "cannot reach the sandbox of %s, which may just have ended",
+				   running->project);
+
+	int entered = join_enter(&join, fd, err);
+
+	if (entered <= 0)
+		return entered ? -1
+			       : error_set(err, "the sandbox of %s has ended", running->project);
+
+	int status = join_run(&join, command, err);
+
+	session_pass_interrupt(&join.session);
 	return status;
 }

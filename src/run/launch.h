@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "run/protocol.h"
 #include "store/store.h"
 
 struct launch {
@@ -20,3 +21,6 @@ struct launch {
 	/* A feature may set this, to have it said after everything else. */
 	const char *last_line;
 };
+
+/* Runs the plan's command with this process's streams. Returns its exit status, or -1. */
+int launch_run(struct plan *plan, enum launch_kind kind, struct error *err);

@@ -4,14 +4,19 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "base/file.h"
 #include "base/process.h"
 #include "sandbox/protocol.h"
+
+enum {
+	LATE_SIGNAL_MS = 500
+};
 
 static const int handled_signals[] = { SIGHUP,	SIGINT,	 SIGQUIT, SIGTERM,  SIGUSR1, SIGUSR2,
 				       SIGALRM, SIGTSTP, SIGCONT, SIGWINCH, 0 };
 
 /* Sends the signal to `pid`, which includes us, and lets it have its usual effect. */
-static void suffer(pid_t pid, int number)
+static void signal_unblocked(pid_t pid, int number)
 {
 	sigset_t one, before;
 
@@ -61,11 +66,9 @@ static void mirror_stop(struct session *session)
 	if (!relays_terminal(session) && !session->asked_to_stop)
 		return;
 	session->asked_to_stop = session->terminal.typed_suspend = false;
-	if (session->before_stop)
-		session->before_stop(session->context);
 	if (relays_terminal(session))
 		terminal_release(&session->terminal);
-	suffer(whole_job ? 0 : getpid(), SIGTSTP);
+	signal_unblocked(whole_job ? 0 : getpid(), SIGTSTP);
 	/* With no shell to continue it, a job is not stopped, and gets no SIGCONT. */
 	raise(SIGCONT);
 }
@@ -76,7 +79,7 @@ static void on_message(struct watch *watch, short ready)
 	struct message message;
 
 	if (message_receive(watch->fd, &message) <= 0) {
-		session->closed = true;
+		session->ended = true;
 		watch->events = 0;
 		return;
 	}
@@ -96,18 +99,16 @@ static void on_message(struct watch *watch, short ready)
 	} else if (message.type == SESSION_EXITED) {
 		session->ended = true;
 		session->status = message.value;
-	} else if (message.type == SESSION_EMPTY) {
-		session->closed = session->emptied = true;
-		watch->events = 0;
 	}
 	message_close_fds(&message);
 }
 
-int session_open(struct session *session, struct command_streams *streams, struct error *err)
+int session_open(struct session *session, struct command_streams *streams, bool on_console,
+		 struct error *err)
 {
 	/* Without a word from the leader, the command was killed along with it. */
 	*session = (struct session){ .status = SIGKILL };
-	if (streams_open(&session->streams, streams, err) < 0)
+	if (streams_open(&session->streams, streams, on_console, err) < 0)
 		return -1;
 	session->has_terminal = session->streams.terminal_fd >= 0;
 	if (!session->has_terminal)
@@ -129,10 +130,30 @@ int session_start(struct session *session, int channel_fd, struct loop *loop, st
 	return 0;
 }
 
-int session_finish(struct session *session, struct error *err)
+void session_release(struct session *session)
 {
 	if (relays_terminal(session))
 		terminal_release(&session->terminal);
+}
+
+bool session_await(int fd)
+{
+	auto_close int signal_fd = process_catch((int[]){ SIGINT, SIGTERM, 0 }, NULL);
+	struct pollfd polled[] = { { fd, POLLIN, 0 }, { signal_fd, POLLIN, 0 } };
+	struct signalfd_siginfo info;
+
+	/* A signal that was meant for the command may come just after its end. */
+	if (file_is_ready(fd, POLLIN, LATE_SIGNAL_MS))
+		return true;
+	while (read(signal_fd, &info, sizeof info) > 0)
+		continue;
+	return TEMP_FAILURE_RETRY(poll(polled, 2, -1)) > 0 && polled[0].revents;
+}
+
+int session_finish(struct session *session, struct error *err)
+{
+	if (relays_terminal(session))
+		terminal_drain(&session->terminal);
 	if (streams_finish(&session->streams, err) < 0)
 		return -1;
 	if (session->failed)
@@ -146,7 +167,7 @@ void session_pass_interrupt(const struct session *session)
 		return;
 	/* While the relay is raw, the user's terminal signals nobody. */
 	if (session->has_terminal && session->terminal.typed_interrupt)
-		suffer(0, SIGINT);
+		signal_unblocked(0, SIGINT);
 	else if (session->interrupted)
-		suffer(getpid(), SIGINT);
+		signal_unblocked(getpid(), SIGINT);
 }

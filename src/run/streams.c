@@ -124,16 +124,18 @@ static void *relay_output(void *context)
 	return NULL;
 }
 
-int streams_open(struct streams *streams, struct command_streams *command, struct error *err)
+int streams_open(struct streams *streams, struct command_streams *command, bool on_console,
+		 struct error *err)
 {
 	struct stat status[3];
 	int ends[2], *fds = command->fds;
 
 	streams->terminal_fd = -1;
+	for (int fd = 0; fd < 3; fd++)
+		streams->of[fd] = (struct stream){ fd, -1, -1, -1 };
 	for (int fd = 0; fd < 3; fd++) {
 		struct stream *stream = &streams->of[fd];
 
-		*stream = (struct stream){ fd, -1, -1, -1 };
 		if (fstat(fd, &status[fd]) < 0 ||
 		    (S_ISCHR(status[fd].st_mode) && status[fd].st_rdev == makedev(1, 3))) {
 			fds[fd] = STREAM_NULL;
@@ -142,7 +144,7 @@ int streams_open(struct streams *streams, struct command_streams *command, struc
 			    status[fd].st_rdev == status[streams->terminal_fd].st_rdev)) {
 			fds[fd] = STREAM_TERMINAL;
 			streams->terminal_fd = streams->terminal_fd < 0 ? fd : streams->terminal_fd;
-		} else if (fd == 2 && command->announce && fds[1] == STREAM_TERMINAL) {
+		} else if (fd == 2 && on_console && fds[1] == STREAM_TERMINAL) {
 			/* On a console, our own standard error is only for our own messages. */
 			fds[fd] = STREAM_TERMINAL;
 		} else if (fd == 2 && fds[1] >= 0 && status[1].st_dev == status[2].st_dev &&

@@ -27,7 +27,8 @@ struct streams {
 };
 
 /* Decides what the command gets as 0 to 2, and puts that in `command`. */
-int streams_open(struct streams *streams, struct command_streams *command, struct error *err);
+int streams_open(struct streams *streams, struct command_streams *command, bool on_console,
+		 struct error *err);
 /* Call it once the sandbox has its ends of the pipes. */
 int streams_start(struct streams *streams, struct error *err);
 /* Delivers the output that is left, and leaves unread input to whoever reads next. */

@@ -11,7 +11,8 @@
 enum {
 	/* No event tells that we are in the foreground again, or that a command starts to read. */
 	RETRY_MS = 100,
-	DRAIN_ROUNDS_MAX = 256
+	DRAIN_ROUNDS_MAX = 256,
+	RECENT_SIZE = 4096
 };
 
 static bool is_empty(const struct pending *pending)
@@ -100,8 +101,10 @@ static bool send_pending(int fd, struct pending *pending)
 }
 
 /* The kernel queues a line's "\r\n" as one, and this keeps a read from parting the two. */
-static ssize_t read_whole_ends(int fd, char *bytes, size_t size)
+static ssize_t read_whole_ends(int fd, struct pending *into)
 {
+	char *bytes = into->bytes;
+	size_t size = sizeof into->bytes;
 	ssize_t length = read(fd, bytes, size / 2);
 
 	while (length > 0 && (size_t)length < size && bytes[length - 1] == '\r' &&
@@ -110,16 +113,28 @@ static ssize_t read_whole_ends(int fd, char *bytes, size_t size)
 	return length;
 }
 
+static void remember(struct buffer *recent, const struct pending *output)
+{
+	if (recent->length > 2 * RECENT_SIZE) {
+		memmove(recent->data, recent->data + recent->length - RECENT_SIZE, RECENT_SIZE);
+		recent->length = RECENT_SIZE;
+	}
+	buffer_add(recent, output->bytes, output->end);
+}
+
+char *terminal_last_output(const struct terminal *terminal)
+{
+	struct buffer text = { 0 };
+
+	for (size_t i = 0; i < terminal->recent.length; i++)
+		buffer_add(&text, terminal->recent.data + i, terminal->recent.data[i] != '\0');
+	return buffer_take(&text);
+}
+
 /* Leaves out what the user's terminal has done, or will do, by itself. */
-static bool read_output(struct terminal *terminal)
+static void take_output(struct terminal *terminal, ssize_t length)
 {
 	struct pending *output = &terminal->output, *echo = &terminal->echo;
-	ssize_t length = read_whole_ends(terminal->master_fd, output->bytes, sizeof output->bytes);
-
-	/* A command may change modes and then query the terminal; the answer must not echo. */
-	if (!terminal->raw)
-		update(terminal);
-
 	bool adds_returns = (terminal->saved.c_oflag & (OPOST | ONLCR)) == (OPOST | ONLCR) &&
 			    !(terminal->raw && terminal->output_is_terminal);
 
@@ -134,7 +149,7 @@ static bool read_output(struct terminal *terminal)
 		echo->start = echo->end;
 		output->bytes[output->end++] = byte;
 	}
-	return length > 0;
+	remember(&terminal->recent, output);
 }
 
 static bool typed(const struct terminal *terminal, int key)
@@ -205,9 +220,17 @@ static void on_master(struct watch *watch, short ready)
 	struct terminal *terminal = watch->context;
 
 	send_pending(watch->fd, &terminal->input);
-	if (is_empty(&terminal->output) && read_output(terminal) &&
-	    !send_pending(terminal->outer_fd, &terminal->output))
-		hang_up(terminal);
+	if (is_empty(&terminal->output)) {
+		ssize_t length = read_whole_ends(watch->fd, &terminal->output);
+
+		/* A command may change modes and then query the terminal; the answer must not echo.
+		 */
+		if (!terminal->raw)
+			update(terminal);
+		take_output(terminal, length);
+		if (!send_pending(terminal->outer_fd, &terminal->output))
+			hang_up(terminal);
+	}
 	update(terminal);
 }
 
@@ -275,18 +298,23 @@ void terminal_resize(const struct terminal *terminal)
 		ioctl(terminal->master_fd, TIOCSWINSZ, &size);
 }
 
-void terminal_release(struct terminal *terminal)
+void terminal_drain(struct terminal *terminal)
 {
 	struct pending *output = &terminal->output;
+	ssize_t length = 1;
 
-	if (terminal->master_fd < 0)
-		return;
-	for (int round = 0; round < DRAIN_ROUNDS_MAX; round++) {
+	for (int round = 0; length > 0; round++) {
 		file_write(terminal->outer_fd, output->bytes + output->start,
 			   output->end - output->start);
-		if (!read_output(terminal))
-			break;
+		length =
+			round < DRAIN_ROUNDS_MAX ? read_whole_ends(terminal->master_fd, output) : 0;
+		take_output(terminal, length);
 	}
+}
+
+void terminal_release(struct terminal *terminal)
+{
+	terminal_drain(terminal);
 	if (terminal->raw && in_foreground(terminal))
 		tcsetattr(terminal->outer_fd, TCSANOW, &terminal->saved);
 	terminal->raw = false;

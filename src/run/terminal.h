@@ -45,6 +45,8 @@ struct terminal {
 	struct pending output;
 	/* The part of a line's second echo that is still to be dropped. */
 	struct pending echo;
+	/* The end of the output. */
+	struct buffer recent;
 };
 
 /* `fd` is the user's terminal. Puts its modes and size in `streams`. */
@@ -55,7 +57,11 @@ int terminal_start(struct terminal *terminal, int master_fd, int channel_fd, str
 
 void terminal_probed(struct terminal *terminal, bool wanted);
 void terminal_resize(const struct terminal *terminal);
-/* Delivers the output that is left and gives the user's terminal its modes back. */
+/* The last few kilobytes that the command wrote. Allocated. */
+char *terminal_last_output(const struct terminal *terminal);
+/* Delivers the output that is left. */
+void terminal_drain(struct terminal *terminal);
+/* Does that, and gives the user's terminal its modes back. */
 void terminal_release(struct terminal *terminal);
 /* After this process was stopped. */
 void terminal_resume(struct terminal *terminal);

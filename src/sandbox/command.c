@@ -10,7 +10,9 @@
 #include "sandbox/protocol.h"
 
 enum {
-	PACKED_SIZE_MAX = 16 << 20
+	PACKED_SIZE_MAX = 16 << 20,
+	/* Without the real-time ones. */
+	SIGNAL_COUNT = 32
 };
 
 bool command_has_terminal(const struct command *command)
@@ -57,41 +59,87 @@ static void run_step(const struct step *step)
 	_exit(STATUS_FAILED);
 }
 
-void command_exec(const struct command *command, int channel_fd)
+static struct command_attributes own_attributes(void)
+{
+	struct command_attributes attributes = { umask(0) };
+	struct sigaction action;
+
+	umask(attributes.umask);
+	for (int number = 1; number < SIGNAL_COUNT; number++)
+		if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+			attributes.ignored_signals |= 1u << number;
+	for (unsigned resource = 0; resource < RLIM_NLIMITS; resource++)
+		getrlimit(resource, &attributes.limits[resource]);
+	return attributes;
+}
+
+static void take_attributes(const struct command_attributes *attributes)
 {
 	sigset_t none;
 
+	umask(attributes->umask);
+	for (int number = 1; number < SIGNAL_COUNT; number++)
+		signal(number, attributes->ignored_signals >> number & 1 ? SIG_IGN : SIG_DFL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
+	/* The sandbox's own hard limits cannot be raised. */
+	for (unsigned resource = 0; resource < RLIM_NLIMITS; resource++) {
+		struct rlimit limit;
+
+		getrlimit(resource, &limit);
+		limit.rlim_max = MIN(limit.rlim_max, attributes->limits[resource].rlim_max);
+		limit.rlim_cur = MIN(limit.rlim_max, attributes->limits[resource].rlim_cur);
+		setrlimit(resource, &limit);
+	}
+}
+
+void command_exec(const struct command *command, int channel_fd)
+{
+	take_attributes(&command->attributes);
 	environ = (char **)command->env.items;
 	if (chdir(command->directory) < 0) {
 		say("cannot start in %s: %s", command->directory, strerror(errno));
 		_exit(STATUS_FAILED);
 	}
-	for (size_t i = 0; i < command->step_count; i++)
-		run_step(&command->steps[i]);
-	if (command->streams.announce)
-		message_notify(channel_fd, SESSION_RUNNING, 0);
+	list_each (step, &command->steps)
+		run_step(step);
+	message_notify(channel_fd, SESSION_RUNNING, 0);
 	if (!command->argv.count)
 		_exit(0);
 	become(&command->argv);
 }
 
+static void pack_strings(struct buffer *packed, char tag, const strings *list)
+{
+	list_each (text, list) {
+		buffer_add(packed, &tag, 1);
+		buffer_add_field(packed, *text);
+	}
+}
+
 /*
- * The message's value is the number of arguments. Its first descriptor is a file with the streams
- * and then the directory, the arguments and the variables as C strings. The pipes follow.
+ * The message's first descriptor is a file with the struct itself, and then its texts as fields.
+ * Each starts with a letter: Directory, Argument, Variable, Step (its failure), or Word of a step.
+ * The other descriptors are the pipes.
  */
 int command_send(int channel_fd, const struct command *command)
 {
-	struct message message = { SESSION_JOIN, (int32_t)command->argv.count, .fd_count = 1 };
+	struct command head = { .streams = command->streams,
+				.whole_env = command->whole_env,
+				.attributes = own_attributes() };
+	struct message message = { SESSION_COMMAND, .fd_count = 1 };
 	struct buffer packed = { 0 };
 
-	buffer_add(&packed, &command->streams, sizeof command->streams);
+	buffer_add(&packed, &head, sizeof head);
+	buffer_add_text(&packed, "D");
 	buffer_add_field(&packed, command->directory);
-	list_each (word, &command->argv)
-		buffer_add_field(&packed, *word);
-	list_each (variable, &command->env)
-		buffer_add_field(&packed, *variable);
+	pack_strings(&packed, 'A', &command->argv);
+	pack_strings(&packed, 'V', &command->env);
+	list_each (step, &command->steps) {
+		buffer_add_text(&packed, "S");
+		buffer_add_field(&packed, step->failure ? step->failure : "");
+		pack_strings(&packed, 'W', &step->argv);
+	}
 	for (int i = 0; i < 3; i++)
 		if (command->streams.fds[i] >= 0)
 			message.fds[message.fd_count++] = command->streams.fds[i];
@@ -102,26 +150,37 @@ int command_send(int channel_fd, const struct command *command)
 	return fd < 0 ? -1 : message_send(channel_fd, &message);
 }
 
-int command_receive(const struct message *message, struct command *command)
+static void unpack_field(struct command *command, char tag, const char *text)
+{
+	if (tag == 'D')
+		command->directory = text;
+	else if (tag == 'A')
+		list_add(&command->argv, text);
+	else if (tag == 'V')
+		list_add(&command->env, text);
+	else if (tag == 'S')
+		list_add(&command->steps, (struct step){ .failure = *text ? text : NULL });
+	else if (command->steps.count)
+		list_add(&command->steps.items[command->steps.count - 1].argv, text);
+}
+
+int command_receive(int channel_fd, struct command *command)
 {
 	struct buffer packed = { 0 };
+	struct message message;
 	size_t used = 1;
 
-	*command = (struct command){ 0 };
-	if (!message->fd_count || file_read(message->fds[0], PACKED_SIZE_MAX, &packed) < 0 ||
-	    packed.length <= sizeof command->streams)
+	if (message_receive(channel_fd, &message) <= 0 || !message.fd_count ||
+	    file_read(message.fds[0], PACKED_SIZE_MAX, &packed) < 0 ||
+	    packed.length <= sizeof *command)
 		return -1;
-	close(message->fds[0]);
-	memcpy(&command->streams, packed.data, sizeof command->streams);
+	close(message.fds[0]);
+	memcpy(command, packed.data, sizeof *command);
 	for (int i = 0; i < 3; i++)
 		if (command->streams.fds[i] >= 0)
 			command->streams.fds[i] =
-				used < message->fd_count ? message->fds[used++] : STREAM_NULL;
-	command->directory = packed.data + sizeof command->streams;
-	for (const char *at = command->directory;
-	     (at += strlen(at) + 1) < packed.data + packed.length;)
-		list_add(command->argv.count < (size_t)message->value ? &command->argv
-								      : &command->env,
-			 at);
+				used < message.fd_count ? message.fds[used++] : STREAM_NULL;
+	for (size_t at = sizeof *command; at < packed.length; at += strlen(packed.data + at) + 1)
+		unpack_field(command, packed.data[at], packed.data + at + 1);
 	return 0;
 }

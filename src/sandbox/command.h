@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <termios.h>
 
 #include "base/message.h"
@@ -20,19 +21,28 @@ struct command_streams {
 	struct winsize size;
 	/* The command is a shell that prompts. */
 	bool interactive;
-	/* Send SESSION_RUNNING. */
-	bool announce;
+};
+
+/* What a process inherits. A command has those of its own launch, whichever started the sandbox. */
+struct command_attributes {
+	mode_t umask;
+	/* Bit N is for signal N. */
+	uint32_t ignored_signals;
+	struct rlimit limits[RLIM_NLIMITS];
 };
 
 struct command {
 	/* Empty to run only the steps. */
 	strings argv;
-	/* NAME=VALUE. */
+	/* NAME=VALUE. They are laid over the variables of the sandbox's plan, unless `whole_env`.
+	 */
 	strings env;
 	const char *directory;
+	step_list steps;
 	struct command_streams streams;
-	const struct step *steps;
-	size_t step_count;
+	bool whole_env;
+	/* Set by command_receive(). */
+	struct command_attributes attributes;
 };
 
 bool command_has_terminal(const struct command *command);
@@ -40,6 +50,6 @@ bool command_has_terminal(const struct command *command);
 /* Replaces a newly forked process, which has the command's streams, with the command. */
 _Noreturn void command_exec(const struct command *command, int channel_fd);
 
-/* Sends all but the steps as a SESSION_JOIN, and reads such a message. */
+/* Sends it as a SESSION_COMMAND, and reads that. */
 int command_send(int channel_fd, const struct command *command);
-int command_receive(const struct message *message, struct command *command);
+int command_receive(int channel_fd, struct command *command);

@@ -8,16 +8,16 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/identity.h"
+#include "base/message.h"
 #include "plan/feature.h"
 #include "sandbox/confine.h"
-#include "sandbox/keeper.h"
 #include "sandbox/mounts.h"
 #include "sandbox/protocol.h"
 #include "sandbox/sessions.h"
+#include "sandbox/watcher.h"
 
 enum {
 	BARE_PROCESSES_MAX = 4096
@@ -70,20 +70,13 @@ static int furnish(struct init *init, struct mounting *mounting, struct error *e
 	umask(users_mask);
 	if (mounting->result < 0)
 		return error_set(err, "%s", mounting->err.text);
+	init->stage_fd = mounting->root.stage_fd;
 	if (mounts_enter(&mounting->root, err) < 0)
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		if (features[i]->mounted && features[i]->mounted(init, &handovers[i], err) < 0)
 			return -1;
 	return 0;
-}
-
-static void close_others(const struct init *init)
-{
-	const int *streams = init->command.streams.fds;
-	int kept[] = { init->channel_fd, init->listener_fd, streams[0], streams[1], streams[2] };
-
-	file_close_others(kept, COUNT(kept));
 }
 
 /* Leaves init with no descriptor of the host's, and no copy of its environment in /proc. */
@@ -94,27 +87,27 @@ static int forget_host(const struct init *init)
 	for (int fd = 0; fd < 3; fd++)
 		if (dup2(null_fd, fd) < 0)
 			return -1;
-	close_others(init);
+	file_close_others(&init->channel_fd, 1);
 	for (char **variable = environ; *variable; variable++)
 		explicit_bzero(*variable, strlen(*variable));
 	return 0;
 }
 
 /* forget_host() closes all that is sent here. */
-static int hand_over(const struct init *init, const struct root *root)
+static int hand_over(const struct init *init)
 {
-	struct message ready = { SESSION_READY, .fd_count = KEEPER_FDS };
+	struct message ready = { INIT_READY, .fd_count = MOUNT_FD_COUNT };
 
 	for (size_t i = 0; i < FEATURE_COUNT; i++) {
 		if (!features[i]->build && !features[i]->mounted)
 			continue;
-		handovers[i].type = SESSION_HANDOVER;
+		handovers[i].type = INIT_HANDOVER;
 		if (message_send(init->channel_fd, &handovers[i]) < 0)
 			return -1;
 	}
-	ready.fds[KEEPER_USER_NS] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
-	ready.fds[KEEPER_MOUNT_NS] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-	ready.fds[KEEPER_STAGE] = root->stage_fd;
+	ready.fds[MOUNT_FD_USER_NS] = open("/proc/self/ns/user", O_RDONLY | O_CLOEXEC);
+	ready.fds[MOUNT_FD_MOUNT_NS] = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	ready.fds[MOUNT_FD_STAGE] = init->stage_fd;
 	return message_send(init->channel_fd, &ready);
 }
 
@@ -130,33 +123,24 @@ static int build(struct init *init, struct error *err)
 		return error_errno(err, "cannot use the new namespaces");
 	if (furnish(init, &mounting, err) < 0)
 		return -1;
-	if (hand_over(init, &mounting.root) < 0 || forget_host(init) < 0)
+	if (hand_over(init) < 0 || forget_host(init) < 0)
 		return error_errno(err, "cannot let go of the host");
 	if (confine_calls(plan, err) < 0)
 		return -1;
-	list_append(&init->command.env, &init->env);
 	/* All that is above needed capabilities; nothing below has any. */
 	return confine_rights(plan, err);
 }
 
 static int run(struct init *init)
 {
-	struct message go;
 	struct error err;
 
-	/* Should the supervisor be dead already, there is no SESSION_GO. */
+	/* Should the supervisor be dead already, no session comes and the channel is closed. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+	file_close_others(&init->channel_fd, 1);
 	if (build(init, &err) < 0)
-		return message_fail(init->channel_fd, SESSION_FAILED, &err);
-	if (message_receive(init->channel_fd, &go) <= 0 || go.type != SESSION_GO)
-		return -1;
-	if (sessions_serve(init) < 0)
-		return -1;
-	/* The kernel would do this as init ends, but so the supervisor can go on sooner. */
-	kill(-1, SIGKILL);
-	while (waitpid(-1, NULL, __WALL) > 0)
-		continue;
-	return message_notify(init->channel_fd, SESSION_EMPTY, 0);
+		return message_fail(init->channel_fd, INIT_FAILED, &err);
+	return sessions_serve(init);
 }
 
 /* Containers' filters often refuse clone3(), so it is used only where a cgroup needs it. */
@@ -173,18 +157,23 @@ static pid_t fork_into_namespaces(int cgroup_fd)
 	return (pid_t)syscall(SYS_clone3, &arguments, sizeof arguments);
 }
 
-pid_t init_start(struct init *init, int cgroup_fd, struct error *err)
+pid_t init_start(struct init *init, int cgroup_fd, int *channel_fd, struct error *err)
 {
+	int ends[2];
+
+	if (message_pair(ends) < 0)
+		return error_errno(err, "cannot make a socket");
+
+	auto_close int ours = ends[0];
+	auto_close int theirs = init->channel_fd = ends[1];
 	pid_t pid = fork_into_namespaces(cgroup_fd);
 
 	if (pid < 0)
 		return error_errno(err, "cannot create the namespaces");
-	if (pid > 0) {
-		/* If init shares our processor, it has the more urgent work. */
-		sched_yield();
-		return pid;
-	}
-	/* The supervisor's end of the channel must not outlive the supervisor here. */
-	close_others(init);
-	_exit(run(init) < 0 ? STATUS_FAILED : 0);
+	if (pid == 0)
+		_exit(run(init) < 0 ? STATUS_FAILED : 0);
+	/* If init shares our processor, it has the more urgent work. */
+	sched_yield();
+	*channel_fd = take_fd(&ours);
+	return pid;
 }

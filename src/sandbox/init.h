@@ -1,22 +1,22 @@
 /* The sandbox's first process. It builds the sandbox around itself, and all ends when it does. */
 #pragma once
 
-#include "sandbox/command.h"
+#include "plan/plan.h"
 
 struct init {
 	const struct plan *plan;
 	/* No feature has a part in it. It has no network, and a fixed limit on processes. */
 	bool bare;
-	/* NAME=VALUE. A feature's `build` may add variables, which every command then gets. */
-	strings env;
-	struct command command;
-	/* It goes on after the command. */
-	bool lasting;
 	/* Init's end of the channel: see protocol.h. */
 	int channel_fd;
-	/* Where later sessions connect. It listens by the time of SESSION_GO. */
-	int listener_fd;
+	/* NAME=VALUE. A feature's `build` may add variables, which every command then gets. */
+	strings env;
+	/* For `mounted`: see `struct root`. */
+	int stage_fd;
 };
 
-/* Returns init's pid. `cgroup_fd` may be -1. The caller must have only one thread. */
-pid_t init_start(struct init *init, int cgroup_fd, struct error *err);
+/*
+ * Starts init, and returns its pid and, in `channel_fd`, the other end of its channel. `cgroup_fd`
+ * may be -1. The caller must have only one thread, and init is killed when the caller ends.
+ */
+pid_t init_start(struct init *init, int cgroup_fd, int *channel_fd, struct error *err);

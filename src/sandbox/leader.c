@@ -3,16 +3,32 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/loop.h"
 #include "base/process.h"
+#include "plan/env.h"
+#include "sandbox/command.h"
 #include "sandbox/protocol.h"
 
 enum {
 	PROBE_MS = 20
+};
+
+struct leader {
+	int channel_fd;
+	int signal_fd;
+	int master_fd;
+	int slave_fd;
+	bool interactive;
+	/* 0 once the command has ended, and then its wait status. */
+	pid_t command_pid;
+	int status;
+	/* The launch has gone. */
+	bool abandoned;
 };
 
 static int open_terminal(struct leader *leader, const struct command_streams *streams)
@@ -51,21 +67,18 @@ static void on_signal(struct watch *watch, short ready)
 {
 	struct leader *leader = watch->context;
 	struct signalfd_siginfo info;
-	int status;
 
 	if (read(leader->signal_fd, &info, sizeof info) < 0)
 		return;
-	/* The sandbox is being stopped. A shell at its prompt ignores SIGTERM. */
-	if (info.ssi_signo == SIGTERM && leader->interactive && leader->command_pid)
+	/* Init is stopping the sandbox, and a shell at its prompt ignores SIGTERM. */
+	if (info.ssi_signo == SIGTERM && info.ssi_pid == 1 && leader->interactive)
 		kill(leader->command_pid, SIGHUP);
-	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
-		if (pid != leader->command_pid)
-			continue;
-		message_notify(leader->channel_fd,
-			       WIFSTOPPED(status) ? SESSION_STOPPED : SESSION_EXITED, status);
-		if (!WIFSTOPPED(status))
-			leader->command_pid = 0;
-	}
+	if (waitpid(leader->command_pid, &leader->status, WNOHANG | WUNTRACED) <= 0)
+		return;
+	if (WIFSTOPPED(leader->status))
+		message_notify(leader->channel_fd, SESSION_STOPPED, 0);
+	else
+		leader->command_pid = 0;
 }
 
 /*
@@ -125,9 +138,8 @@ static void on_message(struct watch *watch, short ready)
 	}
 	message_close_fds(&message);
 	if (!leader->command_pid)
-		leader->dismissals += message.value == SIGTERM || message.value == SIGINT ||
-				      message.value == SIGHUP;
-	else if (message.type == SESSION_SIGNAL)
+		return;
+	if (message.type == SESSION_SIGNAL)
 		kill(leader->command_pid, message.value);
 	else if (message.type == SESSION_SIGNAL_GROUP)
 		signal_group(leader, message.value);
@@ -137,19 +149,17 @@ static void on_message(struct watch *watch, short ready)
 
 static int start(struct leader *leader, const struct command *command, struct error *err)
 {
-	sigset_t signals;
-
-	/* No signal that can be blocked ends or stops a leader. */
-	sigfillset(&signals);
-	sigprocmask(SIG_SETMASK, &signals, NULL);
 	leader->signal_fd = process_catch((int[]){ SIGCHLD, SIGTERM, 0 }, NULL);
 	if (leader->signal_fd < 0 || setsid() < 0)
 		return error_errno(err, "cannot start a session");
 	if (command_has_terminal(command) && open_terminal(leader, &command->streams) < 0)
 		return error_errno(err, "cannot open a terminal");
+	message_send(leader->channel_fd,
+		     &(struct message){ SESSION_STARTED, .fds = { leader->master_fd },
+					.fd_count = leader->master_fd >= 0 });
 	/* With no steps the child only execs, and a copy of our memory would be wasted on it. */
 	/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
-	leader->command_pid = command->step_count ? fork() : vfork();
+	leader->command_pid = command->steps.count ? fork() : vfork();
 	if (leader->command_pid < 0)
 		return error_errno(err, "cannot start the command");
 	if (leader->command_pid == 0)
@@ -163,20 +173,57 @@ static int start(struct leader *leader, const struct command *command, struct er
 	return 0;
 }
 
-int leader_start(struct leader *leader, int channel_fd, const struct command *command,
-		 struct loop *loop)
+/* Adds those of `others` whose names `env` does not have yet. */
+static void add_variables(strings *env, strings others)
 {
+	size_t count = env->count;
+
+	list_each (variable, &others) {
+		size_t length = strcspn(*variable, "=") + 1, i = 0;
+
+		while (i < count && strncmp(env->items[i], *variable, length) != 0)
+			i++;
+		if (i == count)
+			list_add(env, *variable);
+	}
+}
+
+static strings environment_of(const struct init *init, const struct command *command)
+{
+	strings env = { 0 };
+
+	add_variables(&env, init->env);
+	add_variables(&env, command->env);
+	if (!command->whole_env)
+		add_variables(&env, plan_environment(init->plan));
+	return env;
+}
+
+void leader_run(const struct init *init, int channel_fd)
+{
+	struct leader leader = { channel_fd, -1, -1, -1 };
+	struct loop loop = { 0 };
+	struct command command;
 	struct error err;
 
-	*leader = (struct leader){ channel_fd, -1, -1, -1,
-				   .interactive = command->streams.interactive };
-	if (start(leader, command, &err) < 0)
-		return message_fail(channel_fd, SESSION_FAILED, &err);
-	loop_add(loop, (struct watch){ leader->signal_fd, POLLIN, .handle = on_signal,
-				       .context = leader });
-	loop_add(loop,
-		 (struct watch){ channel_fd, POLLIN, .handle = on_message, .context = leader });
-	return message_send(channel_fd,
-			    &(struct message){ SESSION_STARTED, .fds = { leader->master_fd },
-					       .fd_count = leader->master_fd >= 0 });
+	file_close_others(&channel_fd, 1);
+	if (command_receive(channel_fd, &command) < 0)
+		_exit(STATUS_FAILED);
+	command.env = environment_of(init, &command);
+	leader.interactive = command.streams.interactive;
+	if (start(&leader, &command, &err) < 0) {
+		message_fail(channel_fd, SESSION_FAILED, &err);
+		_exit(STATUS_FAILED);
+	}
+	loop_add(&loop, (struct watch){ leader.signal_fd, POLLIN, 0, on_signal, &leader });
+	loop_add(&loop, (struct watch){ channel_fd, POLLIN, 0, on_message, &leader });
+	while (leader.command_pid && !leader.abandoned)
+		loop_step(&loop);
+	if (leader.command_pid)
+		kill(-leader.command_pid, SIGKILL);
+	/* Our end hangs up the terminal's foreground, which must not be what the command left. */
+	if (leader.slave_fd >= 0)
+		tcsetpgrp(leader.slave_fd, getpgrp());
+	message_notify(channel_fd, SESSION_EXITED, leader.status);
+	_exit(0);
 }

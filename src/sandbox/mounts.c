@@ -290,7 +290,18 @@ static int mount_row(const struct root *root, struct cursor *cursor, const struc
 	case MOUNT_DIRECTORY:
 		break;
 	}
-	return 0;
+	return mount->read_only ? bind_at(target_fd, "", target_fd, BIND_WRITABLE) : 0;
+}
+
+/* Only once the rows in it have their mount points. */
+static int close_directory(const struct root *root, const struct mount *mount)
+{
+	if (mount->kind != MOUNT_DIRECTORY || !mount->read_only)
+		return 0;
+
+	auto_close int fd = file_open(root->fd, mount->target + 1, O_PATH);
+
+	return bind_restrict(fd, 0, BIND_READ_ONLY);
 }
 
 static int create_root(struct root *root)
@@ -322,6 +333,9 @@ int mounts_build(struct root *root, struct error *err)
 			return error_errno(err, "%s: cannot mount %s", mount->origin,
 					   mount->target);
 	point_release(&cursor);
+	list_each (mount, &root->plan->mounts)
+		if (close_directory(root, mount) < 0)
+			return error_errno(err, "cannot make %s read-only", mount->target);
 	return 0;
 }
 

@@ -1,37 +1,46 @@
 /*
- * What passes between a process outside and a leader inside (see leader.h).
+ * What passes between the outside and init, and between a launch and its leader (see leader.h).
  *
- *   first session:   init sends any HANDOVER and then READY, or FAILED; the supervisor sends GO
- *   later sessions:  the client connects to init's socket and sends JOIN, or STOP
- *   then either:     the leader sends STARTED or FAILED, any RUNNING, STOPPED or PROBED, and EXITED
+ *   init's channel  init sends any HANDOVER and then READY, or FAILED. The supervisor sends a
+ *                   SESSION for each command, and at last END or STOP.
+ *   a session       the launch sends COMMAND. The leader sends STARTED or FAILED, then any RUNNING,
+ *                   STOPPED or PROBED, and EXITED.
  */
 #pragma once
+
+enum init_message {
+	/* With a description. */
+	INIT_FAILED,
+	/* Init sends one for each feature that has `build` or `mounted`. */
+	INIT_HANDOVER,
+	/* With the descriptors of `enum mount_fd`. */
+	INIT_READY,
+	/* From init, as it ends: the text names the programs that it had to send SIGTERM. */
+	INIT_TERMINATED,
+
+	/* With the socket of a new session. */
+	INIT_SESSION,
+	/* Every command has ended. */
+	INIT_END,
+	/* The user wants the sandbox to end, commands and all. */
+	INIT_STOP,
+};
 
 enum session_message {
 	/* With a description. */
 	SESSION_FAILED,
-	/* What a feature hands over. Init sends one for each that has `build` or `mounted`. */
-	SESSION_HANDOVER,
-	/* With the keeper's descriptors. */
-	SESSION_READY,
-	SESSION_GO,
-	/* With a command: see command_send(). */
-	SESSION_JOIN,
-	/* The value is a signal for every process. Init keeps the connection open until it ends. */
-	SESSION_STOP,
-
 	/* With the master side of the terminal, if there is one. */
 	SESSION_STARTED,
-	/* The steps have succeeded. Sent only if the command asks for it. */
+	/* The steps have succeeded. */
 	SESSION_RUNNING,
 	SESSION_STOPPED,
 	/* The value says whether the command is waiting for input from the terminal. */
 	SESSION_PROBED,
 	/* The value is a wait status. */
 	SESSION_EXITED,
-	/* From init: nothing else runs in the sandbox any more. */
-	SESSION_EMPTY,
 
+	/* See command_send(). */
+	SESSION_COMMAND,
 	/* The value is a signal for the command, or for all that is in the foreground with it. */
 	SESSION_SIGNAL,
 	SESSION_SIGNAL_GROUP,

@@ -3,117 +3,151 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/socket.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/loop.h"
+#include "base/message.h"
+#include "base/process.h"
 #include "sandbox/leader.h"
 #include "sandbox/protocol.h"
 
-struct sessions {
-	const struct init *sandbox;
-	/* After SESSION_STOP, the sandbox lasts as long as anything in it. */
-	bool stopping;
+enum {
+	/* What is about to end by itself, as the `tee` of a command is, gets this long to do so. */
+	SETTLE_MS = 50,
+	NAMES_MAX = 8,
+	NAME_SIZE_MAX = 64
 };
 
-/* The sandbox's variables, with those of `changes` laid over them. */
-static strings merge_environment(const strings *base, const strings *changes)
+struct sessions {
+	const struct init *init;
+	LIST(pid_t) leaders;
+	bool ending;
+	bool empty;
+	bool abandoned;
+};
+
+static pid_t *find_leader(const struct sessions *sessions, pid_t pid)
 {
-	strings merged = *changes;
+	list_each (leader, &sessions->leaders)
+		if (*leader == pid)
+			return leader;
+	return NULL;
+}
 
-	list_each (variable, base) {
-		size_t length = strcspn(*variable, "=") + 1;
-		bool changed = false;
+static void reap(struct sessions *sessions)
+{
+	int status;
+	pid_t pid;
 
-		for (size_t i = 0; i < changes->count; i++)
-			changed |= strncmp(merged.items[i], *variable, length) == 0;
-		if (!changed)
-			list_add(&merged, *variable);
+	while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0) {
+		pid_t *leader = find_leader(sessions, pid);
+
+		/* While its leader is stopped, not even Ctrl-C reaches a command. */
+		if (leader && WIFSTOPPED(status))
+			kill(pid, SIGCONT);
+		else if (leader)
+			*leader = sessions->leaders.items[--sessions->leaders.count];
 	}
-	return merged;
+	/* Every process here descends from init, so with no child there is none. */
+	sessions->empty = pid < 0;
+}
+
+static void on_child(struct watch *watch, short ready)
+{
+	struct signalfd_siginfo info;
+
+	if (read(watch->fd, &info, sizeof info) > 0)
+		reap(watch->context);
+}
+
+static void report_remaining(const struct sessions *sessions)
+{
+	struct message message = { INIT_TERMINATED };
+	strings entries = file_names(AT_FDCWD, "/proc"), names = { 0 };
+	struct buffer text = { 0 };
+
+	list_each (entry, &entries) {
+		pid_t pid = (pid_t)strtol(*entry, NULL, 10);
+		auto_free char *path = text_format("/proc/%d/comm", pid);
+		char *name = pid > 1 && !find_leader(sessions, pid)
+				     ? file_read_text(AT_FDCWD, path, NAME_SIZE_MAX)
+				     : NULL;
+
+		if (name && names.count <= NAMES_MAX && !strings_have(&names, text_trim(name)))
+			list_add(&names, text_trim(name));
+	}
+	for (size_t i = 0; i < names.count; i++)
+		buffer_format(&text, "%s%s", i ? ", " : "", i < NAMES_MAX ? names.items[i] : "...");
+	if (!names.count)
+		return;
+	memcpy(message.text, text.data, text.length);
+	message_send(sessions->init->channel_fd, &message);
+}
+
+/* The supervisor kills init, and so the rest, if this takes too long. */
+static void terminate_all(void)
+{
+	kill(-1, SIGTERM);
+	kill(-1, SIGCONT);
 }
 
 /* A child of init, and so confined exactly as init is. */
-static _Noreturn void lead(const struct init *sandbox, int channel_fd, struct message *join)
+static void start_leader(struct sessions *sessions, int session_fd)
 {
-	struct loop loop = { 0 };
-	struct command command;
-	struct leader leader;
+	struct error err;
+	pid_t pid = fork();
 
-	if (command_receive(join, &command) < 0)
-		_exit(STATUS_FAILED);
-
-	const int *streams = command.streams.fds;
-
-	file_close_others((int[]){ channel_fd, streams[0], streams[1], streams[2] }, 4);
-	command.env = merge_environment(&sandbox->command.env, &command.env);
-	if (leader_start(&leader, channel_fd, &command, &loop) < 0)
-		_exit(STATUS_FAILED);
-	while (leader.command_pid && !leader.abandoned)
-		loop_step(&loop);
-	if (leader.command_pid)
-		kill(-leader.command_pid, SIGKILL);
-	_exit(0);
+	if (pid == 0)
+		leader_run(sessions->init, session_fd);
+	if (pid > 0) {
+		list_add(&sessions->leaders, pid);
+		return;
+	}
+	error_errno(&err, "cannot start a process in the sandbox");
+	message_fail(session_fd, SESSION_FAILED, &err);
 }
 
-static void stop(struct sessions *sessions, int number)
-{
-	sessions->stopping = true;
-	kill(-1, number);
-	kill(-1, SIGCONT);
-	/* Init is a leader too, and is not among those. */
-	kill(getpid(), SIGTERM);
-}
-
-/* Only the user's own processes outside can reach the socket, so they are waited for. */
-static void on_connection(struct watch *watch, short ready)
+static void on_channel(struct watch *watch, short ready)
 {
 	struct sessions *sessions = watch->context;
-	auto_close int fd = accept4(watch->fd, NULL, NULL, SOCK_CLOEXEC);
 	struct message message;
-	struct error err;
 
-	if (fd < 0 || message_receive(fd, &message) <= 0)
-		return;
-	if (message.type == SESSION_STOP) {
-		stop(sessions, message.value);
-		/* Its end tells the client that the sandbox has ended. */
-		take_fd(&fd);
-	} else if (sessions->stopping) {
-		error_set(&err, "the sandbox is being stopped; try again when it has ended");
-		message_fail(fd, SESSION_FAILED, &err);
-	} else if (message.type == SESSION_JOIN) {
-		pid_t pid = fork();
-
-		if (pid == 0)
-			lead(sessions->sandbox, fd, &message);
-		if (pid < 0) {
-			error_errno(&err, "cannot start a process in the sandbox");
-			message_fail(fd, SESSION_FAILED, &err);
-		}
+	if (!ready) {
+		report_remaining(sessions);
+		terminate_all();
+	} else if (message_receive(watch->fd, &message) <= 0) {
+		sessions->abandoned = true;
+	} else if (message.type == INIT_SESSION) {
+		start_leader(sessions, message.fds[0]);
+		message_close_fds(&message);
+	} else {
+		sessions->ending = true;
+		watch->deadline_ms = message.type == INIT_END ? loop_now_ms() + SETTLE_MS : 0;
+		if (message.type == INIT_STOP)
+			terminate_all();
+		reap(sessions);
 	}
-	message_close_fds(&message);
 }
 
-int sessions_serve(const struct init *sandbox)
+int sessions_serve(const struct init *init)
 {
-	struct sessions sessions = { .sandbox = sandbox };
+	struct sessions sessions = { .init = init };
 	struct loop loop = { 0 };
-	struct leader leader;
+	sigset_t all;
 
-	if (leader_start(&leader, sandbox->channel_fd, &sandbox->command, &loop) < 0)
+	/* Leaders inherit this, so that no signal that can be blocked ends or stops one. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+
+	int signal_fd = process_catch((int[]){ SIGCHLD, 0 }, NULL);
+
+	if (signal_fd < 0)
 		return -1;
-	loop_add(&loop, (struct watch){ sandbox->listener_fd, POLLIN, .handle = on_connection,
-					.context = &sessions });
-	while (!leader.abandoned && leader.dismissals < 2) {
-		siginfo_t child;
-
-		if (leader.dismissals && !sessions.stopping)
-			stop(&sessions, SIGTERM);
-		if (sessions.stopping ? waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) < 0
-				      : !leader.command_pid && !sandbox->lasting)
-			break;
+	loop_add(&loop, (struct watch){ signal_fd, POLLIN, 0, on_child, &sessions });
+	loop_add(&loop, (struct watch){ init->channel_fd, POLLIN, 0, on_channel, &sessions });
+	while (!sessions.abandoned && !(sessions.ending && sessions.empty))
 		loop_step(&loop);
-	}
 	return 0;
 }

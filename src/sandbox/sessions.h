@@ -1,7 +1,7 @@
-/* Init's life once it is confined: it leads the first session and forks a leader for each other. */
+/* Init's life once it is confined: it forks a leader for each session, and reaps. */
 #pragma once
 
 #include "sandbox/init.h"
 
-/* Returns when the sandbox is to end. */
-int sessions_serve(const struct init *sandbox);
+/* Returns once the sandbox has been told to end and is empty, or the supervisor has gone. */
+int sessions_serve(const struct init *init);

@@ -12,9 +12,9 @@
 #include "base/tree.h"
 
 #define RUNS "run"
-#define TURNS "up"
+#define PLANS "plans"
 #define RECORD "sandbox"
-#define RECORD_START "dev-sandbox run 1\n"
+#define RECORD_START "dev-sandbox run 2\n"
 
 enum {
 	RECORD_SIZE_MAX = 4096
@@ -59,7 +59,7 @@ static void remove_all_but(int dir_fd, const char *path, const char *kept)
 }
 
 /* Takes the first directory that no supervisor has locked. */
-static int claim(const struct store *store, struct running *running)
+static int claim_directory(const struct store *store, struct running *running)
 {
 	for (unsigned number = 0;; number++) {
 		auto_free char *name = text_format(RUNS "/%u", number);
@@ -77,65 +77,79 @@ static int claim(const struct store *store, struct running *running)
 	}
 }
 
-static int write_record(struct running *running)
+/* Its NUL ends it, whatever a longer record left behind. */
+static int write_record(const struct running *running)
 {
-	auto_free char *text = text_format(RECORD_START "init=%d\nstarted=%jd\nplan=%" PRIx64
-							"\nkind=%s\nprofile=%s\n",
-					   running->init_pid, (intmax_t)time(NULL),
-					   running->fingerprint, running->kind, running->profile);
+	auto_free char *text =
+		text_format(RECORD_START "init=%d\nstarted=%jd\nplan=%" PRIx64
+					 "\nhome=%d\nprofile=%s\nkind=%s\n",
+			    running->init_pid, (intmax_t)running->started, running->fingerprint,
+			    running->has_home, running->profile, running->kind);
 
-	running->record_fd = file_open(running->dir_fd, RECORD, O_WRONLY | O_CREAT);
-	/* Its NUL ends it, whatever a longer record left behind. */
-	if (running->record_fd < 0 || file_write(running->record_fd, text, strlen(text) + 1) < 0)
-		return -1;
-	return flock(running->record_fd, LOCK_EX);
+	lseek(running->record_fd, 0, SEEK_SET);
+	return file_write(running->record_fd, text, strlen(text) + 1);
 }
 
 int running_add(const struct store *store, struct running *running, int listener_fd,
 		struct error *err)
 {
-	if (claim(store, running) < 0)
+	if (claim_directory(store, running) < 0)
 		return error_errno(err, "cannot write to %s/" RUNS, store->path);
 	remove_all_but(running->dir_fd, ".", RECORD);
-	if (running_listen(running->dir_fd, RUNNING_INIT_SOCKET, listener_fd) < 0 ||
-	    write_record(running) < 0)
+	running->started = time(NULL);
+	running->record_fd = file_open(running->dir_fd, RECORD, O_WRONLY | O_CREAT);
+	if (running->record_fd < 0 ||
+	    running_listen(running->dir_fd, RUNNING_SOCKET, listener_fd) < 0 ||
+	    write_record(running) < 0 || flock(running->record_fd, LOCK_EX) < 0)
 		return error_errno(err, "cannot write to %s", running->directory);
 	return 0;
 }
 
+void running_set_kind(struct running *running, const char *kind)
+{
+	if (!running->directory || text_equal(running->kind, kind))
+		return;
+	running->kind = kind;
+	write_record(running);
+}
+
 void running_remove(struct running *running)
 {
-	if (running->directory)
-		remove_all_but(running->dir_fd, ".", RECORD);
+	if (!running->directory)
+		return;
+	remove_all_but(running->dir_fd, ".", RECORD);
+	release_fd(&running->record_fd);
+	release_fd(&running->dir_fd);
 }
 
-int running_take_turn(const struct host *host, const char *profile, struct error *err)
+/* Such a lock passes to a child with its descriptor. A `length` of 0 means all bytes. */
+static int lock_bytes(int fd, short type, off_t start, off_t length)
 {
-	auto_free char *name = path_join(TURNS, profile);
-	struct store store;
+	return fcntl(fd, F_OFD_SETLK,
+		     &(struct flock){ .l_type = type, .l_start = start, .l_len = length });
+}
 
-	if (store_open(host, &store, err) < 0)
+int running_claim(const struct store *store, uint64_t fingerprint, struct error *err)
+{
+	auto_close int runs_fd = store_directory(store, RUNS, err);
+
+	if (runs_fd < 0)
 		return -1;
 
-	int fd = store_lock(&store, name, err);
+	auto_close int fd = file_open(runs_fd, PLANS, O_WRONLY | O_CREAT);
 
-	store_close(&store);
-	return fd;
+	if (fd < 0 || lock_bytes(fd, F_WRLCK, (off_t)(fingerprint % INT64_MAX), 1) < 0)
+		return error_errno(err, "cannot lock %s/" RUNS "/" PLANS, store->path);
+	return take_fd(&fd);
 }
 
-void running_await_setup(const struct running *running)
+bool running_release(const struct store *store, int claim_fd)
 {
-	auto_free char *name = text_format("../../" TURNS "/%s", running->profile);
-	auto_close int fd = text_equal(running->kind, RUNNING_UP)
-				    ? openat(running->dir_fd, name, O_RDONLY | O_CLOEXEC)
-				    : -1;
-
-	flock(fd, LOCK_SH);
-}
-
-void running_sweep(const struct store *store)
-{
-	remove_all_but(store->dir_fd, RUNS, "0");
+	lock_bytes(claim_fd, F_UNLCK, 0, 0);
+	if (lock_bytes(claim_fd, F_WRLCK, 0, 0) < 0)
+		return false;
+	tree_remove_others(store->dir_fd, RUNS, &(strings){ (const char *[]){ "0", PLANS }, 2 });
+	return true;
 }
 
 static const char *field(const strings *lines, const char *start)
@@ -146,7 +160,7 @@ static const char *field(const strings *lines, const char *start)
 	return "";
 }
 
-bool running_is_alive(int dir_fd)
+static bool is_alive(int dir_fd)
 {
 	auto_close int fd = file_open(dir_fd, RECORD, O_RDONLY);
 
@@ -157,7 +171,7 @@ static void add_if_alive(const char *directory, int state_fd, running_list *foun
 {
 	auto_close int fd = file_open(AT_FDCWD, directory, O_RDONLY | O_DIRECTORY);
 
-	if (fd < 0 || !running_is_alive(fd))
+	if (fd < 0 || !is_alive(fd))
 		return;
 
 	auto_free char *text = file_read_text(fd, RECORD, RECORD_SIZE_MAX);
@@ -167,16 +181,14 @@ static void add_if_alive(const char *directory, int state_fd, running_list *foun
 		return;
 
 	strings lines = text_split(text, "\n");
-	const char *kind = field(&lines, "kind=");
 
-	if (text_equal(kind, RUNNING_UP) && !running_is_served(fd, RUNNING_INIT_SOCKET))
-		kind = RUNNING_ENDING;
 	list_add(found, (struct running){
 				.project = project,
 				.profile = field(&lines, "profile="),
 				.init_pid = (pid_t)strtol(field(&lines, "init="), NULL, 10),
 				.started = strtol(field(&lines, "started="), NULL, 10),
-				.kind = kind,
+				.kind = field(&lines, "kind="),
+				.has_home = text_equal(field(&lines, "home="), "1"),
 				.fingerprint = strtoull(field(&lines, "plan="), NULL, 16),
 				.directory = text_copy(directory),
 				.dir_fd = take_fd(&fd),
@@ -218,4 +230,11 @@ running_list running_find(const struct host *host, bool everywhere)
 		find_in(*state, &found);
 	list_sort(&found, compare_ages);
 	return found;
+}
+
+void running_free(running_list *list)
+{
+	list_each (running, list)
+		close(running->dir_fd);
+	free(list->items);
 }

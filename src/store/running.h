@@ -2,11 +2,14 @@
  * The record of a running sandbox: a directory run/N in the project's state.
  *
  *   sandbox  the version of this format, then NAME=VALUE lines and a NUL
- *   init     the socket on which init takes sessions (sandbox/protocol.h)
+ *   socket   where its supervisor takes launches and `stop` (run/protocol.h)
  *
  * Features keep their own files and sockets beside these. The supervisor locks the directory to
  * claim it and `sandbox` to show that it is alive, so a record does not outlive it, whatever
  * becomes of pids. Both are used again: freeing a disk block can take longer than a whole launch.
+ *
+ * run/plans is an empty file. Each supervisor locks the byte of it that its plan's fingerprint
+ * gives.
  */
 #pragma once
 
@@ -18,7 +21,7 @@
 #define RUNNING_FOREGROUND "foreground"
 #define RUNNING_UP "up"
 #define RUNNING_DETACHED "detached"
-/* An `up` whose init has gone, and whose supervisor is finishing. */
+/* It takes no more launches. */
 #define RUNNING_ENDING "ending"
 
 struct running {
@@ -31,6 +34,8 @@ struct running {
 	const char *kind;
 	/* Equal for equal plans. */
 	uint64_t fingerprint;
+	/* It uses the home that is kept for its profile. */
+	bool has_home;
 
 	const char *directory;
 	int dir_fd;
@@ -43,24 +48,25 @@ typedef LIST(struct running) running_list;
 /* Writes the record, and makes `listener_fd` listen in it. */
 int running_add(const struct store *store, struct running *running, int listener_fd,
 		struct error *err);
-/* Removes the sockets. The locks last until exit, so `stop` can tell when the state is free. */
+/* Both do nothing if there is no record. The second removes the sockets, and ends its life. */
+void running_set_kind(struct running *running, const char *kind);
 void running_remove(struct running *running);
-/* Removes the spare directories. Call it only after store_leave() returned true. */
-void running_sweep(const struct store *store);
 
 /*
- * One `up` of a profile starts at a time. Waits, and returns a lock on up/PROFILE in the state,
- * which is to be held until the setup has run.
+ * Takes the right to start a sandbox for the plan with this fingerprint, and returns a descriptor
+ * that holds it. Fails with EAGAIN if it is taken.
  */
-int running_take_turn(const struct host *host, const char *profile, struct error *err);
-/* Waits while an `up` is still starting. */
-void running_await_setup(const struct running *running);
+int running_claim(const struct store *store, uint64_t fingerprint, struct error *err);
+/*
+ * Gives that up. Returns true if the project has no other sandbox, and then none can start until
+ * `claim_fd` is closed.
+ */
+bool running_release(const struct store *store, int claim_fd);
 
 /* The running sandboxes of the host's project or, with `everywhere`, of all; oldest first. */
 running_list running_find(const struct host *host, bool everywhere);
-
-/* Whether its supervisor is still there. */
-bool running_is_alive(int dir_fd);
+/* Closes the descriptors of such a list. */
+void running_free(running_list *list);
 
 /* Binds or connects a socket to `name` in a record, however long its path. Fail with errno set. */
 int running_listen(int dir_fd, const char *name, int socket_fd);
@@ -68,4 +74,4 @@ int running_connect(int dir_fd, const char *name, int socket_fd);
 /* Whether some process has that socket. It notices nothing. */
 bool running_is_served(int dir_fd, const char *name);
 
-#define RUNNING_INIT_SOCKET "init"
+#define RUNNING_SOCKET "socket"

@@ -58,7 +58,8 @@ static struct usage add_up(const struct kinship *all, size_t count, long init_pi
 	return usage;
 }
 
-long usage_parent(long pid)
+/* -1 if the process has gone. */
+static long parent_of(long pid)
 {
 	auto_free char *status = read_process_file(pid, "stat");
 	/* A process chooses its name, which comes before this and may hold anything. */
@@ -79,7 +80,7 @@ struct usage *usage_measure(const running_list *sandboxes)
 		long pid = strtol(*name, NULL, 10);
 
 		if (pid)
-			list_add(&all, (struct kinship){ pid, usage_parent(pid) });
+			list_add(&all, (struct kinship){ pid, parent_of(pid) });
 	}
 	list_sort(&all, compare_parents);
 	for (size_t i = 0; i < sandboxes->count; i++)

@@ -12,6 +12,3 @@ struct usage {
 
 /* One for each of `sandboxes`, in their order. Allocated. */
 struct usage *usage_measure(const running_list *sandboxes);
-
-/* The parent of a process; -1 if that has gone. */
-long usage_parent(long pid);

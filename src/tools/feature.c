@@ -5,7 +5,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "plan/env.h"
-#include "run/run.h"
+#include "plan/feature.h"
+#include "run/launch.h"
 #include "tools/credentials.h"
 #include "tools/git.h"
 #include "tools/home.h"
@@ -78,25 +79,25 @@ static bool can_sign(const struct plan *plan, const char *format)
 }
 
 /* As `git -c` would, since the repository's own settings outrank the derived ones. */
-static void stop_signing(struct run *run, const char *format)
+static void stop_signing(struct launch *launch, const char *format)
 {
-	if (!plan_getenv(run->plan, "GIT_CONFIG_PARAMETERS"))
+	if (!plan_getenv(launch->plan, "GIT_CONFIG_PARAMETERS"))
 		plan_setenv(
-			run->plan, "GIT_CONFIG_PARAMETERS",
+			launch->plan, "GIT_CONFIG_PARAMETERS",
 			"'commit.gpgsign=false' 'tag.gpgsign=false' 'tag.forcesignannotated=false'",
 			"no key to sign with");
-	if (mknodat(run->store.dir_fd, TOLD_UNSIGNED, S_IFREG | 0600, 0) == 0)
+	if (mknodat(launch->store.dir_fd, TOLD_UNSIGNED, S_IFREG | 0600, 0) == 0)
 		say("commits made in the sandbox are not signed, since your key is outside%s",
 		    text_equal(format, "ssh")	    ? "; --with ssh-agent signs them"
 		    : text_equal(format, "openpgp") ? "; --with gpg-agent signs them"
 						    : "");
 }
 
-static int prepare(struct run *run, struct error *err)
+static int enter(struct launch *launch, struct error *err)
 {
-	struct plan *plan = run->plan;
+	struct plan *plan = launch->plan;
 	auto_free char *ignored = ignore_patterns(plan), *name = derived_name(plan, ignored);
-	auto_close int dir_fd = store_directory(&run->store, name, err);
+	auto_close int dir_fd = store_directory(&launch->store, name, err);
 
 	if (dir_fd < 0 || tools_prepare_keys(plan, err) < 0)
 		return -1;
@@ -108,12 +109,12 @@ static int prepare(struct run *run, struct error *err)
 		return -1;
 	list_each (mount, &plan->mounts) {
 		if (mount->kind == MOUNT_STATE && text_equal(mount->target, TOOLS_DERIVED_DIR))
-			mount->source = path_join(run->store.path, name);
+			mount->source = path_join(launch->store.path, name);
 		if (mount->kind == MOUNT_EMPTY && text_equal(mount->target, plan->host->home))
 			home_seed(mount, dir_fd);
 	}
 	if (*format && !can_sign(plan, format))
-		stop_signing(run, format);
+		stop_signing(launch, format);
 	list_each (notice, &plan->tools->notices)
 		say("%s", *notice);
 	return 0;
@@ -122,5 +123,5 @@ static int prepare(struct run *run, struct error *err)
 const struct feature tools_feature = {
 	.plan_size = sizeof(struct tools_plan),
 	.plan_early = plan_tools,
-	.prepare = prepare,
+	.enter = enter,
 };

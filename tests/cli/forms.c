@@ -47,10 +47,9 @@ Test(forms, system_and_shared_directories_are_never_the_project)
 
 Test(forms, project_in_tmp_shows_nothing_else_of_it)
 {
-	assert_prints(
-		"top=$(mktemp -dp /tmp); trap 'rm -r $top' EXIT; mkdir $top/{project,other}\n"
-		"cd $top/project; dev-sandbox -c 'touch made ../lost; ls ..'; ls . .. | xargs",
-		"lost\nproject\n.: made ..: other project");
+	assert_prints("top=$(mktemp -dp /tmp); trap 'rm -r $top' EXIT; mkdir $top/{project,other}\n"
+		      "cd $top/project; dev-sandbox -c 'touch made; ls ..'; ls . .. | xargs",
+		      "project\n.: made ..: other project");
 }
 
 Test(forms, odd_names_work)

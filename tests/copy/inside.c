@@ -60,7 +60,9 @@ Test(copy, copy_in_use_can_be_read_but_not_taken)
 {
 	assert_runs("dev-sandbox --copy-name one -c 'echo 1 >README; exec sleep 600' &>/dev/null & "
 		    "echo $! >~/pid; await 'dev-sandbox diff | grep -x +1'");
-	assert_fails("dev-sandbox --copy-name one -- true", "a sandbox is working in the copy one");
+	assert_prints("dev-sandbox --copy-name one -- pgrep -c sleep", "1");
+	assert_fails("dev-sandbox --copy-name one --net none -- true",
+		     "a sandbox is working in the copy one");
 	assert_fails("dev-sandbox apply", "a sandbox is working");
 	assert_fails("dev-sandbox discard", "a sandbox is working");
 	assert_prints("dev-sandbox --copy -- cat README", "readme");

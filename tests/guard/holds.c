@@ -23,7 +23,7 @@ Test(guard_holds, when_the_sandbox_writes_into_the_hosts_new_config)
 
 #define KILLED                                                                                     \
 	"repo; suspend_in 'repo sub; commit; git -C sub config core.fsmonitor \"$mark #\"; "       \
-	"write .mcp.json x'; kill -9 $sandbox; wait || :; rm *.told; "
+	"write .mcp.json x'; kill -9 $(pgrep -P $sandbox); wait || :; rm *.told; "
 
 Test(guard_holds, at_the_next_launch_after_a_kill)
 {
@@ -41,7 +41,7 @@ Test(guard_holds, at_any_other_command_after_a_kill)
 Test(guard_holds, a_later_sandbox_does_not_approve_an_earlier_ones_change)
 {
 	assert_prints(G("repo; suspend_in 'write .mcp.json first' 'write .codex/x second'; "
-			"inside true; test ! -e .mcp.json; resume; ls -A; held"),
+			"inside --hostname other true; test ! -e .mcp.json; resume; ls -A; held"),
 		      ".git\nfile\n.codex/x\n.mcp.json");
 }
 

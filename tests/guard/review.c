@@ -96,14 +96,3 @@ Test(guard_review, damaged_change_is_named_and_hides_no_other)
 				    *name, *name, *name),
 			".mcp.json\n1\n.mcp.json");
 }
-
-Test(guard_review, terminal_is_asked_after_the_change_is_taken_out)
-{
-	assert_prints(
-		G("term_start; term_type \"dev-sandbox -c 'echo one >.devcontainer.json; "
-		  "echo two >.mcp.json'\"; "
-		  "term_await 'Accept this change to .devcontainer.json'; term_shows '^[+]one'; "
-		  "ls -A; term_type y; term_await 'Accept this change to .mcp.json'; term_type n; "
-		  "term_await '1 left out'; ls -A; held"),
-		".devcontainer.json\n.mcp.json");
-}

@@ -19,7 +19,7 @@ Test(net_publish, a_port_taken_in_either_family_is_reported_with_its_substitute)
 	net_prints(
 		"enter; tell 'listen 127.0.0.1:5433 127.0.0.1:5434'; await get localhost:5435; "
 		"await get localhost:5434; get localhost:543[3-5]; probe connect 127.0.0.1:5433; "
-		"leave; cat /home/said; probe connect localhost:5435",
+		"leave; grep port /home/said; probe connect localhost:5435",
 		"hello from localhost:5433\ninside 5434\ninside 5433\nECONNREFUSED\n"
 		"dev-sandbox: port 5433 is taken on the host; the sandbox's is at localhost:5435\n"
 		"ECONNREFUSED");

@@ -84,7 +84,7 @@ Test(faults, sandbox_that_filled_the_disk_can_be_listed_joined_and_stopped)
 Test(faults, modes_that_a_sandbox_set_in_its_home_do_not_hinder_the_next)
 {
 	assert_prints(
-		"mkdir -p ~/a/b/c; cd ~/a/b/c; dev-sandbox -c 'echo kept >~/note; chmod 0 ~/a/b ~/a ~'\n"
+		"mkdir -p ~/a/b/c/d; cd ~/a/b/c/d; dev-sandbox -c 'echo kept >~/note; chmod 0 ~/a/b ~/a ~'\n"
 		"dev-sandbox -- cat ~/note",
 		"kept");
 	assert_prints(

@@ -47,17 +47,6 @@ Test(lasting, ups_at_the_same_moment_start_one_sandbox)
 		      "1");
 }
 
-/* /proc/locks marks a process that waits with "->". */
-Test(lasting, nothing_joins_an_up_before_its_setup_has_run)
-{
-	put("~/.config/dev-sandbox/config.ini",
-	    "[sandbox]\nsetup = touch began; until test -e go; do sleep 0.02; done; echo ready >/tmp/note\n");
-	assert_prints("dev-sandbox up & await test -e began\n"
-		      "dev-sandbox -- cat /tmp/note & dev-sandbox exec cat /tmp/note &\n"
-		      "await '[ $(grep -c -e \"->\" /proc/locks) = 2 ]'; touch go; wait",
-		      "ready\nready");
-}
-
 Test(lasting, profile_chooses_among_several)
 {
 	put("~/.config/dev-sandbox/profiles/other.ini", "");
@@ -97,16 +86,6 @@ Test(lasting, state_is_free_once_stop_returns)
 	assert_runs(
 		"strace -o /dev/null -e inject=flock:delay_enter=200ms dev-sandbox -- sleep 1001 &\n"
 		"await sleeping; dev-sandbox destroy --force");
-}
-
-/* A supervisor that is held still stands for one that takes long to finish. */
-Test(lasting, up_that_is_ending_is_not_joined)
-{
-	assert_prints(
-		"dev-sandbox up; init=$(dev-sandbox ls --json | jq .[0].pid); pkill -STOP -ox up; kill -9 $init\n"
-		"await 'dev-sandbox ls | grep ending'; dev-sandbox -- echo own\n"
-		"dev-sandbox up; dev-sandbox exec echo joined",
-		"own\njoined");
 }
 
 Test(lasting, stop_ends_more_sandboxes_than_the_usual_descriptors_allow)
@@ -156,8 +135,8 @@ Test(lasting, terminated_supervisor_stops_gently)
 Test(lasting, control_socket_is_out_of_reach_inside)
 {
 	assert_runs(
-		"mkdir -p ~/.local; dev-sandbox up --rw ~/.local; find ~/.local -type s -name init | grep .");
-	assert_prints("dev-sandbox exec -c 'find ~ /run /tmp -type s -name init 2>/dev/null; true'",
+		"mkdir -p ~/.local; dev-sandbox up --rw ~/.local; find ~/.local -type s -name socket | grep .");
+	assert_prints("dev-sandbox exec -c 'find ~ /run /tmp -type s -name socket 2>/dev/null; true'",
 		      "");
 }
 

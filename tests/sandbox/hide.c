@@ -89,12 +89,12 @@ Test(hide, holds_after_an_editor_replaces_the_file)
 	assert_fails("dev-sandbox exec mv config other", "busy");
 }
 
-Test(hide, sandbox_ends_if_the_keeper_dies)
+Test(hide, sandbox_ends_if_the_mount_watcher_dies)
 {
 	put(".env", "secret");
 	assert_exits("dev-sandbox --net none --hide .env -c '" PAUSE
-		     "' & await 'test -e up && [ $(pgrep -cP $!) = 2 ]'; pkill -9 -nP $!; wait $!",
-		     125, "keeper");
+		     "' & await 'test -e up && [ $(pgrep -cP $(pgrep -P $!)) = 2 ]'; pkill -9 -nP $(pgrep -P $!); wait $!",
+		     125, "watcher");
 }
 
 Test(hide, tracked_file_is_refused)

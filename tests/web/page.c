@@ -144,7 +144,7 @@ Test(web_page, starts_and_resumes_a_detached_claude_that_outlives_the_server)
 			  "grep -o -- '--resume.*' started",
 		      "303\n--resume 00000001-0000-4000-8000-000000000000");
 	assert_prints("dev-sandbox serve stop; dev-sandbox ls --json | jq -r '.[].kind'",
-		      "detached\ndetached");
+		      "detached");
 }
 
 Test(web_page, transcript_does_not_decide_what_is_started_or_where)

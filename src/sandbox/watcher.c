@@ -1,4 +1,4 @@
-#include "sandbox/keeper.h"
+#include "sandbox/watcher.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -7,19 +7,21 @@
 #include <sys/prctl.h>
 
 #include "base/file.h"
+#include "base/message.h"
 #include "base/notify.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "sandbox/bind.h"
 #include "sandbox/mounts.h"
 
-struct keeper {
+struct mount_watcher {
 	struct root root;
 	struct notify notify;
 	/* For each row that is a pin, the directory that was pinned last. */
 	ino_t *pinned;
 };
 
-bool keeper_is_needed(const struct plan *plan)
+bool watcher_is_needed(const struct plan *plan)
 {
 	list_each (mount, &plan->mounts)
 		if (mount->kept)
@@ -28,7 +30,8 @@ bool keeper_is_needed(const struct plan *plan)
 }
 
 /* Watches the directories on the way to the row that exist, and that `previous` did not pass. */
-static int watch(struct keeper *keeper, const struct mount *mount, const struct mount *previous)
+static int watch(struct mount_watcher *watcher, const struct mount *mount,
+		 const struct mount *previous)
 {
 	for (const char *end = mount->target + strlen(mount->parent->target); end;
 	     end = strchr(end + 1, '/')) {
@@ -39,17 +42,17 @@ static int watch(struct keeper *keeper, const struct mount *mount, const struct 
 					     : NULL;
 
 		if ((!shared || !*shared) &&
-		    notify_watch(&keeper->notify, AT_FDCWD, directory, DN_CREATE) < 0 &&
+		    notify_watch(&watcher->notify, AT_FDCWD, directory, DN_CREATE) < 0 &&
 		    errno != EACCES && errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
 			return -1;
 	}
 	return 0;
 }
 
-static int restore(const struct keeper *keeper, const struct mount *mount)
+static int restore(const struct mount_watcher *watcher, const struct mount *mount)
 {
 	auto_close int fd = file_open(AT_FDCWD, mount->target, O_PATH | O_NOFOLLOW);
-	ino_t *pinned = &keeper->pinned[mount - keeper->root.plan->mounts.items];
+	ino_t *pinned = &watcher->pinned[mount - watcher->root.plan->mounts.items];
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) < 0 || bind_is_top(fd))
@@ -58,18 +61,18 @@ static int restore(const struct keeper *keeper, const struct mount *mount)
 		return 0;
 	*pinned = status.st_ino;
 	/* With ENOENT it was replaced once more, and there is an event for that. */
-	return mounts_restore(&keeper->root, mount, fd) < 0 && errno != ENOENT ? -1 : 0;
+	return mounts_restore(&watcher->root, mount, fd) < 0 && errno != ENOENT ? -1 : 0;
 }
 
-static int keep_all(struct keeper *keeper, struct error *err)
+static int keep_all(struct mount_watcher *watcher, struct error *err)
 {
 	const struct mount *previous = NULL;
 
-	notify_reset(&keeper->notify);
-	list_each (mount, &keeper->root.plan->mounts) {
+	notify_reset(&watcher->notify);
+	list_each (mount, &watcher->root.plan->mounts) {
 		if (!mount->kept)
 			continue;
-		if (watch(keeper, mount, previous) < 0 || restore(keeper, mount) < 0)
+		if (watch(watcher, mount, previous) < 0 || restore(watcher, mount) < 0)
 			return error_errno(err, "%s: cannot keep %s covered", mount->origin,
 					   mount->target);
 		previous = mount;
@@ -77,43 +80,75 @@ static int keep_all(struct keeper *keeper, struct error *err)
 	return 0;
 }
 
-static bool enter(const int fds[KEEPER_FDS])
+static bool enter(const int fds[MOUNT_FD_COUNT])
 {
-	return setns(fds[KEEPER_USER_NS], CLONE_NEWUSER) == 0 &&
-	       setns(fds[KEEPER_MOUNT_NS], CLONE_NEWNS) == 0;
+	return setns(fds[MOUNT_FD_USER_NS], CLONE_NEWUSER) == 0 &&
+	       setns(fds[MOUNT_FD_MOUNT_NS], CLONE_NEWNS) == 0;
 }
 
-void keeper_add(const struct plan *plan, const int fds[KEEPER_FDS], const mount_list *rows)
+void watcher_add(const struct plan *plan, const int fds[MOUNT_FD_COUNT], mount_list *rows)
 {
-	struct root root = { .plan = plan, .fd = -1, .stage_fd = fds[KEEPER_STAGE] };
+	struct root root = { .plan = plan, .fd = -1, .stage_fd = fds[MOUNT_FD_STAGE] };
+	static size_t added;
 
-	if (!enter(fds))
+	list_each (row, rows)
+		row->order = SIZE_MAX - added++;
+
+	pid_t pid = rows->count ? fork() : -1;
+
+	if (pid > 0)
+		process_wait(pid);
+	if (pid != 0)
 		return;
+	if (!enter(fds))
+		_exit(STATUS_FAILED);
 	list_each (row, rows) {
 		auto_close int fd = file_open(AT_FDCWD, row->target, O_PATH);
 
 		if (fd >= 0 && !bind_is_top(fd))
 			mounts_add(&root, row, fd);
 	}
+	_exit(0);
 }
 
-int keeper_run(const struct plan *plan, const int fds[KEEPER_FDS], pid_t parent, struct error *err)
+int watcher_run(const struct plan *plan, const int fds[MOUNT_FD_COUNT], pid_t parent,
+		struct error *err)
 {
-	struct keeper keeper = {
-		.root = { plan, -1, fds[KEEPER_STAGE] },
+	struct mount_watcher watcher = {
+		.root = { plan, -1, fds[MOUNT_FD_STAGE] },
 		.pinned = must(calloc(plan->mounts.count, sizeof(ino_t))),
 	};
 
 	/* Each directory that is watched takes a descriptor. */
 	file_raise_limit();
-	if (notify_open(&keeper.notify) < 0)
+	if (notify_open(&watcher.notify) < 0)
 		return error_errno(err, "cannot watch covered files");
 	if (!enter(fds))
 		return error_errno(err, "cannot enter the sandbox's mount namespace");
 	/* Only now, since a change of credentials clears it. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || getppid() != parent)
 		return error_set(err, "the supervisor has gone");
-	while (keep_all(&keeper, err) == 0)
-		file_is_ready(keeper.notify.fd, POLLIN, -1);
+	while (keep_all(&watcher, err) == 0)
+		file_is_ready(watcher.notify.fd, POLLIN, -1);
 	return -1;
+}
+
+pid_t watcher_start(const struct plan *plan, const int fds[MOUNT_FD_COUNT], int *failure_fd,
+		    struct error *err)
+{
+	int ends[2];
+	pid_t parent = getpid(), pid = message_pair(ends) < 0 ? -1 : fork();
+
+	if (pid < 0)
+		return error_errno(err, "cannot start the watcher of covered files");
+	if (pid == 0) {
+		file_close_others((int[]){ ends[1], fds[0], fds[1], fds[2] }, 4);
+		close_range(0, 2, 0);
+		watcher_run(plan, fds, parent, err);
+		message_fail(ends[1], 0, err);
+		_exit(STATUS_FAILED);
+	}
+	close(ends[1]);
+	*failure_fd = ends[0];
+	return pid;
 }

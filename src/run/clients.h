@@ -1,0 +1,41 @@
+/*
+ * The supervisor's side of protocol.h: who is in the sandbox, and so whether it should go on.
+ *
+ * The supervisor's standard error follows the clients. It is that of `stop`, or else of the oldest
+ * launch. While there is neither, what is said is kept for the next.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/loop.h"
+
+struct clients {
+	struct loop *loop;
+	/* Oldest first. */
+	LIST(struct client *) all;
+	/* Init's channel, to which sessions are passed on. The supervisor sets it. */
+	int init_fd;
+	/* The directory of the sandbox's record. */
+	const char *directory;
+	/* A file in memory, with what was said while nobody was there. */
+	int unheard_fd;
+	/* The setup has succeeded. */
+	bool set_up;
+	/* An `up` has been here, so the sandbox lasts until it is stopped. */
+	bool kept;
+	/* It was told to stop. The supervisor may set this too. */
+	bool stopping;
+};
+
+/* Waits for the JOIN of the launch at `first_fd`, which is admitted by clients_open(). */
+int clients_start(struct clients *clients, struct loop *loop, int first_fd, struct error *err);
+/* Commands may run from now on. */
+void clients_open(struct clients *clients, int listener_fd, const char *directory);
+
+/* Whether the sandbox is to end. Once this is true, nobody is admitted. */
+bool clients_are_done(const struct clients *clients);
+/* What the sandbox is called in its record: one of the RUNNING_ words. */
+const char *clients_kind(const struct clients *clients);
+
+/* Tells the launches that the sandbox has ended. For `stop`, it waits a while for them to exit. */
+void clients_dismiss(struct clients *clients, bool failed, const struct error *failure);

@@ -1,0 +1,147 @@
+#include "run/launch.h"
+
+#include <poll.h>
+
+#include "base/process.h"
+#include "plan/env.h"
+#include "plan/feature.h"
+#include "run/home.h"
+#include "run/join.h"
+#include "run/supervisor.h"
+
+enum {
+	/* No event tells that another launch's sandbox has appeared, or has gone. */
+	RETRY_MS = 5,
+	RETRIES_IN_SILENCE = 400
+};
+
+/* A socket to the supervisor of a sandbox that this plan can share, or -1. */
+static int connect_to_equal(const struct plan *plan)
+{
+	running_list all = running_find(plan->host, false);
+	int fd = -1;
+
+	list_each (running, &all)
+		if (fd < 0 && running->fingerprint == plan->fingerprint &&
+		    (!plan->exclusive || text_equal(running->kind, RUNNING_UP)))
+			fd = join_connect(running);
+	running_free(&all);
+	return fd;
+}
+
+/* Returns the pid of the supervisor if this launch had to start one, and 0 if it joined. */
+static pid_t start_or_join(struct launch *launch, struct join *join, struct error *err)
+{
+	struct plan *plan = launch->plan;
+	uint64_t claim = plan->fingerprint + (plan->exclusive ? (uint64_t)getpid() : 0);
+
+	for (int tries = 1;; tries++) {
+		int fd = connect_to_equal(plan), entered = fd < 0 ? 0 : join_enter(join, fd, err);
+
+		if (entered)
+			return entered < 0 ? -1 : 0;
+
+		int claim_fd = running_claim(&launch->store, claim, err);
+
+		if (claim_fd >= 0) {
+			pid_t pid = supervisor_start(plan, claim_fd, &fd, err);
+
+			close(claim_fd);
+			entered = pid < 0 ? -1 : join_enter(join, fd, err);
+			if (entered > 0)
+				return pid;
+			if (pid > 0)
+				process_wait(pid);
+			return entered ? -1
+				       : error_set(err, "the sandbox was killed as it started");
+		}
+		if (errno != EAGAIN)
+			return -1;
+		if (tries == RETRIES_IN_SILENCE)
+			say("waiting for another launch, which is starting or ending this sandbox");
+		poll(NULL, 0, RETRY_MS);
+	}
+}
+
+/* Neither sees the other's processes, so a pid file or a port keeps no server from running twice.
+ */
+static void warn_of_shared_home(const struct plan *plan, const struct join *join)
+{
+	running_list all =
+		home_directory(plan) ? running_find(plan->host, false) : (running_list){ 0 };
+	bool shared = false;
+
+	list_each (running, &all)
+		shared |= running->has_home && text_equal(running->profile, plan->profile) &&
+			  !text_equal(running->directory, join->directory);
+	if (shared)
+		say("a sandbox with other settings is running on the same home. The two share files, "
+		    "but not processes, /tmp or localhost, so do not start a database in both; "
+		    "'dev-sandbox exec' joins a running one");
+	running_free(&all);
+}
+
+static int run_command(struct launch *launch, struct join *join, bool first, struct error *err)
+{
+	const struct plan *plan = launch->plan;
+	struct command command = { plan->argv,
+				   plan_environment(plan),
+				   plan->directory,
+				   launch->steps,
+				   .streams.interactive = plan->interactive,
+				   .whole_env = true };
+	struct timespec start = home_clock();
+	bool tells = isatty(STDERR_FILENO) && join->kind == LAUNCH_FOREGROUND;
+
+	if (first)
+		list_append(&command.steps, &plan->steps);
+	warn_of_shared_home(plan, join);
+	if (tells && join->others)
+		say("joining the sandbox that another launch is using");
+
+	int status = join_run(join, &command, err);
+
+	launch->ran = join->session.running;
+	launch->last = join->ended;
+	launch->last_output = terminal_last_output(&join->session.terminal);
+	home_report(plan, start);
+	if (tells && join->others)
+		say("the sandbox goes on until its last launch has left; 'dev-sandbox stop' ends it");
+	return status;
+}
+
+int launch_run(struct plan *plan, enum launch_kind kind, struct error *err)
+{
+	struct launch launch = { plan, .last_output = "" };
+	static struct join join = { .supervisor_fd = -1 };
+	size_t entered = 0;
+
+	if (store_open(plan->host, &launch.store, err) < 0)
+		return -1;
+	while (entered < FEATURE_COUNT &&
+	       (!features[entered]->enter || features[entered]->enter(&launch, err) == 0))
+		entered++;
+	join.kind = kind;
+
+	pid_t supervisor = entered < FEATURE_COUNT ? -1 : start_or_join(&launch, &join, err);
+	int status = supervisor < 0 ? -1 : run_command(&launch, &join, supervisor > 0, err);
+
+	if (status < 0)
+		say("%s", err->text);
+	launch.status = status < 0 ? STATUS_FAILED : status;
+	while (entered--) {
+		if (!features[entered]->leave || features[entered]->leave(&launch, err) == 0)
+			continue;
+		say("%s", err->text);
+		launch.status = launch.status ? launch.status : STATUS_FAILED;
+	}
+	if (launch.last_line)
+		say("%s", launch.last_line);
+	store_close(&launch.store);
+	release_fd(&join.supervisor_fd);
+	/* In a container whose init does not reap, each launch would otherwise leave a zombie. */
+	if (supervisor > 0 && join.ended)
+		process_wait(supervisor);
+	session_pass_interrupt(&join.session);
+	return launch.status;
+}
