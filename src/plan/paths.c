@@ -1,5 +1,6 @@
 #include "plan/paths.h"
 
+#include <dirent.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
@@ -11,24 +12,36 @@
 #include "plan/share.h"
 #include "store/store.h"
 
-/* Git would take a covered file for changed or deleted, and has its content in any case. */
-static const char tracked_check[] =
-	"for path; do git -C \"${path%/*}\" --literal-pathspecs ls-files --error-unmatch -- \"$path\" "
-	">/dev/null 2>&1 && exit 1; done; exit 0";
-
-/* Git runs inside, since the repository is the sandbox's to write. */
-static void refuse_if_tracked(struct plan *plan, const struct setting *setting, const char *path)
+/* "**" stands for any number of directories. It follows no link, and stays out of .git. */
+static const char *match_any_depth(const char *directory, const char *rest, strings *paths)
 {
-	struct step step = { 0 };
+	const char *closed = paths_match(directory, rest, paths);
+	DIR *listing = opendir(directory);
+	strings below = { 0 };
+	struct stat status;
 
-	if (!path_below(path, plan->host->project))
-		return;
-	step.failure = text_format(
-		"%s: git tracks %s, so it would stay readable in the history and be wrong in commits; "
-		"untrack it with 'git rm -r --cached', or drop this setting",
-		setting->origin, path);
-	strings_add(&step.argv, "/bin/sh", "-c", tracked_check, "sh", path);
-	list_add(&plan->steps, step);
+	if (!listing)
+		return errno == EACCES ? resolve_closed_directory(directory) : closed;
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		const char *name = entry->d_name;
+		bool is_directory = entry->d_type == DT_UNKNOWN
+					    ? fstatat(dirfd(listing), name, &status,
+						      AT_SYMLINK_NOFOLLOW) == 0 &&
+						      S_ISDIR(status.st_mode)
+					    : entry->d_type == DT_DIR;
+
+		if (is_directory && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+		    strcmp(name, ".git") != 0)
+			list_add(&below, path_join(directory, name));
+	}
+	closedir(listing);
+	list_each (path, &below) {
+		const char *closed_below = match_any_depth(*path, rest, paths);
+
+		closed = closed ? closed : closed_below;
+	}
+	strings_free(&below);
+	return closed;
 }
 
 const char *paths_match(const char *directory, const char *pattern, strings *paths)
@@ -37,6 +50,10 @@ const char *paths_match(const char *directory, const char *pattern, strings *pat
 	auto_free char *first = text_slice(pattern, (size_t)(slash - pattern));
 	strings names = { 0 };
 
+	while (text_after(pattern, "**/**/"))
+		pattern += strlen("**/");
+	if (text_after(pattern, "**/"))
+		return match_any_depth(directory, pattern + strlen("**/"), paths);
 	if (strpbrk(first, "*?[")) {
 		auto_close int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
@@ -85,8 +102,8 @@ static int add_hidden(struct plan *plan, const struct setting *setting, struct e
 		list_add(&plan->covers, cover);
 	list_each (path, &paths) {
 		cover.path = *path;
+		cover.matched = strcmp(*path, setting->value) != 0;
 		list_add(&plan->covers, cover);
-		refuse_if_tracked(plan, setting, *path);
 	}
 	return 0;
 }
@@ -108,8 +125,6 @@ static void add_private(struct plan *plan, const struct setting *setting)
 	}
 	plan_add(plan, (struct mount){ MOUNT_STATE, path, store_path(plan->host, name),
 				       .file = file, .origin = setting->origin });
-	if (exists)
-		refuse_if_tracked(plan, setting, path);
 }
 
 static int add_setting(struct plan *plan, const struct setting *setting, struct error *err)

@@ -51,6 +51,8 @@ struct cover {
 	const char *origin;
 	/* A share of this very path that was added after this many rows outranks the cover. */
 	size_t order;
+	/* The user gave a pattern, and this path is one of its matches. */
+	bool matched;
 };
 
 /* A link that was followed to find a source. */

@@ -1,119 +1,133 @@
-#include "tools/credentials.h"
-
+/* What fragments such as ssh-agent, gpg-agent and gh share: sockets, public keys and variables. */
 #include <string.h>
+#include <sys/stat.h>
 
+#include "base/path.h"
+#include "base/process.h"
 #include "plan/env.h"
-#include "tools/gpg.h"
-#include "tools/host_command.h"
+#include "plan/resolve.h"
+#include "plan/share.h"
+#include "plan/system.h"
 #include "tools/plan.h"
 
-static void fill(struct plan *plan, const char *target, const char *content)
+#define GPG_KEYS_FILE PLAN_OWN_DIR "/gpg-keys"
+#define GPG_TRUST_FILE PLAN_OWN_DIR "/gpg-trust"
+
+enum {
+	ANSWER_SIZE_MAX = 16 << 20
+};
+
+/* Keyrings come in several formats, so the sandbox's gpg builds its own. */
+static const char gpg_import[] =
+	"[ ! -s " GPG_KEYS_FILE " ] || { gpg --batch --import " GPG_KEYS_FILE
+	" && gpg --batch --import-ownertrust " GPG_TRUST_FILE "; }";
+
+/* The helper answers in fields (helper/credentials.h), or fails with the reason as its answer. */
+static int ask_helper(const struct plan *plan, const struct setting *setting, const char *verb,
+		      strings *fields, struct error *err)
 {
-	list_each (mount, &plan->mounts)
-		if (mount->kind == MOUNT_FILE && text_equal(mount->target, target))
-			mount->content = content;
+	struct buffer answer = { 0 };
+	strings argv = { 0 };
+
+	strings_add(&argv, host_libexec(plan->host, "tools"), verb, plan->host->project);
+	list_append(&argv, &setting->words);
+
+	int status =
+		process_capture(&(struct program){ argv.items }, ANSWER_SIZE_MAX, &answer, err);
+
+	if (status > 0)
+		return error_set(err, "%s: %s", setting->origin, answer.data);
+	*fields = buffer_fields(&answer);
+	return status;
 }
 
-/* Only the user's own: the rest of a keyring is an address book. */
-static int export_gpg_keys(struct plan *plan, struct error *err)
+/* Whatever it was asked for will fail, but a profile should still start where it is missing. */
+static void miss_socket(struct plan *plan, const struct setting *setting, const char *reason)
 {
-	const struct host *host = plan->host;
-	/* This comes first, since it makes gpg's directory if there is none. */
-	auto_free char *listing =
-		tools_ask(host, (const char *[]){ "gpg", "--with-colons", "-K", NULL }, NULL, err);
-	auto_free char *started =
-		listing ? tools_ask(host,
-				    (const char *[]){ "gpgconf", "--launch", "gpg-agent", NULL },
-				    NULL, err)
-			: NULL;
-	strings export = text_split("gpg --export --armor --export-options export-minimal", " ");
-	struct buffer trust = { 0 };
-	bool primary = false;
+	list_add(&plan->notices,
+		 text_format("%s: no socket is shared: %s", path_name(setting->origin), reason));
+}
 
-	if (!started)
-		return -1;
-	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
-		if (primary && text_after(line, "fpr:")) {
-			const char *fingerprint = text_split(line, ":").items[1];
+static int share_socket(struct plan *plan, const struct setting *setting, struct error *err)
+{
+	/* A URL, as in DOCKER_HOST, was taken for a relative path. */
+	const char *relative = path_below(setting->value, plan->host->project);
+	const char *path =
+		relative && text_after(relative, "unix:/") ? strchr(relative, '/') : setting->value;
+	struct stat status;
 
-			list_add(&export, fingerprint);
-			buffer_format(&trust, "%s:6:\n", fingerprint);
-		}
-		primary = text_after(line, "sec:");
-	}
-	if (!trust.length)
+	if (stat(path, &status) < 0 || !S_ISSOCK(status.st_mode)) {
+		miss_socket(plan, setting,
+			    text_format("there is none at %s",
+					relative && path == setting->value ? relative : path));
 		return 0;
+	}
+	return plan_share(
+		plan,
+		(struct mount){ MOUNT_READ_ONLY, setting->second, path, .origin = setting->origin },
+		true, err);
+}
 
-	const char *exported = tools_ask(host, export.items, NULL, err);
+/* Through the socket that signs and decrypts, but gives no key away. */
+static int share_gpg_agent(struct plan *plan, const struct setting *setting, struct error *err)
+{
+	const char *origin = setting->origin;
+	const char *directory = text_format("/run/user/%u/gnupg", plan->host->uid);
+	struct step step = { .failure = text_format("%s: cannot import your public keys", origin) };
+	strings answer;
 
-	if (!exported)
+	if (ask_helper(plan, setting, plan->use == DERIVED_PREVIEW ? "gpg-socket" : "gpg", &answer,
+		       err) < 0)
 		return -1;
-	fill(plan, GPG_KEYS_FILE, text_format("%s\n", exported));
-	fill(plan, GPG_TRUST_FILE, buffer_take(&trust));
-	return 0;
-}
-
-static bool nix_trusts(const struct host *host, const char *configuration, const char *groups)
-{
-	const char *line = strstr(configuration, "\ntrusted-users =");
-
-	if (!line || !host->uid)
-		return true;
-
-	auto_free char *value = text_slice(line, 1 + strcspn(line + 1, "\n"));
-	strings trusted = text_split(strchr(value, '=') + 1, " "), own = text_split(groups, " ");
-
-	list_each (name, &trusted)
-		if (text_equal(*name, "*") || text_equal(*name, host->user) ||
-		    (**name == '@' && strings_have(&own, *name + 1)))
-			return true;
-	return false;
-}
-
-/* Nix reads its own files best. With this environment it reads only those that its daemon does. */
-static int refuse_nix_trusted(const struct host *host, struct error *err)
-{
-	auto_free char *configuration =
-		tools_ask(host,
-			  (const char *[]){ "nix", "--extra-experimental-features", "nix-command",
-					    "show-config", NULL },
-			  (const char *[]){ "NIX_USER_CONF_FILES=/dev/null", "HOME=/", NULL }, err);
-	auto_free char *groups =
-		configuration ? tools_ask(host, (const char *[]){ "id", "-Gn", host->user, NULL },
-					  NULL, err)
-			      : NULL;
-
-	if (!groups)
-		return error_context(err, "cannot tell whether Nix trusts you");
-	if (nix_trusts(host, configuration, groups))
-		return error_set(
-			err,
-			"%s is one of Nix's trusted users, so its daemon would give the sandbox root on the host; "
-			"take yourself out of trusted-users in /etc/nix/nix.conf, or build before you start",
-			host->user);
+	plan_add(plan, (struct mount){ MOUNT_EMPTY, directory, .mode = 0700, .origin = origin });
+	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, path_join(directory, "S.gpg-agent"),
+				       resolve_path(answer.items[0]).path, .file = true,
+				       .origin = origin });
+	plan_add_file(plan, GPG_KEYS_FILE, answer.count > 1 ? answer.items[1] : "", origin);
+	plan_add_file(plan, GPG_TRUST_FILE, answer.count > 2 ? answer.items[2] : "", origin);
+	strings_add(&step.argv, "/bin/sh", "-c", gpg_import);
+	list_add(&plan->steps, step);
 	return 0;
 }
 
 /* A command that fails is a tool that is not logged in, and that says so itself inside. */
-static void set_printed(struct plan *plan, const struct setting *setting)
+static void set_from_command(struct plan *plan, const struct settings *settings,
+			     const struct setting *setting)
 {
-	const char *value = plan_getenv(plan, setting->name)
-				    ? NULL
-				    : tools_ask(plan->host, setting->words.items, NULL, UNREPORTED);
+	strings answer = { 0 };
 
-	if (value && *value)
-		plan_setenv(plan, setting->name, value, setting->origin);
+	list_each (variable, &settings->dotenv)
+		if (text_equal(variable->name, setting->name))
+			return;
+	if (plan_getenv(plan, setting->name))
+		return;
+	if (plan->use == DERIVED_PREVIEW)
+		list_add(&answer, "what the command prints");
+	else
+		ask_helper(plan, setting, "print", &answer, UNREPORTED);
+	if (answer.count && **answer.items)
+		plan_setenv_secret(plan, setting->name, *answer.items, setting->origin);
 }
 
-int tools_prepare_keys(struct plan *plan, struct error *err)
+int plan_credentials(struct plan *plan, const struct settings *settings, struct error *err)
 {
-	const struct tools_plan *tools = plan->tools;
+	strings unused;
 
-	if (tools->nix_untrusted && refuse_nix_trusted(plan->host, err) < 0)
-		return error_context(err, "%s", tools->nix_untrusted->origin);
-	if (tools->gpg_agent && export_gpg_keys(plan, err) < 0)
-		return error_context(err, "%s", tools->gpg_agent->origin);
-	for (size_t i = tools->printed.count; i-- > 0;)
-		set_printed(plan, &tools->printed.items[i]);
+	list_each (setting, &settings->skipped)
+		if (setting->key == KEY_SOCKET)
+			miss_socket(plan, setting, setting->skipped);
+	settings_each (setting, settings, KEY_SOCKET)
+		if (share_socket(plan, setting, err) < 0)
+			return -1;
+	if (settings_flag(settings, KEY_NIX_UNTRUSTED) &&
+	    ask_helper(plan, settings_last(settings, KEY_NIX_UNTRUSTED), "nix", &unused, err) < 0)
+		return -1;
+	if (settings_flag(settings, KEY_GPG_AGENT) &&
+	    share_gpg_agent(plan, settings_last(settings, KEY_GPG_AGENT), err) < 0)
+		return -1;
+	/* Of two for one variable, the later is tried first. */
+	for (size_t i = settings->all.count; i-- > 0;)
+		if (settings->all.items[i].key == KEY_ENV_COMMAND)
+			set_from_command(plan, settings, &settings->all.items[i]);
 	return 0;
 }

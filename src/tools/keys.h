@@ -13,6 +13,22 @@ KEY(SECRETS, "tools", "secrets", .type = VALUE_WORDS, .list = true, .argument = 
     .help = "these look empty in the toolchains since the previous such line")
 KEY(TOOL_VERSIONS, "tools", "versions", .type = VALUE_PATH, .list = true, .separator = "->",
     .argument = "FILE -> PATH", .help = "show only the [tools] table of a toolchain's TOML file")
+KEY(INTERPRETER, "tools", "interpreter", .type = VALUE_PATH, .list = true, .argument = "LINK",
+    .help = "also share the toolchain that this link in the project leads into")
+KEY(SETTINGS_FILE, "tools", "settings", .type = VALUE_PATH, .list = true, .separator = "->",
+    .argument = "FILE [-> PATH]", .help = "copy a tool's settings into the home, without tokens")
+KEY(SECRET_NAMES, "tools", "secret-names", .type = VALUE_WORDS, .list = true,
+    .argument = "[!]PATTERN...", .help = "the settings and variables that hold keys or tokens")
+KEY(HOST_SETTINGS, "tools", "host-settings", .type = VALUE_WORDS, .list = true,
+    .argument = "[!]PATTERN...", .help = "the settings that are right only on the host")
+KEY(URL_VARIABLES, "tools", "url-variables", .type = VALUE_WORDS, .list = true,
+    .argument = "NAME...", .help = "pass these variables without the logins in their URLs")
+KEY(DEV_SHELL, "tools", "dev-shell", .type = VALUE_FLAG,
+    .help = "pass the variables that Nix, devenv or direnv has set")
+KEY(NIX_VARIABLES, "tools", "nix-variables", .type = VALUE_WORDS, .list = true,
+    .argument = "[!]PATTERN...", .help = "what counts as a Nix shell's, besides its derivation's")
+KEY(HOST_VARIABLES, "tools", "host-variables", .type = VALUE_WORDS, .list = true,
+    .argument = "[!]PATTERN...", .help = "what is not taken from a development shell")
 KEY(GIT_SETTINGS, "tools", "git-settings", .type = VALUE_WORDS, .list = true,
     .argument = "[!]PATTERN...", .help = "which of your git settings come along")
 KEY(GIT_CONFIG, "tools", "git-config", .type = VALUE_WORDS, .list = true, .argument = "NAME VALUE",

@@ -1,9 +1,9 @@
 /*
+ * The user's toolchains, and the PATH that leads to them.
+ *
  * The list of toolchains is long and a user has few of them. So PATH, which is only text, decides
  * first, and a toolchain that is not in use costs a launch no system call.
  */
-#include "tools/toolchains.h"
-
 #include <fnmatch.h>
 #include <string.h>
 
@@ -13,16 +13,15 @@
 #include "plan/paths.h"
 #include "plan/resolve.h"
 #include "plan/share.h"
-
-enum {
-	VERSIONS_SIZE_MAX = 1 << 20
-};
+#include "tools/plan.h"
 
 struct choosing {
 	struct plan *plan;
 	const struct settings *settings;
 	/* The entries of PATH, spelled as profiles spell them. */
 	strings on_path;
+	/* Where the project's interpreters lie, and the links on the way to them. */
+	strings interpreters;
 	/* The first row since the last `secrets`. */
 	size_t group_start;
 	struct error *err;
@@ -36,12 +35,17 @@ static char *plain_entry(const struct host *host, const char *entry)
 	return in_home ? path_join(host->home, in_home) : take_text(&path);
 }
 
-static bool path_leads_into(const struct choosing *choosing, const char *directory)
+static bool any_in(const strings *paths, const char *directory)
 {
-	list_each (entry, &choosing->on_path)
-		if (path_below(*entry, directory))
+	list_each (path, paths)
+		if (path_below(*path, directory))
 			return true;
 	return false;
+}
+
+static bool path_leads_into(const struct choosing *choosing, const char *directory)
+{
+	return any_in(&choosing->on_path, directory);
 }
 
 /* A variable such as CONDA_PREFIX may name anything: the project, the home, ~/.local. */
@@ -118,6 +122,8 @@ static int add_programs(struct choosing *choosing, const struct setting *setting
 				   : NULL;
 	int shared = twin ? share(choosing, setting, setting->value, twin) : 0;
 
+	if (shared > 0)
+		list_add(&choosing->plan->tools->program_directories, setting->value);
 	put_on_path(choosing->plan, setting, shared > 0 ? twin : NULL,
 		    strings_have(&choosing->on_path, setting->value));
 	return shared;
@@ -154,36 +160,14 @@ static void blank_group(struct choosing *choosing, const struct setting *secrets
 	choosing->group_start = plan->mounts.count;
 }
 
-/* The rest of such a file is where people keep variables and tokens. */
-static void show_versions(struct choosing *choosing, const struct setting *setting)
-{
-	struct resolved resolved = resolve_path(setting->value);
-	/* A link in the project could lead to any file. */
-	bool planted = resolved_by_link_in(&resolved, choosing->plan->host->project);
-	bool wanted = false;
-	struct buffer table = { 0 };
-	auto_free char *text =
-		planted ? NULL : file_read_text(AT_FDCWD, resolved.path, VERSIONS_SIZE_MAX);
-
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		line = text_trim(line);
-		if (*line == '[')
-			wanted = text_after(line, "[tools]") || text_after(line, "[tools.");
-		if (wanted && *line != '#')
-			buffer_format(&table, "%s\n", line);
-	}
-	if (table.length)
-		plan_add_file(choosing->plan, setting->second, buffer_take(&table),
-			      setting->origin);
-}
-
 static int choose(struct choosing *choosing, const struct setting *setting)
 {
 	const char *condition = setting->second;
 
 	switch (setting->key) {
 	case KEY_TOOLCHAIN:
-		return path_leads_into(choosing, condition ? condition : setting->value)
+		return path_leads_into(choosing, condition ? condition : setting->value) ||
+				       any_in(&choosing->interpreters, setting->value)
 			       ? share(choosing, setting, setting->value, NULL)
 			       : 0;
 	case KEY_EACH:
@@ -203,23 +187,50 @@ static int choose(struct choosing *choosing, const struct setting *setting)
 			return error_set(choosing->err, "%s: write versions = FILE -> PATH",
 					 setting->origin);
 		if (choosing->plan->mounts.count > choosing->group_start)
-			show_versions(choosing, setting);
+			list_add(&choosing->plan->tools->versions, *setting);
 		return 0;
 	default:
 		return 0;
 	}
 }
 
+/*
+ * The sandbox can point such a link anywhere. So it is never followed, and only chooses among the
+ * toolchains that the profile lists.
+ */
+static void add_interpreter(struct choosing *choosing, const char *link)
+{
+	struct resolved resolved = resolve_path(link);
+
+	list_each (step, &resolved.links)
+		list_add(&choosing->interpreters, step->target);
+	if (!resolved.failure)
+		list_add(&choosing->interpreters, resolved.path);
+}
+
 int plan_toolchains(struct plan *plan, const struct settings *settings, struct error *err)
 {
 	const char *path = plan_getenv(plan, "PATH");
 	struct choosing choosing = { plan, settings, text_split(path ? path : "", ":"),
-				     plan->mounts.count, err };
+				     .group_start = plan->mounts.count, .err = err };
 
 	list_each (entry, &choosing.on_path)
 		*entry = plain_entry(plan->host, *entry);
+	settings_each (setting, settings, KEY_INTERPRETER)
+		add_interpreter(&choosing, setting->value);
 	list_each (setting, &settings->all)
 		if (choose(&choosing, setting) < 0)
 			return -1;
+	plan->tools->on_path = choosing.on_path;
 	return 0;
+}
+
+void list_unshared_path(struct plan *plan)
+{
+	list_each (entry, &plan->tools->on_path)
+		if (!follow_is_inside(plan, *entry) && !path_below(*entry, plan->host->project) &&
+		    !strings_have(&plan->tools->program_directories, *entry) &&
+		    access(*entry, F_OK) == 0)
+			follow_miss(plan, *entry,
+				    "no toolchain of the profile has it; --ro shares it", "$PATH");
 }

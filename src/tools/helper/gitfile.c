@@ -1,4 +1,4 @@
-#include "tools/gitfile.h"
+#include "tools/helper/gitfile.h"
 
 #include <fnmatch.h>
 #include <string.h>

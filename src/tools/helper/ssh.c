@@ -1,15 +1,17 @@
 /*
+ * The host's ssh settings, as the sandbox's system-wide ones, and the user's known hosts.
+ *
  * Inside, root's files belong to nobody, and ssh refuses to include those ("Bad owner or
  * permissions"). So each file is copied, and each Include names the copies.
  */
-#include "tools/ssh.h"
-
 #include <string.h>
 
 #include "base/path.h"
 #include "config/quote.h"
 #include "plan/paths.h"
-#include "tools/home.h"
+#include "tools/helper/home.h"
+#include "tools/helper/jobs.h"
+#include "tools/helper/original.h"
 #include "tools/plan.h"
 
 #define HOSTS_END "\n# The lines above follow the host, and are written anew.\n"
@@ -26,60 +28,60 @@ enum {
 static const char *const left_out[] = { "ControlMaster",  "ControlPath",   "ControlPersist",
 					"IdentitiesOnly", "IdentityAgent", "SetEnv" };
 
-struct copying {
-	struct deriving *derived;
+struct ssh_copy {
+	struct derived *derived;
 	/* Where relative includes start. */
 	const char *directory;
 	/* The files that include the present one. */
 	strings open;
 };
 
-static char *copy_config(struct copying *copying, const char *text);
+static char *copy_config(struct ssh_copy *state, const char *text);
 
-static void include_file(struct copying *copying, const char *path, struct buffer *out)
+static void include_file(struct ssh_copy *state, const char *path, struct buffer *out)
 {
-	if (copying->open.count == DEPTH_MAX || strings_have(&copying->open, path))
+	if (state->open.count == DEPTH_MAX || strings_have(&state->open, path))
 		return;
 
-	struct original original = derived_read(copying->derived, path);
+	struct original original = original_read(state->derived, path);
 	auto_free char *text = original.text;
 
 	if (original.writable && !strpbrk(original.writable, "\"\\\n"))
 		buffer_format(out, "Include \"%s\"\n", original.writable);
 	if (!text)
 		return;
-	list_add(&copying->open, path);
+	list_add(&state->open, path);
 
-	auto_free char *copy = copy_config(copying, text);
+	auto_free char *copy = copy_config(state, text);
 
-	copying->open.count--;
-	buffer_format(out, "Include %s\n", derived_write_copy(copying->derived, path, copy));
+	state->open.count--;
+	buffer_format(out, "Include %s\n", original_write_copy(state->derived, path, copy));
 }
 
-static void include_all(struct copying *copying, const char *arguments, struct buffer *out)
+static void include_all(struct ssh_copy *state, const char *arguments, struct buffer *out)
 {
 	strings patterns = { 0 };
 
 	quote_split(arguments, &patterns, UNREPORTED);
 	list_each (word, &patterns) {
-		auto_free char *spelled = host_expand_home(copying->derived->plan->host, *word);
-		auto_free char *pattern = path_absolute(copying->directory, spelled);
+		auto_free char *spelled = host_expand_home(&state->derived->host, *word);
+		auto_free char *pattern = path_absolute(state->directory, spelled);
 		auto_free char *fixed = text_slice(pattern, strcspn(pattern, "*?["));
 		strings paths = { 0 };
 
 		/* A new match changes the directory. */
 		if (!text_equal(fixed, pattern))
 			strrchr(fixed, '/')[1] = '\0';
-		derived_stamp(copying->derived, fixed);
+		derived_depend(state->derived, fixed);
 		paths_match("/", pattern + 1, &paths);
 		strings_sort(&paths);
 		list_each (path, &paths)
 			if (*path_name(*path) != '.' || *path_name(pattern) == '.')
-				include_file(copying, *path, out);
+				include_file(state, *path, out);
 	}
 }
 
-static char *copy_config(struct copying *copying, const char *text)
+static char *copy_config(struct ssh_copy *state, const char *text)
 {
 	strings lines = text_split(text, "\r\n");
 	struct buffer out = { 0 };
@@ -93,7 +95,7 @@ static char *copy_config(struct copying *copying, const char *text)
 		for (size_t i = 0; i < COUNT(left_out); i++)
 			kept &= strcasecmp(keyword, left_out[i]) != 0;
 		if (strcasecmp(keyword, "Include") == 0)
-			include_all(copying, line + length + strspn(line + length, " \t="), &out);
+			include_all(state, line + length + strspn(line + length, " \t="), &out);
 		else if (strcasecmp(keyword, "GlobalKnownHostsFile") == 0 && strchr(line, '/'))
 			buffer_format(&out, "%s " TOOLS_DERIVED_DIR "/known_hosts\n", line);
 		else if (kept)
@@ -103,7 +105,7 @@ static char *copy_config(struct copying *copying, const char *text)
 }
 
 /* There programs other than ssh look for them too. */
-static bool give_to_home(struct deriving *derived, const char *hosts)
+static bool give_to_home(struct derived *derived, const char *hosts)
 {
 	auto_free char *before = home_read(derived, HOME_KNOWN_HOSTS);
 
@@ -117,19 +119,19 @@ static bool give_to_home(struct deriving *derived, const char *hosts)
 	return home_write(derived, HOME_KNOWN_HOSTS, after) == 0;
 }
 
-void tools_derive_ssh(struct deriving *derived)
+void derive_ssh(struct derived *derived)
 {
-	const struct plan *plan = derived->plan;
-	const char *known_hosts = plan->tools->known_hosts;
-	auto_free char *users = path_join(plan->host->home, ".ssh");
-	auto_free char *hosts = known_hosts ? derived_read(derived, known_hosts).text : NULL;
+	const char *known_hosts = derived_find(&derived->job.inputs, "known-hosts");
+	const char *config = derived_find(&derived->job.inputs, "ssh-config");
+	auto_free char *users = path_join(derived->host.home, ".ssh");
+	auto_free char *hosts = *known_hosts ? original_read(derived, known_hosts).text : NULL;
 	struct buffer out = { 0 };
 
 	/* Of two values, ssh takes the first. */
-	if (plan->tools->ssh_config)
-		include_file(&(struct copying){ derived, users }, plan->tools->ssh_config, &out);
-	include_file(&(struct copying){ derived, "/etc/ssh" }, "/etc/ssh/ssh_config", &out);
-	tools_derived_write(derived, "ssh_config", buffer_take(&out));
+	if (*config)
+		include_file(&(struct ssh_copy){ derived, users }, config, &out);
+	include_file(&(struct ssh_copy){ derived, "/etc/ssh" }, "/etc/ssh/ssh_config", &out);
+	derived_write(derived, "ssh_config", buffer_take(&out));
 	if (!give_to_home(derived, hosts) && hosts)
-		tools_derived_write(derived, "known_hosts", hosts);
+		derived_write(derived, "known_hosts", hosts);
 }

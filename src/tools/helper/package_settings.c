@@ -1,0 +1,132 @@
+/*
+ * The settings of package managers, such as ~/.npmrc. They are copied into the sandbox's home,
+ * where `npm config set` works as usual. Whatever the sandbox sets there outranks the host's, and
+ * stays.
+ */
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "config/quote.h"
+#include "config/source.h"
+#include "tools/helper/filter.h"
+#include "tools/helper/home.h"
+#include "tools/helper/jobs.h"
+#include "tools/helper/original.h"
+#include "tools/plan.h"
+
+/* In the home: each file as the host gave it last, by which the sandbox's changes are known. */
+#define GIVEN ".dev-sandbox-given/1"
+
+static void give(struct derived *derived, const char *path, const file_entries *entries)
+{
+	enum entry_format format = entries_format_of(path);
+	auto_free char *given_path = path_join(GIVEN, tools_derived_name(path));
+	auto_free char *text = entries_write(entries), *given = home_read(derived, given_path);
+	auto_free char *own = *text || (given && *given) ? home_read(derived, path) : NULL;
+
+	if (!own)
+		return;
+	if (*own && text_equal(given, text)) {
+		home_write(derived, path, own);
+		return;
+	}
+
+	bool mergeable =
+		strlen(own) <= SOURCE_SIZE_MAX && given && strlen(given) <= SOURCE_SIZE_MAX;
+	file_entries base = entries_read(mergeable ? given : "", format);
+	file_entries changed = entries_read(mergeable ? own : "", format);
+	file_entries merged = entries_merge(entries, &base, &changed);
+	auto_free char *after = entries_write(&merged);
+
+	if (home_write(derived, path, after) == 0 && given && home_directory(derived))
+		home_write(derived, given_path, text);
+}
+
+/* A file of certificates, a linker, a wrapper for the compiler. A directory is mostly a cache. */
+static void follow_files(struct derived *derived, const file_entries *entries)
+{
+	list_each (entry, entries) {
+		auto_free char *value = entries_value(entry);
+
+		if (*value == '/' || text_after(value, "~/"))
+			original_note_program(
+				derived,
+				path_absolute("/", host_expand_home(&derived->host, value)));
+	}
+}
+
+static void note_withheld(struct derived *derived, const char *path, const strings *names)
+{
+	struct buffer reason = { 0 };
+
+	list_each (key, names)
+		buffer_format(&reason, "%s%s", key == names->items ? "it comes without " : ", ",
+			      *key);
+	buffer_format(&reason, "; --ro %s shares all of it", quote_for_shell(path));
+	original_note_missed(derived, path, buffer_take(&reason));
+}
+
+static void copy_settings(struct derived *derived, const char *from, const char *to)
+{
+	struct filter filter = { derived_find_all(&derived->job.inputs, "secret-names"),
+				 derived_find_all(&derived->job.inputs, "host-settings") };
+	struct original original = original_read(derived, from);
+	/* It lies in a project of dotfiles, so the sandbox can read it anyway. */
+	bool in_reach = original.writable &&
+			!path_below(original.writable, derived->host.state_dir) &&
+			original_is_writable(derived, original.writable);
+	const char *text = in_reach ? file_read_text(AT_FDCWD, original.writable, SOURCE_SIZE_MAX)
+				    : original.text;
+
+	if (text && strlen(text) > SOURCE_SIZE_MAX) {
+		say("%s is left out of the sandbox: it has more than %d bytes", from,
+		    SOURCE_SIZE_MAX);
+		derived->incomplete = true;
+		return;
+	}
+
+	file_entries entries = filter_entries(&filter, text ? text : "", entries_format_of(to));
+
+	if (text)
+		derived_note(derived, "origin", host_shorten_home(&derived->host, from));
+	if (filter.withheld.count)
+		note_withheld(derived, from, &filter.withheld);
+	if (!in_reach)
+		follow_files(derived, &entries);
+	give(derived, to, &entries);
+}
+
+/* The rest of mise's file is where people keep variables and tokens. */
+static void copy_versions(struct derived *derived, const char *from, const char *to)
+{
+	auto_free char *text = original_read(derived, from).text;
+	file_entries all = entries_read(text ? text : "", FORMAT_TOML), versions = { 0 };
+
+	list_each (entry, &all)
+		if (text_equal(entry->section, "[tools]") || text_after(entry->section, "[tools."))
+			list_add(&versions, *entry);
+	if (!versions.count)
+		return;
+	original_write_copy(derived, to, entries_write(&versions));
+	derived_note(derived, "origin", host_shorten_home(&derived->host, from));
+	derived_note(derived, "real", "");
+	derived_note(derived, "mount", to);
+}
+
+void derive_package_settings(struct derived *derived)
+{
+	const strings *inputs = &derived->job.inputs;
+	strings from = derived_find_all(inputs, "settings-from"),
+		to = derived_find_all(inputs, "settings-to");
+
+	/* Of two files for one place, such as ~/.npmrc and $NPM_CONFIG_USERCONFIG, the later
+	 * counts. */
+	for (size_t i = 0; i < to.count; i++)
+		if (!strings_have(&(strings){ to.items + i + 1, to.count - i - 1 }, to.items[i]))
+			copy_settings(derived, from.items[i], to.items[i]);
+	from = derived_find_all(inputs, "versions-from");
+	to = derived_find_all(inputs, "versions-to");
+	for (size_t i = 0; i < to.count; i++)
+		copy_versions(derived, from.items[i], to.items[i]);
+}

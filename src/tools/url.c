@@ -1,0 +1,73 @@
+#include "tools/url.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define URL_END " \t\r\n\"'<>"
+
+enum {
+	TOKEN_LENGTH_MIN = 16
+};
+
+bool looks_like_token(const char *text, size_t length)
+{
+	size_t changes = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		if (!isalnum((unsigned char)text[i]) && !strchr("-_=+", text[i]))
+			return false;
+		if (i && isalnum((unsigned char)text[i - 1]) && isalnum((unsigned char)text[i]))
+			changes += !isdigit((unsigned char)text[i - 1]) !=
+					   !isdigit((unsigned char)text[i]) ||
+				   (islower((unsigned char)text[i - 1]) &&
+				    isupper((unsigned char)text[i]));
+	}
+	/* A name such as "python3-releases-2024" seldom changes between letters and digits. */
+	return length >= TOKEN_LENGTH_MIN && changes >= 4;
+}
+
+/* Where the host starts, given the "://" at `mark` in `text`. The user of ssh is no secret. */
+static const char *after_login(const char *text, const char *mark)
+{
+	const char *start = mark + strlen("://");
+	const char *at = memrchr(start, '@', strcspn(start, "/" URL_END));
+
+	if (at && mark - text >= 3 && text_after(mark - 3, "ssh") &&
+	    !memchr(start, ':', (size_t)(at - start)))
+		return start;
+	return at ? at + 1 : start;
+}
+
+bool url_has_login(const char *text)
+{
+	for (const char *mark = text; (mark = strstr(mark, "://")); mark++)
+		if (after_login(text, mark) != mark + strlen("://"))
+			return true;
+	return false;
+}
+
+char *url_without_secrets(const char *text)
+{
+	struct buffer out = { 0 };
+
+	for (const char *mark; (mark = strstr(text, "://"));) {
+		buffer_add(&out, text, (size_t)(mark - text) + strlen("://"));
+		text = after_login(text, mark);
+		for (bool host = true; host || *text == '/'; host = false) {
+			buffer_add(&out, text, !host);
+			text += !host;
+
+			size_t length = strcspn(text, "/?,|" URL_END);
+
+			if (!host && looks_like_token(text, length))
+				buffer_add_text(&out, "withheld");
+			else
+				buffer_add(&out, text, length);
+			text += length;
+		}
+		if (*text == '?')
+			text += strcspn(text, URL_END);
+	}
+	buffer_add_text(&out, text);
+	return buffer_take(&out);
+}
