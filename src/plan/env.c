@@ -97,7 +97,7 @@ int plan_env_settle(struct plan *plan, const struct settings *settings, struct e
 	list_each (setting, &settings->dotenv)
 		plan_setenv_secret(plan, setting->name, setting->value, setting->origin);
 	apply(plan, settings, settings->first_option);
-	plan_setenv(plan, "PWD", plan->directory, BUILT_IN);
+	plan_setenv(plan, "PWD", plan->directory_spelled, BUILT_IN);
 	plan_setenv(plan, "DEV_SANDBOX", "enabled", BUILT_IN);
 	plan_setenv(plan, "DEV_SANDBOX_PROFILE", plan->profile, BUILT_IN);
 

@@ -102,6 +102,8 @@ struct plan {
 	/* `argv` is a shell that will prompt. */
 	bool interactive;
 	const char *directory;
+	/* The same through the links by which the user reached it. */
+	const char *directory_spelled;
 
 	/* Each feature's own part, such as `net`; see plan/feature.h. */
 #define FEATURE(name) struct name##_plan *name;

@@ -131,6 +131,26 @@ static bool belongs_to_system(const char *directory)
 	return path_below(directory, "/proc") || path_below(directory, "/sys");
 }
 
+/* Paths in a virtualenv or a build directory may be spelled as the user reaches the project. */
+static void add_spelling(struct plan *plan, const char *spelled)
+{
+	const char *project = plan->host->project;
+
+	if (!spelled || *spelled != '/' || path_below(spelled, project))
+		return;
+
+	struct resolved resolved = resolve_path(spelled);
+
+	if (!path_below(resolved.path, project))
+		return;
+	list_each (link, &resolved.links) {
+		link->origin = "the project";
+		plan_add(plan, *link);
+	}
+	if (text_equal(resolved.path, plan->directory))
+		plan->directory_spelled = spelled;
+}
+
 int plan_project(struct plan *plan, const struct settings *settings, struct error *err)
 {
 	const char *project = plan->host->project;
@@ -142,5 +162,8 @@ int plan_project(struct plan *plan, const struct settings *settings, struct erro
 			project);
 	plan->directory = settings_text(settings, KEY_CHDIR, host_place_in_project(plan->host));
 	plan_add(plan, (struct mount){ MOUNT_WRITABLE, project, project, .origin = "the project" });
+	plan->directory_spelled = plan->directory;
+	add_spelling(plan, settings_text(settings, KEY_PROJECT, NULL));
+	add_spelling(plan, getenv("PWD"));
 	return 0;
 }

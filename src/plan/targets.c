@@ -35,7 +35,8 @@ static const char *read_word(const struct host *host, const char *text, struct b
 			quote = (char)(quote ? 0 : *text);
 			text++;
 		} else {
-			text += !quote && *text == '\\' && text[1];
+			text += *text == '\\' && text[1] &&
+				(!quote || (quote == '"' && text[1] == '"'));
 			buffer_add(word, text++, 1);
 		}
 	}

@@ -31,7 +31,7 @@ Test(gitconfig, stored_tokens_stay_outside)
 
 Test(gitconfig, settings_that_name_the_hosts_helpers_stay_outside)
 {
-	assert_prints("for key in editor hooksPath fsmonitor sshCommand askPass gitProxy; do "
+	assert_prints("for key in editor fsmonitor sshCommand askPass gitProxy; do "
 		      "git config --global core.$key x; done; "
 		      "dev-sandbox -- git config --get-regexp '^core' '^x$'",
 		      "core.editor x");

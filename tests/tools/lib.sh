@@ -49,3 +49,22 @@ client = socket.socket(socket.AF_UNIX)
 client.connect(sys.argv[1])
 print(client.recv(4).decode())' "$1"
 }
+
+# Usage: save FILE, with the content on standard input.
+save() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
+
+# Usage: same SCRIPT [OPTION...] It succeeds on the host, and prints the same in a sandbox.
+same() {
+	local outside
+	outside=$(bash -c "$1") && [[ $outside ]] || { echo "fails on the host: $1" >&2 && return 1; }
+	prints "$outside" dev-sandbox "${@:2}" -- bash -c "$1"
+}
+
+# Usage: lacks TEXT [OPTION...] No file, variable or process in a sandbox has the text.
+lacks() {
+	prints '' dev-sandbox "${@:2}" -- sh -c 'read -r text
+		{ env; cat /proc/[0-9]*/environ; } 2>/dev/null | grep -a "$text"
+		grep -rs "$text" /home /run /etc/mise; true' <<<"$1"
+}
+
+needs() { command -v "$1" >/dev/null || skip "$1"; }

@@ -88,15 +88,17 @@ static void add_entry(file_entries *entries, struct file_entry entry, struct buf
 file_entries entries_read(const char *text, enum entry_format format)
 {
 	auto_free char *copy = text_copy(text_skip_mark(text));
-	struct file_entry entry = { "", .key = "", .text = copy };
+	struct file_entry entry = { "", .key = "" };
 	struct nesting nesting = { 0 };
 	struct buffer pending = { 0 };
 	file_entries entries = { 0 };
 	size_t margin = 0, tables = 0;
 
-	if (format == FORMAT_XML && *copy) {
-		entry.text = take_text(&copy);
-		list_add(&entries, entry);
+	if (format == FORMAT_XML) {
+		entry.text = text_copy(copy);
+		if (*text_trim(copy) == '<')
+			list_add(&entries, entry);
+		return entries;
 	}
 	for (char *rest = copy, *line; (line = strsep(&rest, "\r\n"));) {
 		bool open = nesting.brackets > 0 || nesting.long_quote;

@@ -18,6 +18,19 @@
 /* In the home: each file as the host gave it last, by which the sandbox's changes are known. */
 #define GIVEN ".dev-sandbox-given/1"
 
+enum {
+	LINES_MAX = 10000
+};
+
+static bool is_too_long(const char *text)
+{
+	size_t lines = 0;
+
+	for (const char *at = text; *at; at++)
+		lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
+	return lines > LINES_MAX || strlen(text) > SOURCE_SIZE_MAX;
+}
+
 static void give(struct derived *derived, const char *path, const file_entries *entries)
 {
 	enum entry_format format = entries_format_of(path);
@@ -27,15 +40,13 @@ static void give(struct derived *derived, const char *path, const file_entries *
 
 	if (!own)
 		return;
-	if (*own && text_equal(given, text)) {
+	if ((*own && text_equal(given, text)) || is_too_long(own)) {
 		home_write(derived, path, own);
 		return;
 	}
 
-	bool mergeable =
-		strlen(own) <= SOURCE_SIZE_MAX && given && strlen(given) <= SOURCE_SIZE_MAX;
-	file_entries base = entries_read(mergeable ? given : "", format);
-	file_entries changed = entries_read(mergeable ? own : "", format);
+	file_entries base = entries_read(given && !is_too_long(given) ? given : "", format);
+	file_entries changed = entries_read(own, format);
 	file_entries merged = entries_merge(entries, &base, &changed);
 	auto_free char *after = entries_write(&merged);
 
@@ -79,9 +90,9 @@ static void copy_settings(struct derived *derived, const char *from, const char 
 	const char *text = in_reach ? file_read_text(AT_FDCWD, original.writable, SOURCE_SIZE_MAX)
 				    : original.text;
 
-	if (text && strlen(text) > SOURCE_SIZE_MAX) {
-		say("%s is left out of the sandbox: it has more than %d bytes", from,
-		    SOURCE_SIZE_MAX);
+	if (text && is_too_long(text)) {
+		say("%s is left out of the sandbox: it has more than %d lines or %d bytes; shorten it",
+		    from, LINES_MAX, SOURCE_SIZE_MAX);
 		derived->incomplete = true;
 		return;
 	}

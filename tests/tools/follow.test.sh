@@ -1,0 +1,227 @@
+# shellcheck shell=bash disable=SC2016,SC2088
+# Settings, links and variables come with what they point to, and with nothing more.
+# shellcheck source=tests/tools/lib.sh
+. "$STAGE/tests/tools/lib.sh"
+
+test_a_link_among_the_users_programs() {
+	printf '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../lib/data"\n' | save ~/.local/opt/t-1/bin/tool
+	chmod +x ~/.local/opt/t-1/bin/tool
+	echo data | save ~/.local/opt/t-1/lib/data
+	echo made-up >~/.local/opt/t-1/licence
+	mkdir ~/.local/bin
+	ln -s t-1 ~/.local/opt/t
+	ln -s ~/.local/opt/t/bin/tool ~/.local/bin/tool
+	ln -s ../opt/t-1/bin/tool ~/.local/bin/relative
+	PATH=~/.local/bin:$PATH
+	same 'tool; relative'
+	lacks made-up
+	fails Read-only dev-sandbox -- touch ~/.local/opt/t-1/bin/tool
+}
+
+test_a_link_into_another_project_brings_only_the_script() {
+	program ~/other/bin/tool ran
+	git init -q ~/other
+	echo made-up | save ~/other/lib/source
+	mkdir -p ~/.local/bin
+	PATH=~/.local/bin:$PATH
+	fails 'not found' dev-sandbox -- tool
+	ln -s ~/other/bin/tool ~/.local/bin/tool
+	same tool
+	lacks made-up
+}
+
+test_a_script_brings_its_virtual_environment() {
+	python3 -m venv --without-pip ~/envs/a
+	echo 'print("imported")' >"$(echo ~/envs/a/lib/python*/site-packages)/a.py"
+	printf '[global]\npassword = made-up\n' >~/envs/a/pip.conf
+	printf '#!%s\nimport a\n' ~/envs/a/bin/python | save ~/.local/bin/tool
+	chmod +x ~/.local/bin/tool
+	PATH=~/.local/bin:$PATH
+	same tool
+	lacks made-up
+}
+
+test_a_link_that_the_sandbox_can_change_is_not_followed() {
+	program ~/private made-up
+	ln -s ~/private planted
+	mkdir -p ~/.local/bin
+	ln -s "$PWD/planted" ~/.local/bin/tool
+	PATH=~/.local/bin:$PATH
+	lacks made-up
+	says 'a sandbox can change a link on the way' dev-sandbox explain
+}
+
+test_nor_is_the_first_line_of_a_script_that_it_can_write() {
+	program ~/private made-up
+	printf '#!%s\n' ~/private >script
+	export EDITOR=$PWD/script
+	lacks made-up
+}
+
+test_the_projects_interpreter_chooses_among_the_listed_toolchains() {
+	program ~/.pyenv/versions/3.12.1/bin/python3.12 ran
+	ln -s python3.12 ~/.pyenv/versions/3.12.1/bin/python
+	echo made-up | tee ~/.pyenv/versions/3.12.1/pip.conf >~/private
+	mkdir -p .venv/bin
+	ln -s ~/.pyenv/versions/3.12.1/bin/python .venv/bin/python
+	same .venv/bin/python
+	lacks made-up
+	ln -sf ~/private .venv/bin/python
+	lacks made-up
+}
+
+test_mise_runs_the_users_version_without_its_shims() {
+	program ~/.local/share/mise/installs/node/22.1.0/bin/node 22.1.0
+	printf '[tools]\nnode = "22.1.0"\n' | save ~/.config/mise/config.toml
+	same '~/.local/share/mise/installs/node/22.1.0/bin/node'
+	needs mise
+	same 'MISE_OFFLINE=1 mise exec -- node' --net none
+}
+
+test_a_terminal_of_the_users_own() {
+	needs tic
+	echo 'own|own terminal, cols#77,' | tic -o ~/.terminfo -
+	echo 'other|other terminal, cols#78,' | tic -o ~/app/terminfo -
+	TERM=own same 'infocmp | grep cols'
+	TERM=other TERMINFO=~/app/terminfo same 'infocmp | grep cols'
+	TERM=other TERMINFO_DIRS=/missing:~/app/terminfo: same 'infocmp | grep cols'
+}
+
+test_a_command_brings_its_programs_and_the_files_that_it_names() {
+	program ~/a/editor ran
+	echo 'echo script' | save ~/'b c/script'
+	echo settings | save ~/d/rc
+	echo made-up | tee ~/a/other >~/log
+	export EDITOR='A=1 ~/a/editor --rc=$HOME/d/rc 2>>~/log && sh -c "sh \"${HOME}/b c/script\""'
+	same '~/a/editor; sh ~/"b c/script"; cat ~/d/rc'
+	lacks made-up
+}
+
+test_a_linked_directory_on_the_way_stays_the_sandboxs_own() {
+	echo settings | save ~/dotfiles/config/rg
+	ln -s dotfiles/config ~/.config
+	RIPGREP_CONFIG_PATH=~/.config/rg same 'cat ~/.config/rg; touch ~/.config/new'
+}
+
+test_no_setting_leads_into_keys_or_the_whole_home() {
+	mkdir ~/.ssh
+	echo made-up | tee ~/.ssh/config ~/.api-token ~/private ~/hidden >/dev/null
+	printf '%s\n' '-----BEGIN OPENSSH PRIVATE KEY-----' made-up >~/harmless
+	ln -s .ssh/config ~/link
+	for target in .ssh .ssh/config link .api-token harmless . ..; do
+		INPUTRC=~/$target lacks made-up
+		INPUTRC=~/$target says '($INPUTRC)' dev-sandbox explain
+	done
+	INPUTRC=~/hidden lacks made-up --hide ~/hidden
+	INPUTRC=~/.api-token says 'it may hold a key or token; --ro' dev-sandbox doctor
+	INPUTRC=~/private same 'cat ~/private'
+}
+
+test_the_projects_variables_lead_nowhere() {
+	echo made-up >~/private
+	echo "INPUTRC=$HOME/private" >.sandbox.env
+	lacks made-up
+}
+
+test_explain_names_what_of_path_is_missing() {
+	mkdir ~/tools
+	PATH=~/tools:$PATH says "$HOME/tools: no toolchain" dev-sandbox explain
+}
+
+test_a_project_that_is_reached_through_a_link() {
+	ln -s project ~/link
+	mkdir sub
+	cd ~/link/sub || return
+	same 'pwd; touch ~/link/new && ls ~/link'
+	cd ~ || return
+	prints new dev-sandbox --project ~/link -- sh -c 'ls ~/link | head -1'
+}
+
+test_a_shared_clone() {
+	within ~ git init -q lender
+	git -C ~/lender -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first
+	echo made-up >~/lender/untracked
+	git clone -q --shared ~/lender ~/between
+	git clone -q --shared ~/between .
+	same 'git log --format=%s; git fsck 2>&1'
+	lacks made-up
+	fails Read-only dev-sandbox -- touch ~/lender/.git/objects/new
+}
+
+test_alternates_share_nothing_but_objects() {
+	git init -q
+	echo made-up | save ~/private/objects/file
+	printf '%s\n' ~/private ~/private/objects >.git/objects/info/alternates
+	lacks made-up
+}
+
+test_what_a_run_without_the_guard_wrote_is_not_followed() {
+	git init -q
+	git init -q ~/other
+	echo made-up | tee ~/other/.git/objects/file >~/private
+	echo template >~/template
+	git config commit.template ~/template
+	dev-sandbox --no-guard -c 'echo ~/other/.git/objects >.git/objects/info/alternates
+		git config core.excludesFile ~/private'
+	lacks made-up
+	same 'cat ~/template'
+	says 'a run with --no-guard could have written this' dev-sandbox explain
+}
+
+test_the_repository_includes_a_file_in_the_home() {
+	repository
+	dev-sandbox -- true
+	printf '[user]\nemail = work@example.com\n[github]\ntoken = made-up\n' >~/work.inc
+	echo '*.log' >~/ignore
+	git config include.path '~/work.inc'
+	git config core.excludesFile '~/ignore'
+	touch a a.log
+	same 'git var GIT_AUTHOR_IDENT | cut -d">" -f1; git status --short'
+	lacks made-up
+	git config -f ~/work.inc user.email later@example.com
+	same 'git config user.email'
+}
+
+test_gits_settings_bring_their_files_and_programs() {
+	repository
+	program ~/scripts/hello hello
+	echo '<b@example.com> <tester@example.com>' >~/mailmap
+	git config --global mailmap.file '~/mailmap'
+	git config --global alias.hello '!~/scripts/hello'
+	git commit -q --allow-empty -m a
+	same 'git hello; git log --format=%aE'
+}
+
+test_the_users_global_hooks_hold_inside() {
+	repository
+	printf '#!/bin/sh\necho refused by the hook >&2; exit 1\n' | save ~/hooks/pre-commit
+	chmod +x ~/hooks/pre-commit
+	git config --global core.hooksPath '~/hooks'
+	fails 'refused by the hook' dev-sandbox -- git commit --allow-empty -m a
+	says "git's core.hookspath will not work in the sandbox" dev-sandbox --hide ~/hooks -- true
+}
+
+test_a_repository_of_another_owner_that_the_user_trusts() {
+	export GIT_TEST_ASSUME_DIFFERENT_OWNER=1
+	git init -q -b main
+	fails 'dubious ownership' dev-sandbox --env GIT_TEST_ASSUME_DIFFERENT_OWNER -- git status
+	git config --global safe.directory "$PWD"
+	same 'git branch --show-current' --env GIT_TEST_ASSUME_DIFFERENT_OWNER
+}
+
+test_fakeroot_changes_owners() {
+	needs fakeroot
+	prints 12:34 dev-sandbox -- fakeroot sh -c 'touch a; chown 12:34 a; stat -c %u:%g a'
+}
+
+test_dpkg_knows_what_is_installed() {
+	dpkg -s git || skip dpkg
+	same 'dpkg -s git'
+}
+
+test_postgresql_starts() {
+	PATH=$(echo /usr/lib/postgresql/*/bin):$PATH
+	needs pg_ctl
+	prints 2 dev-sandbox -c 'initdb -N db >/dev/null && pg_ctl -s -D db -l log start &&
+		psql -Atc "select 1 + 1" postgres && pg_ctl -s -D db stop'
+}
