@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "tools/helper/home.h"
+#include "tools/helper/home_file.h"
 #include "tools/helper/jobs.h"
 #include "tools/helper/original.h"
 #include "tools/plan.h"
@@ -29,7 +29,8 @@ void derive_direnv_permissions(struct derived *derived)
 		auto_free char *real = path ? realpath(path_parent(path), NULL) : NULL;
 		const char *inside = path_join(HOME_DIRENV_ALLOW, *name);
 
-		if (real && path_below(real, derived->host.project) && home_read(derived, inside))
-			home_write(derived, inside, text);
+		if (real && path_below(real, derived->host.project) &&
+		    home_file_read(derived, inside))
+			home_file_write(derived, inside, text);
 	}
 }

@@ -12,7 +12,7 @@
 #include "git/repository.h"
 #include "plan/resolve.h"
 #include "tools/helper/gitfile.h"
-#include "tools/helper/home.h"
+#include "tools/helper/home_file.h"
 #include "tools/helper/jobs.h"
 #include "tools/helper/original.h"
 #include "tools/helper/pointers.h"
@@ -345,11 +345,12 @@ static char *ignore_patterns(const struct derived *derived)
 
 static bool give_to_home(struct derived *derived, const git_entries *entries)
 {
-	auto_free char *before = home_read(derived, HOME_GITCONFIG);
+	auto_free char *before = home_file_read(derived, HOME_GITCONFIG);
 	auto_free char *after = before ? gitfile_merge(&derived->host, before, entries) : NULL;
 
 	/* A broken file stays as it is, and is looked at again once it has changed. */
-	return before && home_write(derived, HOME_GITCONFIG, after ? after : before) == 0 && after;
+	return before && home_file_write(derived, HOME_GITCONFIG, after ? after : before) == 0 &&
+	       after;
 }
 
 /* Sandboxes with and without a fragment share a home, so these stay out of it. */

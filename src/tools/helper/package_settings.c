@@ -10,7 +10,7 @@
 #include "config/quote.h"
 #include "config/source.h"
 #include "tools/helper/filter.h"
-#include "tools/helper/home.h"
+#include "tools/helper/home_file.h"
 #include "tools/helper/jobs.h"
 #include "tools/helper/original.h"
 #include "tools/plan.h"
@@ -35,13 +35,13 @@ static void give(struct derived *derived, const char *path, const file_entries *
 {
 	enum entry_format format = entries_format_of(path);
 	auto_free char *given_path = path_join(GIVEN, tools_derived_name(path));
-	auto_free char *text = entries_write(entries), *given = home_read(derived, given_path);
-	auto_free char *own = *text || (given && *given) ? home_read(derived, path) : NULL;
+	auto_free char *text = entries_write(entries), *given = home_file_read(derived, given_path);
+	auto_free char *own = *text || (given && *given) ? home_file_read(derived, path) : NULL;
 
 	if (!own)
 		return;
 	if ((*own && text_equal(given, text)) || is_too_long(own)) {
-		home_write(derived, path, own);
+		home_file_write(derived, path, own);
 		return;
 	}
 
@@ -50,8 +50,8 @@ static void give(struct derived *derived, const char *path, const file_entries *
 	file_entries merged = entries_merge(entries, &base, &changed);
 	auto_free char *after = entries_write(&merged);
 
-	if (home_write(derived, path, after) == 0 && given && home_directory(derived))
-		home_write(derived, given_path, text);
+	if (home_file_write(derived, path, after) == 0 && given && home_file_root(derived))
+		home_file_write(derived, given_path, text);
 }
 
 /* A file of certificates, a linker, a wrapper for the compiler. A directory is mostly a cache. */

@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "config/quote.h"
 #include "plan/paths.h"
-#include "tools/helper/home.h"
+#include "tools/helper/home_file.h"
 #include "tools/helper/jobs.h"
 #include "tools/helper/original.h"
 #include "tools/plan.h"
@@ -107,7 +107,7 @@ static char *copy_config(struct ssh_copy *state, const char *text)
 /* There programs other than ssh look for them too. */
 static bool give_to_home(struct derived *derived, const char *hosts)
 {
-	auto_free char *before = home_read(derived, HOME_KNOWN_HOSTS);
+	auto_free char *before = home_file_read(derived, HOME_KNOWN_HOSTS);
 
 	if (!before)
 		return false;
@@ -116,7 +116,7 @@ static bool give_to_home(struct derived *derived, const char *hosts)
 	auto_free char *after =
 		hosts ? text_format("%s" HOSTS_END "%s", hosts, own) : text_copy(own);
 
-	return home_write(derived, HOME_KNOWN_HOSTS, after) == 0;
+	return home_file_write(derived, HOME_KNOWN_HOSTS, after) == 0;
 }
 
 void derive_ssh(struct derived *derived)

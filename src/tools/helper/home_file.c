@@ -1,4 +1,4 @@
-#include "tools/helper/home.h"
+#include "tools/helper/home_file.h"
 
 #include <string.h>
 
@@ -10,24 +10,24 @@ enum {
 	FILE_SIZE_MAX = 64 << 20
 };
 
-const char *home_directory(const struct derived *derived)
+const char *home_file_root(const struct derived *derived)
 {
 	const char *home = derived_find(&derived->job.inputs, "home");
 
 	return home && *home && !derived->preview ? home : NULL;
 }
 
-char *home_read(struct derived *derived, const char *path)
+char *home_file_read(struct derived *derived, const char *path)
 {
 	strings replaced = derived_find_all(&derived->job.inputs, "replaced");
 
 	list_each (other, &replaced)
 		if (path_below(path, *other))
 			return NULL;
-	if (!home_directory(derived))
+	if (!home_file_root(derived))
 		return derived_find(&derived->job.inputs, "home") ? text_copy("") : NULL;
 
-	auto_free char *file = path_join(home_directory(derived), path);
+	auto_free char *file = path_join(home_file_root(derived), path);
 	char *text = file_read_text(AT_FDCWD, file, FILE_SIZE_MAX);
 
 	if (text || errno == ENOENT)
@@ -36,9 +36,9 @@ char *home_read(struct derived *derived, const char *path)
 	return NULL;
 }
 
-int home_write(struct derived *derived, const char *path, const char *text)
+int home_file_write(struct derived *derived, const char *path, const char *text)
 {
-	if (!home_directory(derived)) {
+	if (!home_file_root(derived)) {
 		if (*text && !derived->preview) {
 			original_write_copy(derived, path, text);
 			derived_note(derived, "seed", path);
@@ -46,9 +46,9 @@ int home_write(struct derived *derived, const char *path, const char *text)
 		return 0;
 	}
 
-	auto_free char *file = path_join(home_directory(derived), path),
+	auto_free char *file = path_join(home_file_root(derived), path),
 		       *directory = path_parent(file);
-	auto_free char *before = home_read(derived, path);
+	auto_free char *before = home_file_read(derived, path);
 	int result = 0;
 
 	if (!text_equal(before, text)) {
