@@ -97,5 +97,5 @@ int exec_command(struct invocation *invocation, struct error *err)
 	struct command command = { plan.argv, plan_environment(&plan), plan.directory,
 				   .streams.interactive = plan.interactive };
 
-	return join_sandbox(running, &command, err);
+	return join_sandbox(host, running, &command, err);
 }

@@ -16,6 +16,7 @@
 #include "config/settings.h"
 
 struct init;
+struct join;
 struct launch;
 struct message;
 struct plan;
@@ -46,9 +47,11 @@ struct feature {
 
 	/*
 	 * In each launch, before it starts or joins the sandbox. It has the terminal, and may ask.
-	 * `up` is a launch with an empty command, which leaves at once. `exec` calls no hook.
+	 * `up` is a launch with an empty command, which leaves at once. `exec` does not call it.
 	 */
 	int (*enter)(struct launch *launch, struct error *err);
+	/* A command with a terminal is about to start, also by `exec`. It may set a filter. */
+	void (*terminal)(struct join *join);
 	/*
 	 * The command has ended, and the terminal is the user's again. It is called for each
 	 * feature whose `enter` succeeded.

@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include "plan/feature.h"
 #include "run/background.h"
 
 int join_connect(const struct running *running)
@@ -48,6 +49,9 @@ static int run_command(struct join *join, struct command *command, struct error 
 	if (session_open(session, &command->streams, join->kind == LAUNCH_DETACHED, err) < 0 ||
 	    session_start(session, join->session_fd, &loop, err) < 0)
 		return -1;
+	for (size_t i = 0; session->has_terminal && i < FEATURE_COUNT; i++)
+		if (features[i]->terminal)
+			features[i]->terminal(join);
 	/* If the other end has gone, either the leader or the supervisor will say why. */
 	if (command_send(join->session_fd, command) < 0 && errno != EPIPE && errno != ECONNRESET)
 		return error_errno(err, "cannot send the command to the sandbox");
@@ -107,7 +111,8 @@ int join_run(struct join *join, struct command *command, struct error *err)
 	return failed && !status ? STATUS_FAILED : status;
 }
 
-int join_sandbox(const struct running *running, struct command *command, struct error *err)
+int join_sandbox(const struct host *host, const struct running *running, struct command *command,
+		 struct error *err)
 {
 	static struct join join;
 	int fd = join_connect(running);
@@ -115,6 +120,8 @@ int join_sandbox(const struct running *running, struct command *command, struct 
 	if (fd < 0)
 		return error_errno(err, "cannot reach the sandbox of %s, which may just have ended",
 				   running->project);
+
+	join.host = host;
 
 	int entered = join_enter(&join, fd, err);
 

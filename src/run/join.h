@@ -7,6 +7,9 @@
 
 struct join {
 	enum launch_kind kind;
+	const struct host *host;
+	/* NULL for a command that has none of its own. */
+	const struct plan *plan;
 	/* To the supervisor, and to the leader inside. */
 	int supervisor_fd;
 	int session_fd;
@@ -34,4 +37,5 @@ int join_enter(struct join *join, int fd, struct error *err);
 int join_run(struct join *join, struct command *command, struct error *err);
 
 /* All three, for a command that has no plan of its own. */
-int join_sandbox(const struct running *running, struct command *command, struct error *err);
+int join_sandbox(const struct host *host, const struct running *running, struct command *command,
+		 struct error *err);

@@ -122,6 +122,8 @@ int launch_run(struct plan *plan, enum launch_kind kind, struct error *err)
 	       (!features[entered]->enter || features[entered]->enter(&launch, err) == 0))
 		entered++;
 	join.kind = kind;
+	join.host = plan->host;
+	join.plan = plan;
 
 	pid_t supervisor = entered < FEATURE_COUNT ? -1 : start_or_join(&launch, &join, err);
 	int status = supervisor < 0 ? -1 : run_command(&launch, &join, supervisor > 0, err);

@@ -50,7 +50,7 @@ static void make_raw(struct terminal *terminal)
 	terminal->raw = tcsetattr(terminal->outer_fd, TCSANOW, &raw) == 0;
 }
 
-static void update(struct terminal *terminal)
+void terminal_update(struct terminal *terminal)
 {
 	if (terminal->outer_fd < 0)
 		return;
@@ -77,6 +77,8 @@ static void update(struct terminal *terminal)
 		(short)((reads ? POLLIN : 0) | (is_empty(&terminal->output) ? 0 : POLLOUT));
 	terminal->master->events = (short)((is_empty(&terminal->output) ? POLLIN : 0) |
 					   (is_empty(&terminal->input) ? 0 : POLLOUT));
+	if (terminal->paused)
+		terminal->outer->events = terminal->master->events = 0;
 	if (!foreground && !terminal->outer->deadline_ms)
 		terminal->outer->deadline_ms = loop_now_ms() + RETRY_MS;
 }
@@ -150,6 +152,8 @@ static void take_output(struct terminal *terminal, ssize_t length)
 		output->bytes[output->end++] = byte;
 	}
 	remember(&terminal->recent, output);
+	if (terminal->filter)
+		terminal->filter->shown(terminal);
 }
 
 static bool typed(const struct terminal *terminal, int key)
@@ -179,10 +183,14 @@ static void read_input(struct terminal *terminal)
 	input->end = (size_t)length;
 	terminal->typed_interrupt = typed(terminal, VINTR);
 	terminal->typed_suspend = typed(terminal, VSUSP);
+	if (terminal->filter)
+		terminal->filter->typed(terminal);
+	if (terminal->paused)
+		return;
 	if (modes & ECHO)
 		expect_echo(&terminal->echo, input);
 	/* A line without its end was sent by the end-of-file key. */
-	if (modes & ICANON && (!length || input->bytes[length - 1] != '\n'))
+	if (modes & ICANON && (!input->end || input->bytes[input->end - 1] != '\n'))
 		input->bytes[input->end++] = (char)terminal->given.c_cc[VEOF];
 	send_pending(terminal->master_fd, input);
 }
@@ -203,7 +211,7 @@ static void on_outer(struct watch *watch, short ready)
 		else
 			message_notify(terminal->channel_fd, SESSION_PROBE, 0);
 	}
-	update(terminal);
+	terminal_update(terminal);
 }
 
 void terminal_probed(struct terminal *terminal, bool wanted)
@@ -212,7 +220,7 @@ void terminal_probed(struct terminal *terminal, bool wanted)
 	    file_is_ready(terminal->outer_fd, POLLIN, 0))
 		read_input(terminal);
 	terminal->outer->deadline_ms = loop_now_ms() + (wanted ? 1 : RETRY_MS);
-	update(terminal);
+	terminal_update(terminal);
 }
 
 static void on_master(struct watch *watch, short ready)
@@ -226,12 +234,12 @@ static void on_master(struct watch *watch, short ready)
 		/* A command may change modes and then query the terminal; the answer must not echo.
 		 */
 		if (!terminal->raw)
-			update(terminal);
+			terminal_update(terminal);
 		take_output(terminal, length);
 		if (!send_pending(terminal->outer_fd, &terminal->output))
 			hang_up(terminal);
 	}
-	update(terminal);
+	terminal_update(terminal);
 }
 
 /* A change of modes wakes whoever waits on the terminal, which an edge-triggered epoll shows. */
@@ -241,7 +249,7 @@ static void on_modes(struct watch *watch, short ready)
 	struct epoll_event event;
 
 	epoll_wait(watch->fd, &event, 1, 0);
-	update(terminal);
+	terminal_update(terminal);
 	if (terminal->wants_raw)
 		watch->events = 0;
 }
@@ -257,6 +265,7 @@ int terminal_open(struct terminal *terminal, int fd, struct command_streams *str
 		.outer_fd = own_fd >= 0 ? own_fd : fcntl(fd, F_DUPFD_CLOEXEC, 3),
 		.master_fd = -1,
 		.output_is_terminal = streams->fds[1] == STREAM_TERMINAL,
+		.errors_are_terminal = streams->fds[2] == STREAM_TERMINAL,
 	};
 	if (tcgetattr(terminal->outer_fd, &terminal->saved) < 0 ||
 	    ioctl(terminal->outer_fd, TIOCGWINSZ, &streams->size) < 0)
@@ -285,7 +294,7 @@ int terminal_start(struct terminal *terminal, int master_fd, int channel_fd, str
 		      &(struct epoll_event){ .events = EPOLLOUT | EPOLLET }) < 0)
 		return error_errno(err, "cannot relay the terminal");
 	loop_add(loop, (struct watch){ epoll_fd, POLLIN, .handle = on_modes, .context = terminal });
-	update(terminal);
+	terminal_update(terminal);
 	return 0;
 }
 
@@ -303,6 +312,8 @@ void terminal_drain(struct terminal *terminal)
 	struct pending *output = &terminal->output;
 	ssize_t length = 1;
 
+	if (terminal->paused)
+		terminal->filter->await(terminal);
 	for (int round = 0; length > 0; round++) {
 		file_write(terminal->outer_fd, output->bytes + output->start,
 			   output->end - output->start);
@@ -328,5 +339,5 @@ void terminal_resume(struct terminal *terminal)
 	else
 		terminal->raw = false;
 	terminal->foreground = false;
-	update(terminal);
+	terminal_update(terminal);
 }

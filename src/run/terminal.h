@@ -19,6 +19,18 @@ struct pending {
 	size_t end;
 };
 
+struct terminal;
+
+/* Lets a feature see what passes. */
+struct terminal_filter {
+	/* `input` has just been read. It may change that, and set `paused`. */
+	void (*typed)(struct terminal *terminal);
+	/* `output` is about to be written. */
+	void (*shown)(struct terminal *terminal);
+	/* The relay is paused and needs the terminal. This waits, and ends the pause. */
+	void (*await)(struct terminal *terminal);
+};
+
 struct terminal {
 	int outer_fd;
 	int master_fd;
@@ -32,6 +44,7 @@ struct terminal {
 	struct termios saved;
 	struct termios given;
 	bool output_is_terminal;
+	bool errors_are_terminal;
 	bool foreground;
 	bool wants_raw;
 	bool raw;
@@ -40,6 +53,10 @@ struct terminal {
 	/* The last input had the key that interrupts, or the one that suspends. */
 	bool typed_interrupt;
 	bool typed_suspend;
+
+	const struct terminal_filter *filter;
+	/* The filter has the user's terminal, and nothing passes either way. */
+	bool paused;
 
 	struct pending input;
 	struct pending output;
@@ -55,6 +72,8 @@ int terminal_open(struct terminal *terminal, int fd, struct command_streams *str
 int terminal_start(struct terminal *terminal, int master_fd, int channel_fd, struct loop *loop,
 		   struct error *err);
 
+/* After a filter has ended its pause. */
+void terminal_update(struct terminal *terminal);
 void terminal_probed(struct terminal *terminal, bool wanted);
 void terminal_resize(const struct terminal *terminal);
 /* The last few kilobytes that the command wrote. Allocated. */

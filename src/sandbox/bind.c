@@ -40,12 +40,16 @@ int bind_restrict(int fd, unsigned flags, unsigned attributes)
 			    sizeof change);
 }
 
+int bind_clone(int dir_fd, const char *name)
+{
+	return (int)syscall(SYS_open_tree, dir_fd, name,
+			    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_EMPTY_PATH |
+				    AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT);
+}
+
 int bind_at(int dir_fd, const char *name, int target_fd, unsigned attributes)
 {
-	auto_close int fd =
-		(int)syscall(SYS_open_tree, dir_fd, name,
-			     OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_EMPTY_PATH |
-				     AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT);
+	auto_close int fd = bind_clone(dir_fd, name);
 
 	/* Restricted before it is attached, so it is never seen with more rights. */
 	if (fd < 0 || bind_restrict(fd, AT_RECURSIVE, attributes) < 0)

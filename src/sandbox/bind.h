@@ -17,6 +17,9 @@ int bind_attach(int tree_fd, int target_fd);
 /* Shows `name` in `dir_fd` ("" for itself), with the mounts in it, on top of `target_fd`. */
 int bind_at(int dir_fd, const char *name, int target_fd, unsigned attributes);
 
+/* An unattached copy of the mount at `name` in `dir_fd`, with the mounts in it. */
+int bind_clone(int dir_fd, const char *name);
+
 /* A writable, unattached view of the directory `fd`, which is on a read-only mount of ours. */
 int bind_reopen(int fd);
 

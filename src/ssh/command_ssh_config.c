@@ -47,7 +47,7 @@ static int connect_sandbox(struct invocation *invocation, struct error *err)
 	if (!running || ssh_server_command(&invocation->host, keys_fd, &command, err) < 0)
 		return -1;
 	close(take_fd(&keys_fd));
-	return join_sandbox(running, &command, err);
+	return join_sandbox(&invocation->host, running, &command, err);
 }
 
 static int print_block(struct invocation *invocation, struct error *err)
