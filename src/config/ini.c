@@ -1,7 +1,8 @@
 /*
- * inih cuts long lines without failing, joins indented lines to the one before, and ends a value
- * at " ;" even between quotes. So it is given each line unindented and without its value, which
- * is kept aside for field_parse().
+ * inih reads the sections and keys, but it cannot be left the values. It cuts a line at 200 bytes
+ * without failing, joins an indented line to the one before, and ends a value at " ;" even between
+ * quotes. Only some distributions' builds can switch that off. So it is given each line unindented
+ * and without its value, which is kept aside for field_parse().
  */
 #include "config/ini.h"
 

@@ -1,9 +1,9 @@
 #include "config/trust.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/ask.h"
 #include "base/file.h"
@@ -12,6 +12,10 @@
 #include "store/store.h"
 
 #define LATEST "latest"
+
+enum {
+	DIFF_CELLS_MAX = 16 << 20
+};
 
 static char *name_of(const char *text)
 {
@@ -38,34 +42,49 @@ bool trust_known(const struct host *host, const char *text)
 	return text_equal(version, text);
 }
 
-/* Prints `lines`: with `mark` those that `others` lacks, and the rest only if `all`. */
-static void show_lines(const strings *lines, const strings *others, char mark, bool all, int fd)
+static void show_line(int fd, char mark, const char *line)
 {
-	void *known = NULL;
+	auto_free char *spaced = text_copy(line);
 
-	list_each (line, others)
-		must(tsearch(*line, &known, text_compare));
-	list_each (line, lines) {
-		bool same = tfind(*line, &known, text_compare);
-		auto_free char *spaced = text_copy(*line);
+	for (char *tab = spaced; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
 
-		for (char *tab = spaced; (tab = strchr(tab, '\t'));)
-			*tab = ' ';
+	auto_free char *safe = text_printable(spaced);
 
-		auto_free char *safe = text_printable(spaced);
-
-		if (all || !same)
-			dprintf(fd, "%c %s\n", same ? ' ' : mark, safe);
-	}
+	dprintf(fd, "%c %s\n", mark, safe);
 }
 
+/*
+ * A diff by the longest common subsequence, since order counts in a profile. It needs no program
+ * to be installed. Files too long for its table are shown as removed and added whole.
+ */
 void trust_show(const struct host *host, const char *text, int fd)
 {
 	auto_free char *latest = read_version(host, LATEST);
 	strings before = text_split(latest ? latest : "", "\n"), now = text_split(text, "\n");
+	size_t width = now.count + 1, cells = (before.count + 1) * width;
+	/* How many lines are common to the rest of both files, from each pair of positions on. */
+	auto_free uint16_t *common =
+		cells <= DIFF_CELLS_MAX ? must(calloc(cells, sizeof *common)) : NULL;
 
-	show_lines(&before, &now, '-', false, fd);
-	show_lines(&now, &before, '+', true, fd);
+	for (size_t i = common ? before.count : 0; i-- > 0;)
+		for (size_t j = now.count, at = i * width + j - 1; j-- > 0; at--)
+			common[at] = text_equal(before.items[i], now.items[j])
+					     ? (uint16_t)(common[at + width + 1] + 1)
+					     : MAX(common[at + width], common[at + 1]);
+	for (size_t i = 0, j = 0; i < before.count || j < now.count;) {
+		size_t at = i * width + j;
+		bool both = common && i < before.count && j < now.count;
+
+		if (both && text_equal(before.items[i], now.items[j])) {
+			show_line(fd, ' ', now.items[j++]);
+			i++;
+		} else if (both ? common[at + width] >= common[at + 1] : i < before.count) {
+			show_line(fd, '-', before.items[i++]);
+		} else {
+			show_line(fd, '+', now.items[j++]);
+		}
+	}
 }
 
 int trust_accept(const struct host *host, const char *text, struct error *err)

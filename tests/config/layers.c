@@ -92,7 +92,7 @@ Test(layers, project_file_applies_only_in_an_accepted_version)
 	assert_exits("sed -i s/1/2/ .dev-sandbox.ini; dev-sandbox -- true", 125, "has changed");
 	assert_prints(
 		"dev-sandbox trust; sed -i s/2/1/ .dev-sandbox.ini; dev-sandbox -- printenv A",
-		"- A=1\n  [env]\n+ A=2\n1");
+		"  [env]\n- A=1\n+ A=2\n1");
 	assert_exits("rm .dev-sandbox.ini; dev-sandbox -- true", 125, "was removed");
 	assert_runs("dev-sandbox trust; dev-sandbox -- true");
 }
