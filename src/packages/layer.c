@@ -12,12 +12,7 @@
 #include "packages/deb.h"
 #include "packages/plan.h"
 
-#define WANTED "wanted"
 #define NEXT "next"
-
-enum {
-	WANTED_SIZE_MAX = 1 << 20
-};
 
 int layer_wanted(const struct host *host, strings *wanted, struct error *err)
 {
@@ -28,8 +23,8 @@ int layer_wanted(const struct host *host, strings *wanted, struct error *err)
 	if (!layer)
 		return 0;
 
-	auto_free char *path = path_join(layer, WANTED);
-	auto_free char *text = file_read_text(AT_FDCWD, path, WANTED_SIZE_MAX);
+	auto_free char *path = path_join(layer, PACKAGES_WANTED);
+	auto_free char *text = file_read_text(AT_FDCWD, path, PACKAGES_WANTED_SIZE_MAX);
 
 	if (!text)
 		return error_errno(err, "cannot read %s", path);
@@ -92,7 +87,8 @@ static int fill(const struct store *store, const struct apt *apt, const strings 
 		buffer_format(&text, "%s\n", *word);
 	if (unpack_all(store, apt, packages, layer_fd, &notes, err) < 0)
 		return -1;
-	if (file_replace(layer_fd, WANTED, text.data, text.length, 0600) < 0 || syncfs(sync_fd) < 0)
+	if (file_replace(layer_fd, PACKAGES_WANTED, text.data, text.length, 0600) < 0 ||
+	    syncfs(sync_fd) < 0)
 		return error_errno(err, "cannot write to %s", store->path);
 
 	strings lines = text_split(buffer_take(&notes), "\n");

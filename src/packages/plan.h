@@ -10,6 +10,19 @@
 #define PACKAGES_DIR "packages"
 #define PACKAGES_CURRENT "current"
 #define PACKAGES_LAYER_START "1-"
+/* In a layer: what the user asked for, one a line. */
+#define PACKAGES_WANTED "wanted"
+
+enum {
+	PACKAGES_WANTED_SIZE_MAX = 1 << 20
+};
+
+struct packages_plan {
+	/* What the settings list and a launch has yet to install, and where the last of it stands.
+	 */
+	strings lacking;
+	const char *origin;
+};
 
 /* Sets `layer` to the current one's path, allocated, or to NULL if there is none. */
 int packages_find_layer(const struct host *host, char **layer, struct error *err);

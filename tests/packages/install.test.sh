@@ -177,3 +177,24 @@ test_keeps_what_the_first_release_installed() {
 test_elsewhere_names_the_local_way() {
 	refuses 'nix shell' env PATH="$STAGE/bin" dev-sandbox install hello
 }
+
+test_a_launch_installs_what_the_projects_settings_list() {
+	offer_hello
+	printf '[packages]\ninstall = hello hosts-own\n' >.dev-sandbox.ini
+	refuses 'is new or has changed' dev-sandbox -- hello-test
+	prints '' dev-sandbox install --list
+	dev-sandbox trust
+	says 'hello: not installed yet' dev-sandbox explain
+	prints hello dev-sandbox -- hello-test
+	prints hello sh -c 'dev-sandbox -- hello-test 2>&1'
+	echo 'install = misspelt' >>.dev-sandbox.ini
+	dev-sandbox trust
+	refuses '.dev-sandbox.ini:3: the packages could not be installed' dev-sandbox -- true
+	prints $'hello\nhosts-own' dev-sandbox install --list
+}
+
+test_without_apt_the_listed_packages_are_named_and_the_launch_goes_on() {
+	printf '[packages]\ninstall = hello\n' >.dev-sandbox.ini
+	dev-sandbox trust
+	says 'these are not installed: hello' env PATH="$STAGE/bin" dev-sandbox -- /bin/true
+}
