@@ -54,6 +54,10 @@ static void print_aliases(bool bubblewraps)
 		if (bubblewraps != !alias->help)
 			continue;
 		print_term("--", alias->option, alias->arguments);
+		if (alias->needless) {
+			puts("Always in effect.\n");
+			continue;
+		}
 		print_sentence(alias->help);
 		fputs(alias->help ? " In a profile: " : "In a profile: ", stdout);
 		print_key_name(&keys[alias->key], alias->value);

@@ -60,8 +60,9 @@ void shells_options(void)
 			print_option(keys[id].option, keys[id].type != VALUE_FLAG, id,
 				     keys[id].help);
 	for (const struct alias *alias = option_aliases; alias->option; alias++)
-		print_option(alias->option, alias->arguments ? 2 : 0, alias->key,
-			     alias->help ? alias->help : "as in bubblewrap");
+		print_option(alias->option,
+			     (int)text_split(alias->arguments ? alias->arguments : "", " ").count,
+			     alias->key, alias->help ? alias->help : "as in bubblewrap");
 	print_option("help", 0, KEY_COUNT, "list the commands, options and profiles");
 	print_option("version", 0, KEY_COUNT, "print the version");
 }

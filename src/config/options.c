@@ -14,6 +14,21 @@ const struct alias option_aliases[] = {
 	{ "setenv", KEY_ENV, .arguments = "NAME VALUE" },
 	{ "share-net", KEY_NET, .value = "host" },
 	{ "unshare-net", KEY_NET, .value = "none" },
+	{ "unshare-all", KEY_NET, .value = "none" },
+	{ "disable-userns", KEY_NESTED, .value = "no" },
+	{ "proc", .arguments = "/proc", .needless = true },
+	{ "dev", .arguments = "/dev", .needless = true },
+	{ "cap-drop", .arguments = "ALL", .needless = true },
+	{ "unshare-user", .needless = true },
+	{ "unshare-user-try", .needless = true },
+	{ "unshare-ipc", .needless = true },
+	{ "unshare-pid", .needless = true },
+	{ "unshare-uts", .needless = true },
+	{ "unshare-cgroup", .needless = true },
+	{ "unshare-cgroup-try", .needless = true },
+	{ "die-with-parent", .needless = true },
+	{ "new-session", .needless = true },
+	{ "clearenv", .needless = true },
 	{ 0 },
 };
 
@@ -61,6 +76,24 @@ static int take_variable(struct setting *setting, const char *first, const char 
 	return value_take(setting, second ? second : first + length + 1, NULL, NULL, err);
 }
 
+static int read_needless(const struct alias *option, const char *argument, struct error *err)
+{
+	if (!option->arguments)
+		return 0;
+	/* No capability is ever kept, so any may be named. */
+	if (text_equal(argument, option->arguments) ||
+	    (argument && text_after(argument, "CAP_") && text_equal(option->arguments, "ALL")))
+		return 1;
+	return error_set(err, "--%s is accepted only as '--%s %s', which is always in effect",
+			 option->option, option->option, option->arguments);
+}
+
+/* In bubblewrap's options, a relative path inside starts at "/". */
+static const char *inside(const char *path)
+{
+	return *path && !strchr("/~$", *path) ? text_format("/%s", path) : path;
+}
+
 int option_read(const char *name, const char *const *rest, const struct value_place *place,
 		setting_list *settings, struct error *err)
 {
@@ -71,8 +104,10 @@ int option_read(const char *name, const char *const *rest, const struct value_pl
 
 	if (find_option(bare, &option, err) < 0)
 		return -1;
-	if (option.value && *equals)
+	if ((option.value || option.needless) && *equals)
 		return error_set(err, "--%s takes no value", bare);
+	if (option.needless)
+		return read_needless(&option, *rest, err);
 
 	const char *first = option.value ? option.value : *equals ? equals + 1 : rest[taken++];
 	const char *second = first && option.arguments ? rest[taken++] : NULL;
@@ -85,9 +120,11 @@ int option_read(const char *name, const char *const *rest, const struct value_pl
 	if (option.key == KEY_ENV)
 		result = take_variable(&setting, first, second, err);
 	else if (option.key == KEY_SYMLINK && second)
-		result = value_take(&setting, second, first, place, err);
+		result = value_take(&setting, inside(second), first, place, err);
+	else if (option.key == KEY_TMPFS || option.key == KEY_DIR)
+		result = value_take(&setting, inside(first), NULL, place, err);
 	else
-		result = value_take(&setting, first, second, place, err);
+		result = value_take(&setting, first, second ? inside(second) : NULL, place, err);
 	if (result < 0)
 		return error_context(err, "--%s", bare);
 	list_add(settings, setting);

@@ -7,7 +7,7 @@
 struct alias {
 	const char *option;
 	enum key_id key;
-	/* What --help calls its arguments: none or two. */
+	/* What --help calls its arguments: none or two, unless it is `needless`. */
 	const char *arguments;
 	/* The value that an option without arguments stands for. */
 	const char *value;
@@ -15,6 +15,9 @@ struct alias {
 	bool optional;
 	/* NULL for bubblewrap's options. */
 	const char *help;
+	/* It asks for what every sandbox has, and sets no key. An argument must be just as named.
+	 */
+	bool needless;
 };
 
 /* Ends with a zeroed one. */

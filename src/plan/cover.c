@@ -65,7 +65,8 @@ static void place(struct plan *plan, const struct cover *cover, const char *path
 		const char *rest =
 			needs_cover(mount, cover) ? path_below(path, mount->shows) : NULL;
 
-		if (!rest || !*rest)
+		if (!rest || !*rest ||
+		    (cover->kind == MOUNT_READ_ONLY && !resolve_is_changeable(path)))
 			continue;
 		row.target = path_join(mount->target, rest);
 		row.origin = cover->origin;

@@ -68,6 +68,8 @@ struct plan {
 	const char *profile;
 	const char *hostname;
 	bool nested;
+	/* The numbers of system calls that the filter lets through in addition. */
+	LIST(unsigned) extra_calls;
 	/* DERIVED_PREVIEW for a plan that will only be looked at. */
 	enum derived_use use;
 	/* The size of /tmp and all else that is kept in memory, together; 0 for half of it. */

@@ -70,6 +70,17 @@ struct resolved resolve_path(const char *path)
 	return resolved;
 }
 
+bool resolve_is_changeable(const char *path)
+{
+	auto_free char *parent = path_parent(path);
+	struct stat status;
+
+	if (lstat(path, &status) == 0 &&
+	    (status.st_uid == geteuid() || (!S_ISLNK(status.st_mode) && access(path, W_OK) == 0)))
+		return true;
+	return parent[1] && resolve_is_changeable(parent);
+}
+
 const char *resolve_closed_directory(const char *path)
 {
 	const mode_t open_to_owner = S_IRUSR | S_IXUSR;

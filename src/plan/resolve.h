@@ -17,5 +17,8 @@ struct resolved resolve_path(const char *path);
 /* Whether a link on the way lies in `directory`. */
 bool resolved_by_link_in(const struct resolved *resolved, const char *directory);
 
+/* Whether the user, and so a sandbox that is given the place, can change or replace `path`. */
+bool resolve_is_changeable(const char *path);
+
 /* After EACCES at `path`: the directory that denied it, if that is the user's own. Else NULL. */
 const char *resolve_closed_directory(const char *path);

@@ -224,6 +224,9 @@ int plan_settle(struct plan *plan, struct error *err)
 			return error_set(err,
 					 "%s: cannot put %s inside %s, which is not a directory",
 					 mount->origin, mount->target, parent->target);
+		/* In a sticky directory, the shell's ">" is refused for another owner's device. */
+		if (mount->kind == MOUNT_DEVICE && parent && parent->mode & S_ISVTX)
+			mounts->items[parent - mounts->items].mode = 0755;
 		if (is_host_directory(parent))
 			make_room(plan, mount, &added);
 		if (parent && parent->shows && mount->kind != MOUNT_OVERLAY)

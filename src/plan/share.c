@@ -64,8 +64,9 @@ int plan_check_links(const struct plan *plan, struct error *err)
 
 		list_each (mount, &plan->mounts)
 			planted |= mount->shows && mount_is_writable(mount) &&
-				   leaves(link, mount->shows);
-		if (planted)
+				   leaves(link, mount->shows) && resolve_is_changeable(link->path);
+		/* Every sandbox can read the system, whichever link leads there. */
+		if (planted && (link->writable || !path_below(link->destination, "/usr")))
 			return error_set(
 				err,
 				"%s: %s is a link that a sandbox could have made, and leads to %s; "

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "base/path.h"
 #include "plan/resolve.h"
@@ -77,6 +78,24 @@ static void add_home(struct plan *plan, const struct settings *settings)
 	}
 }
 
+static void add_calls(struct plan *plan, const struct settings *settings)
+{
+	static const struct {
+		const char *choice;
+		unsigned number;
+	} calls[] = {
+		{ "perf", SYS_perf_event_open },
+		{ "io_uring", SYS_io_uring_setup },
+		{ "io_uring", SYS_io_uring_enter },
+		{ "io_uring", SYS_io_uring_register },
+	};
+
+	settings_each (setting, settings, KEY_CALLS)
+		for (size_t i = 0; i < COUNT(calls); i++)
+			if (text_equal(setting->value, calls[i].choice))
+				list_add(&plan->extra_calls, calls[i].number);
+}
+
 int plan_system(struct plan *plan, const struct settings *settings, struct error *err)
 {
 	const struct setting *hostname = settings_last(settings, KEY_HOSTNAME);
@@ -102,6 +121,7 @@ int plan_system(struct plan *plan, const struct settings *settings, struct error
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, PLAN_OWN_DIR "/shell",
 				       resolve_path(host_share(host, "profiles/shell")).path,
 				       .origin = BUILT_IN });
+	add_calls(plan, settings);
 	add_accounts(plan);
 	add_home(plan, settings);
 	/* Root needs no capability to read what root owns. */

@@ -1,5 +1,6 @@
 #include "sandbox/confine.h"
 
+#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
@@ -12,6 +13,12 @@
 #include "base/path.h"
 /* Written at build time by filter/main.c. */
 #include "filters.inc"
+
+#ifdef __x86_64__
+#define NATIVE_ABI AUDIT_ARCH_X86_64
+#else
+#define NATIVE_ABI AUDIT_ARCH_AARCH64
+#endif
 
 /* Newer than the headers that we build with. */
 #define ACCESS_REFER (1ULL << 13)
@@ -48,7 +55,8 @@ static int allow_writable_rows(const struct plan *plan, int ruleset_fd, uint64_t
 	    allow_beneath(ruleset_fd, "/proc", handled) < 0)
 		return -1;
 	list_each (mount, &plan->mounts)
-		if (mount_is_writable(mount) &&
+		if ((mount_is_writable(mount) ||
+		     (mount->kind == MOUNT_DEVICE && !path_below(mount->target, "/dev"))) &&
 		    allow_beneath(ruleset_fd, mount->target,
 				  mount->file ? handled & ACCESS_TO_FILES : handled) < 0)
 			return -1;
@@ -91,13 +99,31 @@ static int forbid_privileges(void)
 	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 }
 
+/* The calls that the plan allows by name come before the ready filter, for the native ABI only. */
 static int filter_install(const struct plan *plan)
 {
-	struct sock_fprog program = { COUNT(filter_default), (struct sock_filter *)filter_default };
+	const struct sock_filter *ready = plan->nested ? filter_nested : filter_default;
+	size_t ready_count = plan->nested ? COUNT(filter_nested) : COUNT(filter_default);
+	LIST(struct sock_filter) steps = { 0 };
 
-	if (plan->nested)
-		program = (struct sock_fprog){ COUNT(filter_nested),
-					       (struct sock_filter *)filter_nested };
+	list_each (call, &plan->extra_calls) {
+		const struct sock_filter allow[] = {
+			BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+			BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, NATIVE_ABI, 0, 3),
+			BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+			BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, *call, 0, 1),
+			BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+		};
+
+		for (size_t i = 0; i < COUNT(allow); i++)
+			list_add(&steps, allow[i]);
+	}
+	for (size_t i = 0; i < ready_count; i++)
+		list_add(&steps, ready[i]);
+
+	auto_free struct sock_filter *filter = steps.items;
+	struct sock_fprog program = { (unsigned short)steps.count, filter };
+
 	/* Before Linux 5.16, the default is slow mitigations that protect nothing outside. */
 	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
 			    &program);

@@ -25,3 +25,5 @@ KEY(CHDIR, "sandbox", "chdir", "chdir", VALUE_PATH, .per_launch = true, .argumen
     .help = "where the command starts")
 KEY(NESTED, "sandbox", "nested", .type = VALUE_FLAG,
     .help = "allow user namespaces and mounts inside")
+KEY(CALLS, "sandbox", "calls", .type = VALUE_CHOICE, .list = true, .argument = "perf|io_uring",
+    .help = "allow these system calls, which are otherwise refused")

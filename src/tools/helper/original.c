@@ -21,8 +21,8 @@ static bool lies_in(const struct derived *derived, const char *input, const char
 
 bool original_is_writable(const struct derived *derived, const char *path)
 {
-	return lies_in(derived, "writable", path) || path_below(path, derived->host.project) ||
-	       path_below(path, derived->host.state_dir);
+	return (lies_in(derived, "writable", path) && resolve_is_changeable(path)) ||
+	       path_below(path, derived->host.project) || path_below(path, derived->host.state_dir);
 }
 
 struct original original_read(struct derived *derived, const char *path)
@@ -36,8 +36,10 @@ struct original original_read(struct derived *derived, const char *path)
 		return (struct original){ 0 };
 	list_each (link, &resolved.links)
 		writable |= original_is_writable(derived, link->target);
+	/* Inside, the system's files are the derived ones, which must not include themselves. */
 	if (writable)
-		return (struct original){ .writable = resolved.path };
+		return (struct original){ .writable =
+						  path_below(path, "/etc") ? NULL : resolved.path };
 
 	char *text = file_read_text(AT_FDCWD, resolved.path, FILE_SIZE_MAX);
 
