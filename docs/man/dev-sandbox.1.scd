@@ -86,7 +86,8 @@ profile; see *dev-sandbox*(5), which also lists the fragments for *--with*.
 ## From bubblewrap
 
 These mean what they do in *bwrap*(1), as do *--tmpfs*, *--dir*, *--unsetenv*,
-*--hostname* and *--chdir*. Their order matters only between two for one path.
+*--hostname* and *--chdir*. Their order matters only between two for one path. A
+relative destination is under _/_, but *--chdir* starts at the current directory.
 
 @bubblewrap-options@
 # EXIT STATUS

@@ -81,7 +81,8 @@ Path
 	exists.
 
 Pattern
-	With *\**, *?* and *[...]* as in a shell.
+	With *\**, *?* and *[...]* as in a shell. In a path, *\*\** stands for any number
+	of directories.
 
 # EXPANSION
 

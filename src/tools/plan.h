@@ -21,6 +21,8 @@ struct tools_plan {
 	strings program_directories;
 	/* The `versions` settings whose toolchain is in use. */
 	setting_list versions;
+	/* Settings files in toolchains, which come filtered: the host's path and the one inside. */
+	setting_list filtered;
 	/* What is said at the project's first launch to which it applies. */
 	strings said_once;
 };

@@ -129,21 +129,27 @@ static int add_programs(struct choosing *choosing, const struct setting *setting
 	return shared;
 }
 
-/* They look empty, since a tool that cannot open its own configuration gives up. */
+/*
+ * They look empty, since a tool that cannot open its own configuration gives up. Where the helper
+ * knows the format, the file without its tokens takes the empty one's place.
+ */
 static void blank(struct plan *plan, const struct mount *share, const struct setting *secrets)
 {
-	strings found = { 0 };
-	struct stat status;
+	strings found = { 0 }, known = text_split("*npmrc pip.conf *condarc", " ");
 
 	list_each (pattern, &secrets->words)
 		paths_match(share->source, *pattern, &found);
 	list_each (path, &found) {
+		struct stat status = { 0 };
 		bool directory = lstat(*path, &status) == 0 && S_ISDIR(status.st_mode);
+		const char *target = path_join(share->target, path_below(*path, share->source));
 
 		plan_add(plan,
-			 (struct mount){ directory ? MOUNT_EMPTY : MOUNT_FILE,
-					 path_join(share->target, path_below(*path, share->source)),
+			 (struct mount){ directory ? MOUNT_EMPTY : MOUNT_FILE, target,
 					 .content = "", .origin = secrets->origin, .kept = true });
+		if (S_ISREG(status.st_mode) && settings_match(&known, path_name(*path)))
+			list_add(&plan->tools->filtered,
+				 (struct setting){ .value = *path, .second = target });
 	}
 }
 

@@ -99,6 +99,10 @@ static int describe(const struct plan *plan, const struct settings *settings, st
 		derived_add(inputs, "versions-from", versions->value);
 		derived_add(inputs, "versions-to", versions->second);
 	}
+	list_each (file, &plan->tools->filtered) {
+		derived_add(inputs, "filtered-from", file->value);
+		derived_add(inputs, "filtered-to", file->second);
+	}
 	describe_home(plan, settings, inputs);
 	describe_mounts(plan, inputs);
 	return 0;
@@ -141,6 +145,13 @@ static void seed_home(struct plan *plan, const char *files, const char *path)
 	home->seed = seed;
 }
 
+static bool covers_host_file(const struct plan *plan, const char *path)
+{
+	const struct mount *row = mount_find(&plan->mounts, path);
+
+	return row && row->kept;
+}
+
 static void take_notes(struct plan *plan, const strings *notes, const char *files)
 {
 	const char *origin = ORIGIN, *real = "";
@@ -168,6 +179,7 @@ static void take_notes(struct plan *plan, const strings *notes, const char *file
 			plan_add(plan, (struct mount){ MOUNT_STATE, value,
 						       path_join(files, tools_derived_name(value)),
 						       .file = true, .read_only = true,
+						       .kept = covers_host_file(plan, value),
 						       .origin = origin });
 	}
 }

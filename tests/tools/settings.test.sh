@@ -182,3 +182,16 @@ test_explain_prints_the_real_mount_and_changes_nothing() {
 	dev-sandbox -- true
 	prints "$(stat -c %i "$source")" dev-sandbox -- stat -c %i /run/dev-sandbox/derived
 }
+
+test_a_toolchains_own_settings_hold_too() {
+	printf '%s\n' ignore-scripts=true _auth=made-up | save ~/.nvm/versions/node/v22/etc/npmrc
+	printf '%s\n' channels: '- conda-forge' '- https://me:made-up@a.example.com' | save ~/miniforge3/.condarc
+	PATH=~/.nvm/versions/node/v22/bin:~/miniforge3/bin:$PATH
+	prints ignore-scripts=true dev-sandbox -- cat ~/.nvm/versions/node/v22/etc/npmrc
+	prints $'channels:\n- conda-forge\n- https://a.example.com' dev-sandbox -- cat ~/miniforge3/.condarc
+	same 'cat ~/miniforge3/.condarc' --ro ~/miniforge3/.condarc
+	dev-sandbox up
+	echo 'token: made-up' >~/new
+	mv ~/new ~/miniforge3/.condarc
+	await 'dev-sandbox exec grep conda-forge ~/miniforge3/.condarc'
+}

@@ -131,14 +131,16 @@ static char *filter_xml(struct filter *filter, const char *text)
 	return buffer_take(&out);
 }
 
-static bool is_wanted(struct filter *filter, const struct file_entry *entry)
+static bool is_wanted(struct filter *filter, const struct file_entry *entry,
+		      enum entry_format format)
 {
 	const char *section = entry->section + strspn(entry->section, "[ \t");
 	auto_free char *whole = text_format("%.*s%s%s", (int)strcspn(section, "] \t"), section,
 					    *section ? "." : "", entry->key);
 	/* npm takes a name by itself for NAME=true. Any other stray word may be a pasted token. */
 	bool stray = !entry->text[entry->key_end] &&
-		     entry->key[strspn(entry->key, "abcdefghijklmnopqrstuvwxyz-")];
+		     (format != FORMAT_LINES ||
+		      entry->key[strspn(entry->key, "abcdefghijklmnopqrstuvwxyz-")]);
 
 	return !stray && !looks_like_token(entry->key, strlen(entry->key)) &&
 	       !is_secret(filter, entry->key) &&
@@ -151,7 +153,7 @@ file_entries filter_entries(struct filter *filter, const char *text, enum entry_
 	file_entries all = entries_read(text, format), kept = { 0 };
 
 	list_each (entry, &all) {
-		if (format != FORMAT_XML && !is_wanted(filter, entry))
+		if (format != FORMAT_XML && !is_wanted(filter, entry, format))
 			continue;
 
 		auto_free char *public = format == FORMAT_XML ? filter_xml(filter, entry->text)

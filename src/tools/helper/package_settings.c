@@ -78,7 +78,7 @@ static void note_withheld(struct derived *derived, const char *path, const strin
 	original_note_missed(derived, path, buffer_take(&reason));
 }
 
-static void copy_settings(struct derived *derived, const char *from, const char *to)
+static file_entries read_settings(struct derived *derived, const char *from, const char *to)
 {
 	struct filter filter = { derived_find_all(&derived->job.inputs, "secret-names"),
 				 derived_find_all(&derived->job.inputs, "host-settings") };
@@ -94,7 +94,7 @@ static void copy_settings(struct derived *derived, const char *from, const char 
 		say("%s is left out of the sandbox: it has more than %d lines or %d bytes; shorten it",
 		    from, LINES_MAX, SOURCE_SIZE_MAX);
 		derived->incomplete = true;
-		return;
+		text = NULL;
 	}
 
 	file_entries entries = filter_entries(&filter, text ? text : "", entries_format_of(to));
@@ -105,7 +105,32 @@ static void copy_settings(struct derived *derived, const char *from, const char 
 		note_withheld(derived, from, &filter.withheld);
 	if (!in_reach)
 		follow_files(derived, &entries);
+	return entries;
+}
+
+static void copy_settings(struct derived *derived, const char *from, const char *to)
+{
+	file_entries entries = read_settings(derived, from, to);
+
 	give(derived, to, &entries);
+}
+
+/* `real` is the host's file that makes the mount needless if it is inside, or "". */
+static void mount_entries(struct derived *derived, const file_entries *entries, const char *real,
+			  const char *to)
+{
+	if (!entries->count)
+		return;
+	original_write_copy(derived, to, entries_write(entries));
+	derived_note(derived, "real", real);
+	derived_note(derived, "mount", to);
+}
+
+static void cover_settings(struct derived *derived, const char *from, const char *to)
+{
+	file_entries entries = read_settings(derived, from, to);
+
+	mount_entries(derived, &entries, from, to);
 }
 
 /* The rest of mise's file is where people keep variables and tokens. */
@@ -117,27 +142,25 @@ static void copy_versions(struct derived *derived, const char *from, const char 
 	list_each (entry, &all)
 		if (text_equal(entry->section, "[tools]") || text_after(entry->section, "[tools."))
 			list_add(&versions, *entry);
-	if (!versions.count)
-		return;
-	original_write_copy(derived, to, entries_write(&versions));
 	derived_note(derived, "origin", host_shorten_home(&derived->host, from));
-	derived_note(derived, "real", "");
-	derived_note(derived, "mount", to);
+	mount_entries(derived, &versions, "", to);
+}
+
+static void for_each_file(struct derived *derived, const char *kind,
+			  void (*copy)(struct derived *derived, const char *from, const char *to))
+{
+	strings from = derived_find_all(&derived->job.inputs, text_format("%s-from", kind));
+	strings to = derived_find_all(&derived->job.inputs, text_format("%s-to", kind));
+
+	/* Of two files for one place, such as pip.conf and $PIP_CONFIG_FILE, the later counts. */
+	for (size_t i = 0; i < to.count; i++)
+		if (!strings_have(&(strings){ to.items + i + 1, to.count - i - 1 }, to.items[i]))
+			copy(derived, from.items[i], to.items[i]);
 }
 
 void derive_package_settings(struct derived *derived)
 {
-	const strings *inputs = &derived->job.inputs;
-	strings from = derived_find_all(inputs, "settings-from"),
-		to = derived_find_all(inputs, "settings-to");
-
-	/* Of two files for one place, such as ~/.npmrc and $NPM_CONFIG_USERCONFIG, the later
-	 * counts. */
-	for (size_t i = 0; i < to.count; i++)
-		if (!strings_have(&(strings){ to.items + i + 1, to.count - i - 1 }, to.items[i]))
-			copy_settings(derived, from.items[i], to.items[i]);
-	from = derived_find_all(inputs, "versions-from");
-	to = derived_find_all(inputs, "versions-to");
-	for (size_t i = 0; i < to.count; i++)
-		copy_versions(derived, from.items[i], to.items[i]);
+	for_each_file(derived, "settings", copy_settings);
+	for_each_file(derived, "filtered", cover_settings);
+	for_each_file(derived, "versions", copy_versions);
 }
