@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "cli/launch.h"
 #include "run/probe.h"
 
 static bool wants_help(const strings *arguments)
@@ -34,6 +35,8 @@ static int run(char **argv, const struct handler *handlers, struct error *err)
 
 	const struct verb *verb = invocation.verb;
 
+	if (!verb && !invocation.about)
+		return detach_command(&invocation, err);
 	while (verb && handlers->name && strcmp(handlers->name, verb->name) != 0)
 		handlers++;
 	if (!verb || !handlers->name)

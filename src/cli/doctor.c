@@ -127,3 +127,12 @@ int doctor_command(struct invocation *invocation, struct error *err)
 	print_line("A default launch %s.", works ? "works" : "does not work");
 	return !works;
 }
+
+/* A launch that has failed runs this, and shows what it prints. */
+int diagnose_command(struct invocation *invocation, struct error *err)
+{
+	if (invocation->request.arguments.count != 1)
+		return invocation_misuse(invocation, err);
+	diagnose_launch(&invocation->host, *invocation->request.arguments.items, err);
+	return fputs(err->text, stdout) < 0;
+}

@@ -2,8 +2,7 @@
 
 #include "base/file.h"
 #include "plan/feature.h"
-#include "run/background.h"
-#include "run/launch.h"
+#include "store/store.h"
 
 #define TOLD_WIDER "told-wider"
 
@@ -21,10 +20,8 @@ static void tell_if_wider(const struct invocation *invocation)
 	store_close(&store);
 }
 
-int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err)
+int launch_amend(struct invocation *invocation, struct plan *plan, struct error *err)
 {
-	if (invocation_plan(invocation, plan, err) < 0)
-		return -1;
 	if (!settings_last(&invocation->options, KEY_PROJECT))
 		tell_if_wider(invocation);
 	for (size_t i = 0; i < FEATURE_COUNT; i++) {
@@ -38,15 +35,4 @@ int launch_plan(struct invocation *invocation, struct plan *plan, struct error *
 	list_each (notice, &plan->notices)
 		say("%s", *notice);
 	return 0;
-}
-
-int launch(struct invocation *invocation, struct error *err)
-{
-	static struct plan plan;
-
-	if (launch_plan(invocation, &plan, err) < 0)
-		return -1;
-	if (settings_flag(&invocation->settings, KEY_DETACH))
-		return background_run(&plan, err);
-	return launch_run(&plan, LAUNCH_FOREGROUND, err);
 }

@@ -3,8 +3,8 @@
 
 #include "cli/invocation.h"
 
-/* Returns the command's exit status, or -1. */
-int launch(struct invocation *invocation, struct error *err);
+/* What comes between invocation_plan() and any launch. The features may have the plan remade. */
+int launch_amend(struct invocation *invocation, struct plan *plan, struct error *err);
 
-/* invocation_plan(), and what else comes before any launch. */
-int launch_plan(struct invocation *invocation, struct plan *plan, struct error *err);
+/* A launch with --detach. Returns the exit status, or -1. */
+int detach_command(struct invocation *invocation, struct error *err);

@@ -28,7 +28,7 @@ int up_command(struct invocation *invocation, struct error *err)
 	if (request->arguments.count)
 		invocation->profile = *request->arguments.items;
 	*request = (struct request){ 0 };
-	if (launch_plan(invocation, &plan, err) < 0)
+	if (invocation_plan(invocation, &plan, err) < 0 || launch_amend(invocation, &plan, err) < 0)
 		return -1;
 	if (is_up_otherwise(&plan))
 		return error_set(
@@ -37,5 +37,5 @@ int up_command(struct invocation *invocation, struct error *err)
 			plan.profile, plan.profile);
 	plan.argv = (strings){ 0 };
 	plan.interactive = false;
-	return launch_run(&plan, LAUNCH_UP, err);
+	return launch_run(&plan, LAUNCH_UP, NULL, err);
 }

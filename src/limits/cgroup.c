@@ -59,24 +59,48 @@ static int delegate(const char *directory, char sign, const strings *controllers
 	return put(directory, "cgroup.subtree_control", text);
 }
 
+static bool move_processes(const char *from, const char *to)
+{
+	strings pids = words_in(from, "cgroup.procs", "\n");
+
+	list_each (pid, &pids)
+		if (put(to, "cgroup.procs", *pid) < 0)
+			return false;
+	return true;
+}
+
 static void step_back(const char *own)
 {
 	auto_free char *outside = path_join(own, OUTSIDE);
 
-	put(own, "cgroup.procs", "0");
+	move_processes(outside, own);
 	rmdir(outside);
 }
 
-/* A cgroup cannot have both processes and limited children, so its only process steps aside. */
+/* Whether the cgroup has only this process, which is the supervisor, and its launch. */
+static bool is_ours_alone(const char *own)
+{
+	strings pids = words_in(own, "cgroup.procs", "\n");
+
+	list_each (word, &pids) {
+		long pid = strtol(*word, NULL, 10);
+
+		if (pid != getpid() && pid != getppid())
+			return false;
+	}
+	return pids.count > 0;
+}
+
+/* A cgroup cannot have both processes and limited children, so its processes step aside. */
 static bool claim(const char *own, const strings *controllers, struct cgroup *cgroup)
 {
 	auto_free char *outside = path_join(own, OUTSIDE);
 
 	if (strcmp(own, HIERARCHY) == 0 && delegate(own, '+', controllers) == 0)
 		return true;
-	if (words_in(own, "cgroup.procs", "\n").count != 1 || mkdir(outside, 0755) < 0)
+	if (!is_ours_alone(own) || mkdir(outside, 0755) < 0)
 		return false;
-	if (put(outside, "cgroup.procs", "0") == 0 && delegate(own, '+', controllers) == 0)
+	if (move_processes(own, outside) && delegate(own, '+', controllers) == 0)
 		cgroup->borrowed = controllers;
 	else
 		step_back(own);

@@ -7,7 +7,7 @@
 enum {
 	/* A quarter of the smallest usual pid_max, and several times a browser's test run. */
 	PROCESSES_DEFAULT = 8192,
-	/* Init, its thread, the keeper and the command. */
+	/* Init, the mount watcher, a session's leader and its command. */
 	PROCESSES_MIN = 4,
 	/* Just below all that Linux can have. */
 	PROCESSES_MAX = 4000000,

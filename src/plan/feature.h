@@ -65,7 +65,7 @@ struct feature {
 	int (*prepare)(struct run *run, struct error *err);
 	/* While init builds the sandbox, so at little cost. Commands wait for it. */
 	int (*started)(struct run *run, struct error *err);
-	/* The sandbox is built, and the first command is starting. It owns the handover. */
+	/* The sandbox is built. Commands wait for this too. It owns the handover. */
 	int (*ready)(struct run *run, struct message *handover, struct error *err);
 	/* Init is gone, with its mounts. It is called for each feature whose `prepare` succeeded.
 	 */

@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include <sys/stat.h>
+
 #include "plan/command.h"
 #include "plan/cover.h"
 #include "plan/env.h"
@@ -63,9 +65,21 @@ static void identify_item(struct plan *plan, unsigned kind, const char *const te
 		plan_identify(plan, texts[i]);
 }
 
+static void identify_inode(struct plan *plan, const char *path)
+{
+	struct stat status = { 0 };
+
+	stat(path, &status);
+	plan->fingerprint += status.st_ino;
+	plan_identify(plan, path);
+}
+
 static void identify_sandbox(struct plan *plan, const struct settings *settings)
 {
 	identify_item(plan, plan->nested, (const char *[4]){ VERSION, plan->profile });
+	/* A running sandbox keeps a project that was since replaced, and its starter's network. */
+	identify_inode(plan, plan->host->project);
+	identify_inode(plan, "/proc/self/ns/net");
 	list_each (mount, &plan->mounts)
 		if (!mount->varies)
 			identify_item(plan, mount->kind,

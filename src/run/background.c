@@ -18,7 +18,8 @@ enum {
 /* To the process that waits in the user's terminal. */
 static int waiter_fd = -1;
 
-int background_ready(struct error *err)
+/* From here on, the launch speaks on the console. */
+static int release_waiter(struct error *err)
 {
 	auto_close int fd = take_fd(&waiter_fd);
 
@@ -40,7 +41,7 @@ static _Noreturn void leave_terminal(struct plan *plan, int messages_fd)
 	if (setsid() < 0 || chdir("/") < 0)
 		error_errno(&err, "cannot go into the background");
 	else if (console_fork(plan->host, plan->profile, &err) == 0)
-		status = launch_run(plan, LAUNCH_DETACHED, &err);
+		status = launch_run(plan, LAUNCH_DETACHED, release_waiter, &err);
 	if (status < 0)
 		say("%s", err.text);
 	_exit(status < 0 ? STATUS_FAILED : status);

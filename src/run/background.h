@@ -5,6 +5,3 @@
 
 /* Launches on a console. Returns 0 once the command runs, or else the launch's exit status. */
 int background_run(struct plan *plan, struct error *err);
-
-/* The launch calls this when its command runs. From then on it speaks on the console. */
-int background_ready(struct error *err);

@@ -92,19 +92,22 @@ static void redirect_messages(const struct clients *clients)
 		lseek(clients->unheard_fd, 0, SEEK_SET);
 }
 
-static void admit(struct client *client)
+static void admit(struct client *client, int others)
 {
-	struct clients *clients = client->clients;
-	struct message session = { INIT_SESSION, .fds = { take_fd(&client->session_fd) },
-				   .fd_count = 1 };
-	struct message admitted = { CLIENT_ADMITTED, count_inside(clients) };
+	struct message admitted = { CLIENT_ADMITTED, others };
 
-	/* If init does not get the socket, the launch finds its session closed. */
-	message_send(clients->init_fd, &session);
-	message_close_fds(&session);
 	client->state = STATE_INSIDE;
-	strncpy(admitted.text, clients->directory, sizeof admitted.text - 1);
+	strncpy(admitted.text, client->clients->directory, sizeof admitted.text - 1);
 	message_send(client->watch->fd, &admitted);
+}
+
+/* If init does not get the socket, the launch finds its session closed. */
+static void pass_session(struct client *client)
+{
+	auto_close int fd = take_fd(&client->session_fd);
+
+	message_send(client->clients->init_fd,
+		     &(struct message){ INIT_SESSION, .fds = { fd }, .fd_count = 1 });
 }
 
 static void drop(struct client *client)
@@ -165,8 +168,10 @@ static void on_client(struct watch *watch, short ready)
 	if (message_receive(watch->fd, &message) <= 0 || !handle(client, &message))
 		drop(client);
 	while (clients->set_up && !clients_are_done(clients) &&
-	       (client = find_client(clients, STATE_WAITING)))
-		admit(client);
+	       (client = find_client(clients, STATE_WAITING))) {
+		admit(client, count_inside(clients));
+		pass_session(client);
+	}
 	redirect_messages(clients);
 }
 
@@ -193,7 +198,8 @@ int clients_start(struct clients *clients, struct loop *loop, int first_fd, stru
 {
 	struct message join;
 
-	*clients = (struct clients){ loop, .init_fd = -1, .unheard_fd = memfd_create("unheard", MFD_CLOEXEC) };
+	*clients = (struct clients){ loop, .init_fd = -1,
+				     .unheard_fd = memfd_create("unheard", MFD_CLOEXEC) };
 
 	struct client *first = add_client(clients, first_fd);
 
@@ -210,8 +216,12 @@ void clients_open(struct clients *clients, int listener_fd, const char *director
 	file_raise_limit();
 	clients->directory = directory;
 	loop_add(clients->loop, (struct watch){ listener_fd, POLLIN, 0, on_connection, clients });
-	clients->all.items[0]->state = STATE_WAITING;
-	admit(clients->all.items[0]);
+	admit(clients->all.items[0], 0);
+}
+
+void clients_run_first(struct clients *clients)
+{
+	pass_session(clients->all.items[0]);
 }
 
 /* After Ctrl-Z, a launch would not notice until `fg`. */

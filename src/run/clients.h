@@ -27,10 +27,12 @@ struct clients {
 	bool stopping;
 };
 
-/* Waits for the JOIN of the launch at `first_fd`, which is admitted by clients_open(). */
+/* Waits for the JOIN of the launch at `first_fd`, without answering it yet. */
 int clients_start(struct clients *clients, struct loop *loop, int first_fd, struct error *err);
-/* Commands may run from now on. */
+/* Lets that launch get ready, and others connect. */
 void clients_open(struct clients *clients, int listener_fd, const char *directory);
+/* The sandbox is complete, so the first command may start. */
+void clients_run_first(struct clients *clients);
 
 /* Whether the sandbox is to end. Once this is true, nobody is admitted. */
 bool clients_are_done(const struct clients *clients);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/walk.h"
+#include "sandbox/point.h"
 
 enum {
 	/* For each visible directory of the home, so that a huge one does not slow every exit. */
@@ -14,7 +15,6 @@ enum {
 
 /* The search of one entry at the top of the home. */
 struct home_search {
-	const struct plan *plan;
 	struct timespec since;
 	size_t entries;
 	/* The deepest path in the home that has all the written files; NULL while there is none. */
@@ -41,13 +41,6 @@ static bool is_before(struct timespec a, struct timespec b)
 	return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
 }
 
-static bool is_mount_point(const struct plan *plan, const char *path)
-{
-	auto_free char *inside = path_join(plan->host->home, path);
-
-	return !text_equal(mount_find(&plan->mounts, inside)->target, plan->host->home);
-}
-
 static int note_if_written(struct walk *walk, int dir_fd, const char *name,
 			   const struct stat *status)
 {
@@ -57,7 +50,7 @@ static int note_if_written(struct walk *walk, int dir_fd, const char *name,
 	if (++search->entries > ENTRIES_MAX)
 		return -1;
 	if (!S_ISREG(status->st_mode) || is_before(status->st_ctim, search->since) ||
-	    (!status->st_size && is_mount_point(search->plan, path)))
+	    (!status->st_size && status->st_mode & POINT_MARK))
 		return 0;
 	if (!search->written)
 		search->written = text_copy(path);
@@ -75,7 +68,7 @@ void home_report(const struct plan *plan, struct timespec since)
 
 	strings_sort(&names);
 	list_each (name, &names) {
-		struct home_search search = { plan, since };
+		struct home_search search = { since };
 		struct walk walk = { note_if_written, .context = &search };
 
 		/* Go keeps in sight what other tools keep in a hidden directory. */

@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 
 #include "plan/feature.h"
-#include "run/background.h"
 
 int join_connect(const struct running *running)
 {
@@ -63,7 +62,7 @@ static int run_command(struct join *join, struct command *command, struct error 
 			continue;
 		announced = true;
 		message_notify(join->supervisor_fd, CLIENT_RUNNING, 0);
-		if (join->kind == LAUNCH_DETACHED && background_ready(err) < 0)
+		if (join->on_running && join->on_running(err) < 0)
 			return -1;
 	}
 	return 0;

@@ -7,6 +7,8 @@
 
 struct join {
 	enum launch_kind kind;
+	/* Called, unless NULL, once the command has started. */
+	int (*on_running)(struct error *err);
 	const struct host *host;
 	/* NULL for a command that has none of its own. */
 	const struct plan *plan;

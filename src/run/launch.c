@@ -110,7 +110,8 @@ static int run_command(struct launch *launch, struct join *join, bool first, str
 	return status;
 }
 
-int launch_run(struct plan *plan, enum launch_kind kind, struct error *err)
+int launch_run(struct plan *plan, enum launch_kind kind, int (*on_running)(struct error *err),
+	       struct error *err)
 {
 	struct launch launch = { plan, .last_output = "" };
 	static struct join join = { .supervisor_fd = -1 };
@@ -122,6 +123,7 @@ int launch_run(struct plan *plan, enum launch_kind kind, struct error *err)
 	       (!features[entered]->enter || features[entered]->enter(&launch, err) == 0))
 		entered++;
 	join.kind = kind;
+	join.on_running = on_running;
 	join.host = plan->host;
 	join.plan = plan;
 

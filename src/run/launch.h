@@ -22,5 +22,9 @@ struct launch {
 	const char *last_line;
 };
 
-/* Runs the plan's command with this process's streams. Returns its exit status, or -1. */
-int launch_run(struct plan *plan, enum launch_kind kind, struct error *err);
+/*
+ * Runs the plan's command with this process's streams, and calls `on_running`, unless NULL, once it
+ * has started. Returns its exit status, or -1.
+ */
+int launch_run(struct plan *plan, enum launch_kind kind, int (*on_running)(struct error *err),
+	       struct error *err);

@@ -6,22 +6,12 @@
 
 #include <pthread.h>
 
+#include "run/pipes.h"
 #include "sandbox/command.h"
-
-struct stream {
-	int outer_fd;
-	/* Our end of the pipe, or -1 when this stream has none; and the command's end. */
-	int inner_fd;
-	int command_fd;
-	/* Readable once the command has ended. */
-	int done_fd;
-	pthread_t thread;
-	/* The errno of a failed write, or 0. */
-	int failure;
-};
 
 struct streams {
 	struct stream of[3];
+	pthread_t threads[3];
 	/* The first of 0 to 2 that is a terminal, or -1. */
 	int terminal_fd;
 };

@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "run/clients.h"
-#include "run/diagnose.h"
 #include "run/home.h"
 #include "run/placeholders.h"
 #include "run/run.h"
@@ -53,6 +52,18 @@ void run_cover(struct run *run, mount_list *rows)
 	watcher_add(run->plan, run->mount_fds, rows);
 }
 
+/* Sets `err` to `failure`, with the remedy if one is known: see run/diagnose.h. Returns -1. */
+static int explain_failure(const struct run *run, const char *failure, struct error *err)
+{
+	auto_free char *program = host_libexec(run->plan->host, "command");
+	auto_free char *own = text_copy(failure);
+	struct program diagnose = { (const char *[]){ program, "diagnose", own, NULL } };
+	struct buffer output = { 0 };
+	int status = process_capture(&diagnose, sizeof err->text, &output, err);
+
+	return error_set(err, "%s", status == 0 ? output.data : own);
+}
+
 static void on_init(struct watch *watch, short ready)
 {
 	struct message message;
@@ -62,7 +73,7 @@ static void on_init(struct watch *watch, short ready)
 		say("the sandbox did not end on SIGTERM, so what was left of it was killed");
 	} else if (message_receive(watch->fd, &message) > 0) {
 		if (message.type == INIT_FAILED) {
-			diagnose_launch(supervisor.run.plan->host, message.text, &err);
+			explain_failure(&supervisor.run, message.text, &err);
 			run_abort(&supervisor.run, &err);
 		} else {
 			say("stopping what still runs in the sandbox: %s; 'dev-sandbox up' keeps one running",
@@ -112,7 +123,7 @@ static int start_init(struct run *run, struct error *err)
 	init.plan = run->plan;
 	run->init_pid = init_start(&init, run->cgroup_fd, &supervisor.clients.init_fd, err);
 	if (run->init_pid < 0)
-		return diagnose_launch(run->plan->host, err->text, err);
+		return explain_failure(run, err->text, err);
 	supervisor.init = loop_add(
 		&run->loop, (struct watch){ supervisor.clients.init_fd, POLLIN, 0, on_init });
 	return 0;
@@ -157,7 +168,7 @@ static int receive_from_init(struct run *run, struct message *message, struct er
 	if (message_receive(supervisor.init->fd, message) <= 0)
 		return error_set(err, "the sandbox was killed while it was being built");
 	if (message->type == INIT_FAILED)
-		return diagnose_launch(run->plan->host, message->text, err);
+		return explain_failure(run, message->text, err);
 	return 0;
 }
 
@@ -172,18 +183,21 @@ static int await_ready(struct run *run, struct error *err)
 	if (receive_from_init(run, &ready, err) < 0)
 		return -1;
 	memcpy(run->mount_fds, ready.fds, sizeof run->mount_fds);
-	if (watcher_is_needed(run->plan)) {
-		struct watch watch = { -1, POLLIN, 0, on_watcher };
-
-		supervisor.watcher_pid = watcher_start(run->plan, run->mount_fds, &watch.fd, err);
-		if (supervisor.watcher_pid < 0)
-			return -1;
-		loop_add(&run->loop, watch);
-	}
 	for (size_t i = 0; i < FEATURE_COUNT; i++)
 		if (features[i]->ready && features[i]->ready(run, &handovers[i], err) < 0)
 			return -1;
 	return 0;
+}
+
+static int start_watcher(struct run *run, struct error *err)
+{
+	struct watch watch = { -1, POLLIN, 0, on_watcher };
+
+	if (!watcher_is_needed(run->plan))
+		return 0;
+	supervisor.watcher_pid = watcher_start(run->plan, run->mount_fds, &watch.fd, err);
+	loop_add(&run->loop, watch);
+	return supervisor.watcher_pid < 0 ? -1 : 0;
 }
 
 static void serve(struct run *run)
@@ -236,8 +250,10 @@ static _Noreturn void supervise(struct plan *plan, int claim_fd, int client_fd)
 	*run = (struct run){ plan, .cgroup_fd = -1, .mount_fds = { -1, -1, -1 } };
 	if (clients_start(&supervisor.clients, &run->loop, client_fd, &err) < 0 ||
 	    prepare(run, &err) < 0 || start_init(run, &err) < 0 || leave_job(run, &err) < 0 ||
-	    announce(run, &err) < 0 || await_ready(run, &err) < 0)
+	    announce(run, &err) < 0 || await_ready(run, &err) < 0 || start_watcher(run, &err) < 0)
 		run_abort(run, &err);
+	else
+		clients_run_first(&supervisor.clients);
 	serve(run);
 	finish(run);
 	/* Each launch does this for itself, but `exec` has no plan. */

@@ -5,6 +5,7 @@
  */
 #include "sandbox/mounts.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <sys/syscall.h>
 
@@ -95,12 +96,16 @@ static int guard_proc(const struct root *root, int proc_fd)
 	if (file_list(proc_fd, &names) < 0)
 		return -1;
 	list_each (name, &names) {
+		/* The sandbox's own processes. */
+		if (isdigit(**name))
+			continue;
+
 		auto_close int fd = file_open(proc_fd, *name, O_PATH | O_NOFOLLOW);
 		struct stat status;
 
 		if (fd < 0 || fstat(fd, &status) < 0)
 			return -1;
-		if (text_equal(*name, "1") || S_ISLNK(status.st_mode))
+		if (S_ISLNK(status.st_mode))
 			continue;
 		if ((status.st_mode & S_IROTH ? bind_at(fd, "", fd, BIND_READ_ONLY)
 					      : hide(root, fd)) < 0)

@@ -1,7 +1,12 @@
 /* The things that rows are mounted on or made from. No link is followed on the way to one. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "plan/mount.h"
+
+/* In the mode of a file that was made only to be mounted on. Linux gives it no other meaning. */
+#define POINT_MARK S_ISVTX
 
 /*
  * Paths start at `top_fd`. The cursor keeps the last one's directory open, since the next is most

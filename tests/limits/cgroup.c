@@ -71,8 +71,8 @@ Test(cgroup, what_a_killed_launcher_left_is_swept)
 		IN_SHELL
 		"enter; dev-sandbox --pids 50 -c 'touch up; sleep 999' &\n"
 		"until [ -e up ]; do sleep 1; done\n"
-		"dev-sandbox --pids 50 -- true; ls -d $tree/dev-sandbox-* | wc -l\n"
-		"kill -9 $!; await 'grep \"populated 0\" $tree/dev-sandbox-*/cgroup.events'\n"
+		"dev-sandbox --pids 51 -- true; ls -d $tree/dev-sandbox-* | wc -l\n"
+		"pkill -9 -P $!; await 'grep \"populated 0\" $tree/dev-sandbox-*/cgroup.events'\n"
 		"dev-sandbox --pids 50 -- true; " LEFT,
 		"1\n./shell");
 }

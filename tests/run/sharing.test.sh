@@ -191,3 +191,10 @@ test_exec_passes_variables_by_pattern() {
 	dev-sandbox up
 	FOO_A=1 FOO_B=2 BAR=3 prints '1 2 unset' dev-sandbox exec --env 'FOO_*' -c 'echo $FOO_A $FOO_B ${BAR-unset}'
 }
+
+test_project_that_was_replaced_gets_a_new_sandbox() {
+	dev-sandbox up
+	cd ~ && rm -r project && mkdir project && cd project || return
+	dev-sandbox -- touch made
+	test -e made
+}

@@ -3,10 +3,20 @@
 
 #include "cli/launch.h"
 #include "cli/launcher/help.h"
+#include "run/launch.h"
+
+static int pass_on(const struct host *host, const char *name, char **argv, struct error *err)
+{
+	auto_free char *program = host_libexec(host, name);
+
+	execv(program, argv);
+	return error_errno(err, "cannot run %s", program);
+}
 
 static int run(char **argv, struct error *err)
 {
 	static struct invocation invocation;
+	static struct plan plan;
 
 	if (invocation_read(argv, &invocation, err) < 0)
 		return -1;
@@ -14,13 +24,15 @@ static int run(char **argv, struct error *err)
 		return puts("dev-sandbox " VERSION) < 0;
 	if (invocation.about)
 		return help_print(&invocation.host);
-	if (!invocation.verb)
-		return launch(&invocation, err);
-
-	auto_free char *program = host_libexec(&invocation.host, invocation.verb->program);
-
-	execv(program, argv);
-	return error_errno(err, "cannot run %s", program);
+	if (invocation.verb)
+		return pass_on(&invocation.host, invocation.verb->program, argv, err);
+	if (invocation_plan(&invocation, &plan, err) < 0)
+		return -1;
+	if (settings_flag(&invocation.settings, KEY_DETACH))
+		return pass_on(&invocation.host, "command", argv, err);
+	if (launch_amend(&invocation, &plan, err) < 0)
+		return -1;
+	return launch_run(&plan, LAUNCH_FOREGROUND, NULL, err);
 }
 
 int main(int argc, char **argv)
