@@ -19,8 +19,13 @@ int message_pair(int ends[2])
 
 int message_send(int fd, const struct message *message)
 {
+	return message_send_bytes(fd, message, strlen(message->text));
+}
+
+int message_send_bytes(int fd, const struct message *message, size_t length)
+{
 	size_t fds_size = message->fd_count * sizeof(int);
-	struct iovec data = { (void *)message, HEAD_SIZE + strlen(message->text) };
+	struct iovec data = { (void *)message, HEAD_SIZE + length };
 	struct msghdr packet = { .msg_iov = &data, .msg_iovlen = 1 };
 	union rights rights = { .space = { 0 } };
 
@@ -77,7 +82,8 @@ int message_receive(int fd, struct message *message)
 		errno = EPROTO;
 		return length ? -1 : 0;
 	}
-	message->text[(size_t)length - HEAD_SIZE] = '\0';
+	message->length = (size_t)length - HEAD_SIZE;
+	message->text[message->length] = '\0';
 	return 1;
 }
 

@@ -16,12 +16,16 @@ struct message {
 	int32_t value;
 	/* Always ends with a NUL after message_receive(). */
 	char text[sizeof(struct error)];
+	/* Set by message_receive(): how much of `text` came. */
+	size_t length;
 	int fds[MESSAGE_FDS_MAX];
 	size_t fd_count;
 };
 
 int message_pair(int ends[2]);
 int message_send(int fd, const struct message *message);
+/* The same for a `text` of `length` bytes that may hold NULs. */
+int message_send_bytes(int fd, const struct message *message, size_t length);
 /* A message that is only a type and a value. */
 int message_notify(int fd, int32_t type, int32_t value);
 /* Sends the description in `err`, and returns -1. */

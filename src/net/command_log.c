@@ -8,6 +8,8 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "cli/invocation.h"
+#include "net/control.h"
+#include "net/gateway/policy.h"
 #include "store/store.h"
 
 enum {
@@ -22,28 +24,42 @@ static const char *result_of(const struct net_event *event)
 	return event->outcome == NET_REACHED ? "reached" : "failed";
 }
 
+/* Whether a refusal would not happen again, by the settings and what `allow` has added. */
+static bool is_allowed_since(struct net_plan *net, const struct net_event *event)
+{
+	bool unlisted = event->outcome == NET_UNLISTED || event->outcome == NET_OTHER_SITE ||
+			event->outcome == NET_NO_SITE;
+
+	/* The log does not have the mode of the run, but only an allowlist refuses in these ways.
+	 */
+	net->mode = unlisted ? NET_ALLOWLIST : NET_INTERNET;
+	return net_outcome_is_refusal(event->outcome) && policy_now_allows(net, event);
+}
+
 static const char *or_null(const char *text)
 {
 	return *text ? text : NULL;
 }
 
-static void print_as_json(const net_events *events)
+static void print_as_json(const net_events *events, struct net_plan *net)
 {
 	json_t *all = must(json_array());
 
 	list_each (event, events) {
-		auto_free char *remedy = net_event_remedy(event);
+		bool allowed = is_allowed_since(net, event);
+		auto_free char *remedy = allowed ? NULL : net_event_remedy(event);
 
 		json_array_append_new(
-			all,
-			must(json_pack(
-				"{ss ss? ss ss? ss? so sI so so ss?}", "result", result_of(event),
-				"reason", event->outcome ? net_outcome_word(event->outcome) : NULL,
-				"protocol", net_protocol_word(event->protocol), "name",
-				or_null(event->name), "address", or_null(event->address.text),
-				"port", event->port ? json_integer(event->port) : json_null(),
-				"count", (json_int_t)event->count, "first", json_time(event->first),
-				"last", json_time(event->last), "allow", remedy)));
+			all, must(json_pack(
+				     "{ss ss? ss ss? ss? so sI so so ss? sb}", "result",
+				     result_of(event), "reason",
+				     event->outcome ? net_outcome_word(event->outcome) : NULL,
+				     "protocol", net_protocol_word(event->protocol), "name",
+				     or_null(event->name), "address", or_null(event->address.text),
+				     "port", event->port ? json_integer(event->port) : json_null(),
+				     "count", (json_int_t)event->count, "first",
+				     json_time(event->first), "last", json_time(event->last),
+				     "allow", remedy, "allowed_since", allowed)));
 	}
 	json_print(all);
 }
@@ -57,23 +73,25 @@ static char *describe(const struct net_event *event)
 	return take_text(&destination);
 }
 
-static void print_row(const struct net_event *event, int width)
+static void print_row(const struct net_event *event, bool allowed, int width)
 {
 	auto_free char *description = describe(event);
 	auto_free char *destination = net_event_destination(event);
-	auto_free char *remedy = net_event_remedy(event);
+	auto_free char *remedy = allowed ? NULL : net_event_remedy(event);
 	auto_free char *last = clock_local("%F %R", event->last);
 
-	printf("%s %6llu  %-7s  %s %-*s", last, event->count, result_of(event),
-	       net_protocol_word(event->protocol), event->outcome ? width : 0, description);
+	printf("%s %6llu  %-7s  %s %-*s", last, event->count,
+	       allowed ? "allowed" : result_of(event), net_protocol_word(event->protocol),
+	       event->outcome ? width : 0, description);
 	if (event->outcome)
-		printf("  %s", net_outcome_phrase(event->outcome));
+		printf("  %s", allowed ? "refused then, but a rule allows it now"
+				       : net_outcome_phrase(event->outcome));
 	if (remedy && !text_equal(remedy, destination))
 		printf("; allow %s", remedy);
 	putchar('\n');
 }
 
-static void print_table(const net_events *events)
+static void print_table(const net_events *events, struct net_plan *net)
 {
 	bool refusals = false;
 	int width = 0;
@@ -83,13 +101,28 @@ static void print_table(const net_events *events)
 
 		if (event->outcome)
 			width = MAX(width, MIN((int)strlen(description), COLUMN_WIDTH_MAX));
-		refusals |= net_outcome_is_refusal(event->outcome);
+		auto_free char *remedy = net_event_remedy(event);
+
+		refusals |= remedy && !is_allowed_since(net, event);
 	}
 	printf("%-16s %6s  %-7s  %s\n", "LAST", "TIMES", "RESULT", "DESTINATION");
 	list_each (event, events)
-		print_row(event, width);
+		print_row(event, is_allowed_since(net, event), width);
 	if (refusals)
 		puts("\nTo allow one: dev-sandbox allow [--save] HOST[:PORT]");
+}
+
+/* Settings that cannot be read, or are not accepted, allow nothing. */
+static struct net_plan present_rules(struct invocation *invocation)
+{
+	struct net_plan net = { 0 };
+	struct plan plan;
+
+	invocation->request.preview = true;
+	if (invocation_plan(invocation, &plan, UNREPORTED) == 0)
+		net = *plan.net;
+	net_add_allowed(&invocation->host, &net);
+	return net;
 }
 
 int log_command(struct invocation *invocation, struct error *err)
@@ -108,10 +141,13 @@ int log_command(struct invocation *invocation, struct error *err)
 		return error_errno(err, "cannot open %s", store_path(&invocation->host, ""));
 	if (state_fd >= 0 && net_log_read(state_fd, &events, err) < 0)
 		return -1;
+
+	struct net_plan net = events.count ? present_rules(invocation) : (struct net_plan){ 0 };
+
 	if (json)
-		print_as_json(&events);
+		print_as_json(&events, &net);
 	else if (events.count)
-		print_table(&events);
+		print_table(&events, &net);
 	else
 		say("no connection has been made or refused in %s", invocation->host.project);
 	free(events.items);

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 
 #include "base/file.h"
@@ -10,8 +11,8 @@
 #include "store/running.h"
 
 enum {
-	PATIENCE_S = 10,
-	PORTS_SIZE_MAX = 1 << 16,
+	TIMEOUT_S = 10,
+	FILE_SIZE_MAX = 4 << 20,
 };
 
 bool net_has_gateway(int run_fd)
@@ -29,7 +30,7 @@ static int ask_gateway(int run_fd, struct message *message, struct error *err)
 	if (!net_has_gateway(run_fd))
 		return error_set(err,
 				 "the sandbox runs with --net host or none, so it has no gateway");
-	if (fd < 0 || socket_set_timeout(fd, SO_RCVTIMEO, PATIENCE_S) < 0 ||
+	if (fd < 0 || socket_set_timeout(fd, SO_RCVTIMEO, TIMEOUT_S) < 0 ||
 	    running_connect(run_fd, CONTROL_SOCKET_NAME, fd) < 0 || message_send(fd, message) < 0)
 		return error_errno(err, "cannot reach the sandbox's gateway");
 	if (message_receive(fd, message) <= 0)
@@ -50,6 +51,40 @@ int net_allow(int run_fd, const char *destination, struct error *err)
 	if (ask_gateway(run_fd, &message, err) < 0)
 		return -1;
 	message_close_fds(&message);
+
+	auto_close int fd = file_open(run_fd, CONTROL_ALLOWED_NAME, O_WRONLY | O_APPEND | O_CREAT);
+
+	if (fd < 0 || dprintf(fd, "%s\n", destination) < 0)
+		return error_errno(err, "%s is allowed, but that cannot be recorded", destination);
+	return 0;
+}
+
+void net_add_allowed(const struct host *host, struct net_plan *net)
+{
+	struct net_rule rule = { .origin = "`dev-sandbox allow`, until the running sandbox ends" };
+	running_list all = running_find(host, false);
+
+	list_each (running, &all) {
+		auto_free char *text =
+			file_read_text(running->dir_fd, CONTROL_ALLOWED_NAME, FILE_SIZE_MAX);
+
+		for (char *rest = text; rest;)
+			if (net_rule_parse(strsep(&rest, "\n"), &rule, UNREPORTED) == 0)
+				net_add_rule(net, &rule, UNREPORTED);
+	}
+}
+
+int net_refusals(int run_fd, net_events *events, struct error *err)
+{
+	struct message message = { .type = CONTROL_REFUSALS };
+	struct buffer lines = { 0 };
+
+	if (ask_gateway(run_fd, &message, err) < 0)
+		return -1;
+	if (message.fd_count && file_read(message.fds[0], FILE_SIZE_MAX, &lines) == 0)
+		net_events_parse(lines.data, events);
+	message_close_fds(&message);
+	free(lines.data);
 	return 0;
 }
 
@@ -63,8 +98,8 @@ int net_connect_published(int run_fd, uint16_t port, struct error *err)
 	auto_close int fd = message.fd_count ? message.fds[--message.fd_count] : -1;
 
 	message_close_fds(&message);
-	errno = file_is_ready(fd, POLLOUT, PATIENCE_S * 1000) ? socket_get(fd, SOL_SOCKET, SO_ERROR)
-							      : ETIMEDOUT;
+	errno = file_is_ready(fd, POLLOUT, TIMEOUT_S * 1000) ? socket_get(fd, SOL_SOCKET, SO_ERROR)
+							     : ETIMEDOUT;
 	if (errno)
 		return error_errno(err, "cannot connect to port %u in the sandbox", port);
 	return take_fd(&fd);
@@ -77,7 +112,7 @@ published_ports net_published_ports(int run_fd)
 	published_ports ports = { 0 };
 
 	if (fd >= 0 && flock(fd, LOCK_SH) == 0)
-		file_read(fd, PORTS_SIZE_MAX, &content);
+		file_read(fd, FILE_SIZE_MAX, &content);
 
 	auto_free char *text = buffer_take(&content);
 

@@ -1,18 +1,22 @@
 /*
  * The network of a running sandbox, for commands on the host. `run_fd` is that sandbox's directory
- * in the project's state, which it cannot see. Two files there belong to the gateway: a socket that
- * takes one request a connection, and the published ports, a line "INSIDE HOST" for each.
+ * in the project's state, which it cannot see. It has the gateway's socket, which takes one request
+ * a connection; the published ports, a line "INSIDE HOST" for each; and what has been allowed since
+ * the start, a line for each.
  */
 #pragma once
 
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "base/host.h"
 #include "base/memory.h"
-#include "net/address.h"
+#include "net/event.h"
+#include "net/rules.h"
 
 #define CONTROL_SOCKET_NAME "gateway"
 #define CONTROL_PORTS_NAME "ports"
+#define CONTROL_ALLOWED_NAME "allowed"
 
 enum {
 	/* text: a destination */
@@ -22,6 +26,8 @@ enum {
 	CONTROL_DONE,
 	/* text: why */
 	CONTROL_FAILED,
+	/* The answer brings a file with a line of the log for each. */
+	CONTROL_REFUSALS,
 };
 
 struct published_port {
@@ -34,6 +40,10 @@ typedef LIST(struct published_port) published_ports;
 bool net_has_gateway(int run_fd);
 /* Allows a destination from now until the sandbox ends. */
 int net_allow(int run_fd, const char *destination, struct error *err);
+/* Adds to `net` what net_allow() has allowed in the project's running sandboxes. */
+void net_add_allowed(const struct host *host, struct net_plan *net);
+/* Adds what this sandbox was refused and has not been allowed since, once for each destination. */
+int net_refusals(int run_fd, net_events *events, struct error *err);
 /* A non-blocking socket connected to a port inside, if the plan lets it appear on the host. */
 int net_connect_published(int run_fd, uint16_t port, struct error *err);
 /* The ports that appear on the host's loopback now. The caller frees the items. */

@@ -10,8 +10,8 @@
 #include "cli/verdict.h"
 #include "net/divert.h"
 #include "net/netlink.h"
-#include "net/plan.h"
 #include "net/routes.h"
+#include "net/rules.h"
 #include "net/socket.h"
 #include "run/probe.h"
 

@@ -20,6 +20,10 @@ static const struct {
 	[NET_OTHER_SITE] = { "other-site", "another site on an allowed name's address" },
 	[NET_NO_SITE] = { "no-site", "allowed by name, but the traffic names no site" },
 	[NET_TOO_MANY] = { "too-many", "too many open connections" },
+	[NET_SECRET_RULE] = { "secret-rule", "a secret may not be used for that request" },
+	[NET_OTHER_HOST] = { "other-host",
+			     "a request on a secret's connection named another host" },
+	[NET_CERTIFICATE] = { "certificate", "the host does not trust this server's certificate" },
 };
 
 const char *net_protocol_word(enum net_protocol protocol)
@@ -89,6 +93,15 @@ bool net_event_parse(const char *line, struct net_event *event)
 	       name_normalize(words[5], strlen(words[5]), event->name);
 }
 
+void net_events_parse(char *lines, net_events *events)
+{
+	struct net_event event;
+
+	while (lines)
+		if (net_event_parse(strsep(&lines, "\n"), &event))
+			list_add(events, event);
+}
+
 int net_event_compare(const void *a, const void *b)
 {
 	const struct net_event *x = a, *y = b;
@@ -108,7 +121,7 @@ char *net_event_destination(const struct net_event *event)
 char *net_event_remedy(const struct net_event *event)
 {
 	if (!net_outcome_is_refusal(event->outcome) || event->outcome == NET_RESERVED ||
-	    event->outcome == NET_TOO_MANY)
+	    event->outcome >= NET_TOO_MANY)
 		return NULL;
 	if (event->outcome != NET_NO_SITE)
 		return net_event_destination(event);

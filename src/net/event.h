@@ -26,6 +26,10 @@ enum net_outcome {
 	NET_OTHER_SITE,
 	NET_NO_SITE,
 	NET_TOO_MANY,
+	/* These come from the interceptor of net/sites.h. */
+	NET_SECRET_RULE,
+	NET_OTHER_HOST,
+	NET_CERTIFICATE,
 };
 
 struct net_event {
@@ -45,6 +49,8 @@ typedef LIST(struct net_event) net_events;
 /* A line of the log. Parsing takes it without its newline. */
 void net_event_format(const struct net_event *event, struct buffer *out);
 bool net_event_parse(const char *line, struct net_event *event);
+/* Adds the events of all lines that make sense, and passes over the others. */
+void net_events_parse(char *lines, net_events *events);
 /* Orders events by everything but their counts and times. */
 int net_event_compare(const void *a, const void *b);
 /* NAME:PORT, or failing a name ADDRESS:PORT. Allocated. */

@@ -5,15 +5,13 @@
  */
 #include <poll.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "net/control.h"
+#include "net/helper.h"
 #include "net/launch.h"
 #include "net/listeners.h"
-#include "net/log.h"
 #include "net/plan.h"
 #include "net/routes.h"
 #include "net/socket.h"
@@ -22,42 +20,15 @@
 #include "sandbox/init.h"
 #include "store/running.h"
 
-enum {
-	/* A little more than the gateway allows itself. */
-	FINISH_PATIENCE_MS = 7000
-};
-
 static struct {
-	int control_fd, channel_fd;
+	int control_fd, interceptor_fd;
 	/* The gateway does not get this one. */
 	int routes_fd;
-	pid_t pid;
 	/* What net_wire() handed over. */
 	struct message wiring;
 	/* What starts the gateway. */
 	LIST(struct watch *) triggers;
 } gateway = { -1, -1, -1 };
-
-/* Prints the gateway's next notice. False when it has ended. */
-static bool relay_notice(void)
-{
-	struct message message;
-
-	if (message_receive(gateway.channel_fd, &message) <= 0)
-		return false;
-	message_close_fds(&message);
-	say("%s", message.text);
-	return true;
-}
-
-static void reap(void)
-{
-	close(take_fd(&gateway.channel_fd));
-	/* It leads a session, and so a group with its children. */
-	kill(-gateway.pid, SIGKILL);
-	process_wait(gateway.pid);
-	gateway.pid = 0;
-}
 
 static void go_offline(const char *cause)
 {
@@ -65,63 +36,52 @@ static void go_offline(const char *cause)
 	say("%s; the sandbox is offline until it is started again", cause);
 }
 
-static void on_channel(struct watch *watch, short ready)
+static void on_stopped(struct run *run)
 {
-	struct run *run = watch->context;
-
-	if (relay_notice())
-		return;
-	watch->events = 0;
-	reap();
 	unlinkat(run->directory_fd, CONTROL_PORTS_NAME, 0);
 	go_offline("the gateway has stopped");
 }
 
-static int spawn(struct run *run, int channel_fd, struct error *err)
+static struct net_helper helper = { "gateway", on_stopped };
+
+static struct buffer describe(const struct net_plan *net)
 {
-	auto_close int ports_fd = openat(run->directory_fd, CONTROL_PORTS_NAME,
-					 O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	struct buffer plan = { 0 };
 
-	if (ports_fd < 0)
-		return error_errno(err, "cannot write in %s", run->directory);
-
-	auto_close int log_fd = net_log_open(run->store.dir_fd, err);
-	int fds[GATEWAY_FD_COUNT] = {
-		-1, -1, -1, channel_fd, gateway.control_fd, log_fd, ports_fd
-	};
-	strings argv = { 0 }, env = { 0 };
-
-	if (log_fd < 0)
-		say("%s; this run is not logged", err->text);
-	list_add(&argv, host_libexec(run->plan->host, "gateway"));
-	launch_encode(run->plan->net, &argv, &env);
-	gateway.pid = process_start(
-		&(struct program){ .argv = argv.items,
-				   .env = env.items ? env.items : (const char *[]){ NULL },
-				   .fds = fds,
-				   .fd_count = COUNT(fds),
-				   .background = true },
-		err);
-	return gateway.pid;
+	net_helper_plan_add(&plan, "mode", net_mode_name(net->mode));
+	net_helper_plan_add(&plan, "ipv6", net->ipv6 ? "" : NULL);
+	list_each (rule, &net->rules)
+		net_helper_plan_add(&plan, rule->shipped ? "shipped" : "allow",
+				    destination_format(&rule->to));
+	list_each (port, &net->host_ports)
+		net_helper_plan_add(&plan, "allow", destination_join("localhost", *port));
+	list_each (range, &net->publish)
+		net_helper_plan_add(&plan, "publish",
+				    text_format("%u-%u", range->first, range->last));
+	list_each (site, &net->intercepted)
+		net_helper_plan_add(&plan, "intercept", net_site_format(site));
+	net_helper_plan_add(&plan, "https_proxy", net->https_proxy);
+	net_helper_plan_add(&plan, "http_proxy", net->http_proxy);
+	net_helper_plan_add(&plan, "no_proxy", net->no_proxy);
+	return plan;
 }
 
 static int start(struct run *run, struct error *err)
 {
-	int ends[2];
+	static const char *const resolver_variables[] = { "LOCALDOMAIN", "RES_OPTIONS", NULL };
+	struct buffer plan = describe(run->plan->net);
+	struct message first = { .fds = { [GATEWAY_CONTROL] = gateway.control_fd,
+					  [GATEWAY_STATE] = run->store.dir_fd,
+					  [GATEWAY_RUN] = run->directory_fd,
+					  [GATEWAY_INTERCEPTOR] = gateway.interceptor_fd },
+				 .fd_count = GATEWAY_INTERCEPTOR + (gateway.interceptor_fd >= 0) };
+	int result = net_helper_start(&helper, run, resolver_variables, &plan, &first, err);
 
-	if (message_pair(ends) < 0)
-		return error_errno(err, "cannot make a socket");
-
-	auto_close int ours = ends[0];
-	auto_close int theirs = ends[1];
-
-	if (message_send(ours, &gateway.wiring) < 0)
-		return error_errno(err, "cannot hand over the network");
-	if (spawn(run, theirs, err) < 0)
-		return -1;
-	gateway.channel_fd = take_fd(&ours);
-	loop_add(&run->loop, (struct watch){ gateway.channel_fd, POLLIN, 0, on_channel, run });
-	return 0;
+	free(plan.data);
+	/* If this fails, the gateway ends and says why. */
+	if (result == 0)
+		message_send(helper.channel_fd, &gateway.wiring);
+	return result;
 }
 
 static void wake(struct run *run)
@@ -134,6 +94,7 @@ static void wake(struct run *run)
 		go_offline(err.text);
 	message_close_fds(&gateway.wiring);
 	close(take_fd(&gateway.control_fd));
+	close(take_fd(&gateway.interceptor_fd));
 }
 
 static void on_traffic(struct watch *watch, short ready)
@@ -162,10 +123,9 @@ static void add_trigger(struct run *run, struct watch watch)
 	list_add(&gateway.triggers, loop_add(&run->loop, watch));
 }
 
-static int prepare(struct run *run, struct error *err)
+void net_set_interceptor(int fd)
 {
-	run->plan->net->ipv6 = net_is_private(run->plan->net) && routes_have_ipv6();
-	return 0;
+	gateway.interceptor_fd = fd;
 }
 
 static int started(struct run *run, struct error *err)
@@ -213,23 +173,13 @@ static int finish(struct run *run, struct error *err)
 	if (gateway.routes_fd >= 0 && gateway.wiring.fd_count &&
 	    file_is_ready(gateway.wiring.fds[WIRE_UDP], POLLIN, 0))
 		wake(run);
-	if (gateway.pid <= 0)
-		return 0;
-
-	int64_t deadline_ms = loop_now_ms() + FINISH_PATIENCE_MS, left_ms;
-
-	message_notify(gateway.channel_fd, GATEWAY_FINISH, 0);
-	while ((left_ms = deadline_ms - loop_now_ms()) > 0 &&
-	       file_is_ready(gateway.channel_fd, POLLIN, left_ms) && relay_notice())
-		continue;
-	reap();
+	net_helper_finish(&helper);
 	return 0;
 }
 
 const struct feature net_feature = {
 	.plan_size = sizeof(struct net_plan),
 	.plan_early = plan_net,
-	.prepare = prepare,
 	.started = started,
 	.build = build,
 	.ready = ready,

@@ -1,31 +1,22 @@
-/*
- * How the gateway is started. The plan travels as arguments, but for the proxies, which may hold
- * a password and go in its environment.
- */
+/* What the supervisor tells the gateway, which is a helper as in net/helper.h. */
 #pragma once
 
-#include "base/text.h"
-#include "net/plan.h"
-
-/* The descriptors that it starts with. */
+/*
+ * To the gateway go a message with the descriptors below, then the handover of net_wire(), and
+ * when the sandbox has ended one more. It then sends on what the sandbox left behind, sums up, and
+ * ends. If the channel just closes, it ends at once.
+ */
 enum {
-	/* To the supervisor, whose first message is the handover of net_wire(). */
-	GATEWAY_CHANNEL_FD = 3,
-	GATEWAY_CONTROL_FD,
-	GATEWAY_LOG_FD,
-	GATEWAY_PORTS_FD,
-	GATEWAY_FD_COUNT,
+	/* A file of fields, each NAME=VALUE. It may hold the proxy's password. */
+	GATEWAY_PLAN,
+	/* The listener of net/control.h. */
+	GATEWAY_CONTROL,
+	/* The project's state and this sandbox's directory in it, to open a file in each. */
+	GATEWAY_STATE,
+	GATEWAY_RUN,
+	/* Only if the plan intercepts a site. */
+	GATEWAY_INTERCEPTOR,
 };
 
-/* The later messages on the channel. If it just closes, the gateway ends at once. */
-enum {
-	/* To the gateway: send on what the sandbox left behind, sum up, and end. */
-	GATEWAY_FINISH = 1,
-	/* From it: a line for the user. */
-	GATEWAY_NOTICE,
-};
-
-/* Appends the plan to the gateway's arguments and environment. */
-void launch_encode(const struct net_plan *net, strings *argv, strings *env);
-/* The reverse, from those arguments and this process's environment. */
-int launch_decode(char *const *arguments, struct net_plan *net, struct error *err);
+/* Another feature calls this before `ready`, with the socket of net/sites.h. It is taken over. */
+void net_set_interceptor(int fd);

@@ -1,7 +1,7 @@
 /* The fixed addresses and numbers of the sandbox's private network. */
 #pragma once
 
-#include "net/plan.h"
+#include "net/rules.h"
 
 enum {
 	/* The mark of packets that the gateway makes. Setting one takes a capability. */

@@ -1,7 +1,7 @@
 /* The TCP ports on which programs in the sandbox listen. */
 #pragma once
 
-#include "net/plan.h"
+#include "net/rules.h"
 
 enum {
 	/* The kernel announces no new listener, so somebody has to look this often. */

@@ -44,11 +44,9 @@ static int load(int fd, net_events *events)
 	int result =
 		lseek(fd, 0, SEEK_SET) < 0 ? -1 : file_read(fd, 2UL * NET_LOG_SIZE_MAX, &content);
 	auto_free char *text = buffer_take(&content);
-	struct net_event event;
 
-	for (char *rest = text; result >= 0 && rest;)
-		if (net_event_parse(strsep(&rest, "\n"), &event))
-			list_add(events, event);
+	if (result >= 0)
+		net_events_parse(text, events);
 	merge(events);
 	return result;
 }

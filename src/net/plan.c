@@ -4,7 +4,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "net/office.h"
+#include "net/proxy_settings.h"
+#include "net/routes.h"
 #include "plan/env.h"
 #include "plan/plan.h"
 
@@ -52,7 +53,7 @@ static int add_rule(struct plan *plan, const char *text, const char *origin, boo
 }
 
 /* The fragment `site` is not shipped: a package built with the user's settings adds it. */
-static bool is_shipped(const struct host *host, const char *origin)
+bool net_origin_is_shipped(const struct host *host, const char *origin)
 {
 	auto_free char *directory = host_share(host, "profiles/");
 	const char *file = text_after(origin, directory);
@@ -66,7 +67,7 @@ static int add_rules(struct plan *plan, const struct settings *settings, struct 
 
 	settings_each (setting, settings, KEY_ALLOW)
 		if (add_rule(plan, setting->value, setting->origin,
-			     is_shipped(plan->host, setting->origin), err) < 0)
+			     net_origin_is_shipped(plan->host, setting->origin), err) < 0)
 			return -1;
 	settings_each (setting, settings, KEY_HOST_PORT) {
 		auto_free char *local = text_format("localhost:%s", setting->value);
@@ -132,11 +133,12 @@ int plan_net(struct plan *plan, const struct settings *settings, struct error *e
 	for (unsigned i = 0; i < COUNT(modes); i++)
 		if (text_equal(mode, modes[i]))
 			net->mode = i;
+	net->ipv6 = net_is_private(net) && routes_have_ipv6();
 	add_files(plan);
 	if (add_rules(plan, settings, err) < 0 || add_published(net, settings, err) < 0 ||
 	    (net_is_private(net) && add_endpoints(plan, settings, err) < 0))
 		return -1;
-	return net->mode == NET_NONE ? 0 : plan_office(plan, settings, err);
+	return net->mode == NET_NONE ? 0 : plan_proxy_settings(plan, settings, err);
 }
 
 const char *net_mode_name(enum net_mode mode)

@@ -34,6 +34,7 @@ static void explain(const struct plan *plan)
 	print_line("network   %s", net_mode_name(net->mode));
 	if (!net_is_private(net))
 		return;
+	net_add_allowed(plan->host, plan->net);
 	list_each (rule, &net->rules)
 		print_line("  allow      %s  (%s)", destination_format(&rule->to), rule->origin);
 	list_each (port, &net->host_ports)
@@ -51,6 +52,7 @@ static void explain_json(const struct plan *plan, json_t *object)
 	const struct net_plan *net = plan->net;
 	json_t *rules = json_array(), *host_ports = json_array(), *publish = json_array();
 
+	net_add_allowed(plan->host, plan->net);
 	list_each (rule, &net->rules)
 		json_array_append_new(rules, json_pack("{s:s, s:o}", "destination",
 						       destination_format(&rule->to), "origin",
@@ -92,6 +94,7 @@ static int explain_destination(const struct plan *plan, const char *destination,
 {
 	net_findings findings = { 0 };
 
+	net_add_allowed(plan->host, plan->net);
 	if (net_explain(plan->net, destination, &findings, err) < 0)
 		return -1;
 	if (json) {

@@ -1,11 +1,16 @@
-/* The part of net/plan.h that the gateway shares. */
-#include <string.h>
+#include "net/rules.h"
 
-#include "net/plan.h"
+#include <string.h>
 
 bool net_is_private(const struct net_plan *net)
 {
 	return net->mode == NET_INTERNET || net->mode == NET_ALLOWLIST;
+}
+
+bool net_port_is_reserved(unsigned port)
+{
+	return port >= NET_RESERVED_PORT_FIRST &&
+	       port < NET_RESERVED_PORT_FIRST + NET_RESERVED_PORT_COUNT;
 }
 
 bool net_has_host_port(const struct net_plan *net, uint16_t port)

@@ -96,10 +96,15 @@ int socket_listen_on_localhost(uint16_t *port, int fds[2])
 	return 0;
 }
 
+void socket_reset_on_close(int fd, bool reset)
+{
+	struct linger linger = { .l_onoff = reset };
+
+	setsockopt(fd, SOL_SOCKET, SO_LINGER, &linger, sizeof linger);
+}
+
 void socket_abort(int fd)
 {
-	struct linger at_once = { .l_onoff = 1 };
-
-	setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+	socket_reset_on_close(fd, true);
 	close(fd);
 }

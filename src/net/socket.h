@@ -34,5 +34,7 @@ int socket_name(int fd, struct endpoint *endpoint);
  */
 int socket_listen_on_localhost(uint16_t *port, int fds[2]);
 
+/* Whether closing the socket, by any means, resets its connection. */
+void socket_reset_on_close(int fd, bool reset);
 /* Closes a connection so that its peer sees a reset. */
 void socket_abort(int fd);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "net/plan.h"
+#include "net/rules.h"
 
 /* The descriptors of a handover, in order. One more comes last, for routes_offline(). */
 enum {

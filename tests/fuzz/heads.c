@@ -1,7 +1,9 @@
 /* The start of a connection: a TLS hello, or HTTP heads. */
+#include <sys/param.h>
+
 #include "fuzz/fuzz.h"
-#include "net/gateway/http.h"
 #include "net/gateway/inspect.h"
+#include "net/gateway/upstream.h"
 
 static bool permits(const struct destination *site, void *context)
 {
@@ -12,33 +14,28 @@ static bool permits(const struct destination *site, void *context)
 static bool is_refused(const uint8_t *bytes, size_t length, size_t step)
 {
 	struct inspector inspector = { permits, .web_only = length % 2 };
-	size_t passed = 0;
+	struct buffer passed = { 0 };
+	bool refused = false;
 
-	for (size_t arrived = 0; arrived < length;) {
-		arrived = arrived + step < length ? arrived + step : length;
-
-		ssize_t taken = inspect(&inspector, bytes + passed, arrived - passed);
-
-		if (taken < 0)
-			return true;
-		passed += (size_t)taken;
-		assert(passed <= arrived);
-	}
-	return false;
+	for (size_t at = 0; at < length && !refused; at += step)
+		refused = !inspect(&inspector, (const char *)bytes + at, MIN(step, length - at),
+				   &passed);
+	assert(passed.length <= length &&
+	       (!passed.length || !memcmp(passed.data, bytes, passed.length)));
+	inspect_end(&inspector);
+	free(passed.data);
+	return refused;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-	size_t size = http_head_size((const char *)bytes, length);
-	auto_free char *head = fuzz_text(bytes, size);
-	struct destination to;
+	struct http_head head = { 0 };
 
 	/* How the sender cuts its bytes into packets must not change the verdict. */
 	assert(is_refused(bytes, length, length) == is_refused(bytes, length, 3));
-	if (!size || strlen(head) != size)
-		return 0;
-	http_status(head);
-	http_parse_proxy_request(head, &to);
-	free(http_rewrite(head, "http://a.example", ""));
+	http_head_take(&head, (const char *)bytes, length);
+	if (head.whole && head.method)
+		free(upstream_rewrite(&head, NULL, &(struct target){ 0 }));
+	http_head_free(&head);
 	return 0;
 }

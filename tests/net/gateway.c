@@ -6,7 +6,7 @@
 
 #include "base/process.h"
 #include "internet.h"
-#include "net/gateway/confine.h"
+#include "net/confine.h"
 
 Test(net_gateway, it_starts_at_the_first_packet_and_ends_with_the_sandbox)
 {

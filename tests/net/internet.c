@@ -2,9 +2,7 @@
 
 void internet(const char *options)
 {
-	sh_admin(text_format("python3 -BS \"$STAGE/tests/net/internet.py\" %s; "
-			     "cp \"$STAGE\"/tests/net/{lib.sh,probe.py} /home/net/cert.pem .",
-			     options));
+	sh_admin(text_format(". \"$STAGE/tests/net/lib.sh\"; make_internet %s", options));
 }
 
 void usual_internet(void)

@@ -37,3 +37,9 @@ unlisten() { pkill -x sleep; }
 
 # The gateway proper, then its children. Only this test's processes can be seen.
 gateways() { pgrep -x gateway | sort -n; }
+
+# Usage, with the world's capabilities: make_internet [OPTION...]. See internet.py.
+make_internet() {
+	python3 -BS "$STAGE/tests/net/internet.py" "$@"
+	cp "$STAGE"/tests/net/{lib.sh,probe.py} /home/net/cert.pem .
+}

@@ -2,10 +2,10 @@
 #include <criterion/criterion.h>
 
 #include "net/gateway/dns_message.h"
-#include "net/gateway/http.h"
 #include "net/gateway/inspect.h"
 #include "net/gateway/packet.h"
 #include "net/gateway/tls.h"
+#include "net/gateway/upstream.h"
 
 #define GET "GET / HTTP/1.1\r\n"
 #define POST "POST / HTTP/1.1\r\nHost: good\r\n"
@@ -22,19 +22,12 @@ static bool only_good(const struct destination *site, void *context)
 static bool passes_by(const void *bytes, size_t length, size_t step, bool web_only)
 {
 	struct inspector inspector = { .permits = only_good, .web_only = web_only };
-	size_t passed = 0;
+	struct buffer passed = { 0 };
 
-	for (size_t arrived = 0; arrived < length;) {
-		arrived = arrived + step < length ? arrived + step : length;
-
-		ssize_t more =
-			inspect(&inspector, (const uint8_t *)bytes + passed, arrived - passed);
-
-		if (more < 0)
+	for (size_t at = 0; at < length; at += step)
+		if (!inspect(&inspector, (const char *)bytes + at, step, &passed))
 			return false;
-		passed += (size_t)more;
-	}
-	return passed == length;
+	return passed.length == length && memcmp(passed.data, bytes, length) == 0;
 }
 
 static bool passes(const void *bytes, size_t length, bool web_only)
@@ -104,9 +97,11 @@ Test(net_parsers, requests_for_another_site_or_an_unclear_one_do_not)
 Test(net_parsers, a_connection_to_a_proxy_carries_one_request)
 {
 	struct inspector inspector = { .permits = only_good, .one_request = true };
+	struct buffer passed = { 0 };
 
-	cr_assert_eq(inspect(&inspector, (const uint8_t *)GOOD, strlen(GOOD)), strlen(GOOD));
-	cr_assert_eq(inspect(&inspector, (const uint8_t *)GOOD, strlen(GOOD)), -1);
+	cr_assert(inspect(&inspector, GOOD, strlen(GOOD), &passed));
+	cr_assert(!inspect(&inspector, GOOD, strlen(GOOD), &passed));
+	cr_assert_str_eq(passed.data, GOOD);
 }
 
 Test(net_parsers, other_protocols_pass_except_on_the_webs_ports)
@@ -212,13 +207,13 @@ Test(net_parsers, no_part_of_a_message_is_taken_for_the_whole)
 	struct buffer tls = hello("good", 1000);
 	struct dns_query parsed;
 	struct syn opening;
-	char name[NAME_SIZE];
+	struct tls_hello read;
 
 	cr_assert(packet_parse_syn_v4(syn, sizeof syn, &opening));
 	for (size_t length = 1; length < tls.length; length++) {
 		auto_free uint8_t *part = must(malloc(length));
 
-		cr_expect_eq(tls_server_name(memcpy(part, tls.data, length), length, name),
+		cr_expect_eq(tls_read_hello(memcpy(part, tls.data, length), length, &read),
 			     TLS_INCOMPLETE);
 		if (length < sizeof query - 1)
 			cr_expect(!dns_parse_query(memcpy(part, query, length), length, &parsed) ||
@@ -231,11 +226,17 @@ Test(net_parsers, no_part_of_a_message_is_taken_for_the_whole)
 
 Test(net_parsers, a_forwarded_request_carries_only_our_headers_for_the_proxy)
 {
-	cr_assert_str_eq(
-		http_rewrite("GET http://a?q HTTP/1.1\r\nPROXY-Authorization: x\r\nHost: a\r\n"
-			     "Connection: keep-alive\r\n\r\n",
-			     "http://b", http_authorization("me:p%40s")),
-		"GET http://b/?q HTTP/1.1\r\nProxy-Authorization: Basic bWU6cEBz\r\n"
-		"Connection: close\r\nHost: a\r\n\r\n");
-	cr_assert_str_eq(http_authorization("abc"), "Proxy-Authorization: Basic YWJjOg==\r\n");
+	const char *request = "GET http://a?q HTTP/1.1\r\nPROXY-Authorization: x\r\nHost: a\r\n"
+			      "Connection: keep-alive\r\n\r\n";
+	struct target target = { .name = "b", .to.port = 80, .whole_name = true };
+	struct http_head head = { 0 };
+
+	http_head_take(&head, request, strlen(request));
+	cr_assert_eq(
+		upstream_open(&(struct net_plan){ .http_proxy = "me:p%40s@proxy:1" }, UNREPORTED),
+		0);
+	cr_assert_str_eq(upstream_rewrite(&head, upstream_for(&target), &target),
+			 "GET http://b/?q HTTP/1.1\r\nProxy-Authorization: Basic bWU6cEBz\r\n"
+			 "Connection: close\r\nHost: a\r\n\r\n");
+	cr_assert_str_eq(http_basic("abc:"), "Basic YWJjOg==");
 }

@@ -104,6 +104,29 @@ def send_and_leave(target, size):
     os._exit(0)
 
 
+def read_slowly(port, pause):
+    """A server that takes 32 KB between pauses. Says how much came, and how that ended."""
+    import time
+    listener = socket.create_server(("127.0.0.1", int(port)))
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 32768)
+    client, size = listener.accept()[0], 0
+    while isinstance(data := outcome(client.recv, 32768), bytes) and data:
+        size += len(data)
+        time.sleep(float(pause))
+        while os.path.exists("/home/stall"):
+            time.sleep(0.1)
+    return f"{size} {data or 'end'}"
+
+
+def fill_and_leave(target):
+    """Sends until nothing more is taken, and says how much that was."""
+    client, size = dial(target), 0
+    client.settimeout(0.5)
+    while isinstance(sent := outcome(client.send, bytes(1 << 16)), int):
+        size += sent
+    return size
+
+
 def bulk(target, streams):
     """Echoes 16 MB on each of several connections at once."""
     data, results = os.urandom(16 << 20), []

@@ -152,12 +152,11 @@ static bool is_proxied(const char *no_proxy, const char *name, uint16_t port)
 {
 	struct net_plan net = { .https_proxy = "proxy:3128", .no_proxy = no_proxy };
 	struct target target = { .to = { address("203.0.113.1"), port } };
-	struct upstream upstream = { 0 };
 	struct error err;
 
-	cr_assert_eq(upstream_configure(&upstream, &net, &err), 0);
+	cr_assert_eq(upstream_open(&net, &err), 0);
 	snprintf(target.name, sizeof target.name, "%s", name);
-	return upstream_for(&upstream, &target) != NULL;
+	return upstream_for(&target) != NULL;
 }
 
 Test(net_rules, no_proxy_is_read_as_other_programs_read_it)

@@ -8,7 +8,7 @@ Test(net_visible, the_log_outlasts_the_run_and_counts_repeats)
 	net_prints(
 		"dev-sandbox log --json; for run in 1 2; do inside 'probe connect 203.0.113.10:80 "
 		"203.0.113.10:80 203.0.113.10:81 git.corp.test:22' >/dev/null; done; "
-		"dev-sandbox log --json | jq -c '.[] | del(.first, .last) | [.[]]' | sort",
+		"dev-sandbox log --json | jq -c '.[] | del(.first, .last, .allowed_since) | [.[]]' | sort",
 		"[]\n"
 		"[\"failed\",\"failed\",\"tcp\",null,\"203.0.113.10\",81,2,null]\n"
 		"[\"reached\",null,\"tcp\",null,\"203.0.113.10\",80,4,null]\n"
@@ -63,7 +63,7 @@ Test(net_visible, allow_save_keeps_the_rule_and_the_rest_of_the_file)
 Test(net_visible, the_sandbox_cannot_change_its_own_policy)
 {
 	net_fails("inside --ro \"$STAGE\" \"$STAGE/bin/dev-sandbox allow 10.1.0.5\"",
-		  "cannot widen its own network");
+		  "run 'dev-sandbox allow' on the host");
 	net_fails("inside 'ip route flush table all'", "Operation not permitted");
 	net_runs("inside 'printf \"[network]\\nallow = 10.0.0.0/8\\n\" >.dev-sandbox.ini'");
 	net_fails("dev-sandbox allow --save site.test", "changes that you have not accepted");

@@ -1,93 +1,115 @@
 #include "net/gateway/commands.h"
 
+#include "base/file.h"
 #include "net/control.h"
 #include "net/gateway/inside.h"
 #include "net/gateway/journal.h"
 #include "net/gateway/publish.h"
 #include "net/gateway/raw.h"
 #include "net/gateway/tcp.h"
-#include "net/listeners.h"
+#include "net/gateway/wait.h"
 #include "net/socket.h"
 #include "net/wire.h"
 
 enum {
-	PATIENCE_S = 10
+	REQUEST_TIMEOUT_MS = 10000
 };
 
-static int open_host_port(struct gateway *gateway, uint16_t port, struct error *err)
-{
-	auto_close int fd =
-		inside_socket(gateway->inside_fd, gateway->raw_v6_fd < 0 ? AF_INET : AF_INET6);
+static struct net_plan *net;
 
-	if (fd < 0 || raw_configure(gateway) < 0 || wire_host_port(fd, port) < 0) {
-		gateway->net.host_ports.count--;
+static int open_host_port(uint16_t port, struct error *err)
+{
+	auto_close int fd = inside_socket(raw_family());
+
+	if (fd < 0 || raw_configure(net) < 0 || wire_host_port(fd, port) < 0) {
+		net->host_ports.count--;
 		return error_errno(err, "cannot take port %u in the sandbox", port);
 	}
-	tcp_listen(gateway, take_fd(&fd));
+	tcp_listen(take_fd(&fd));
 	return 0;
 }
 
-static int allow(struct gateway *gateway, const char *destination, struct error *err)
+static bool is_reserved(const struct destination *to)
 {
-	size_t host_ports = gateway->net.host_ports.count;
+	if (destination_is_localhost(to))
+		return net_port_is_reserved(to->port);
+	return to->kind == DESTINATION_PREFIX && destination_is_one_host(to) &&
+	       place_of_range(&to->prefix.address) == PLACE_RESERVED;
+}
+
+static int allow(const char *destination, struct error *err)
+{
+	size_t host_ports = net->host_ports.count;
 	struct net_rule rule = { 0 };
 
-	if (net_rule_parse(destination, &rule, err) < 0 ||
-	    net_add_rule(&gateway->net, &rule, err) < 0)
+	if (net_rule_parse(destination, &rule, err) < 0)
 		return -1;
-	journal_forgive(gateway, &rule.to);
-	if (gateway->net.host_ports.count > host_ports)
-		return open_host_port(gateway, rule.to.port, err);
+	if (is_reserved(&rule.to))
+		return error_set(err, "%s is reserved, and no rule opens it", destination);
+	if (net_add_rule(net, &rule, err) < 0)
+		return -1;
+	if (net->host_ports.count > host_ports && open_host_port(rule.to.port, err) < 0)
+		return -1;
+	journal_drop_allowed(net);
 	return 0;
+}
+
+static int list_refusals(struct error *err)
+{
+	struct buffer lines = { 0 };
+
+	list_each (event, journal_refusals())
+		net_event_format(event, &lines);
+
+	int fd = file_in_memory(lines.data, lines.length);
+
+	free(lines.data);
+	return fd < 0 ? error_errno(err, "cannot list the refusals") : fd;
 }
 
 /* Puts the descriptor of the answer, if it has one, in `answer`. */
-static int obey(struct gateway *gateway, const struct message *request, struct message *answer,
-		struct error *err)
+static int obey(const struct message *request, struct message *answer, struct error *err)
 {
-	uint16_t port = (uint16_t)request->value;
-
 	if (request->type == CONTROL_ALLOW)
-		return allow(gateway, request->text, err);
-	if (request->type != CONTROL_CONNECT)
+		return allow(request->text, err);
+	if (request->type == CONTROL_CONNECT)
+		answer->fds[0] = publish_connect(request->value, err);
+	else if (request->type == CONTROL_REFUSALS)
+		answer->fds[0] = list_refusals(err);
+	else
 		return error_set(err, "the gateway does not know this request");
-	if (port != request->value || !listeners_may_publish(&gateway->net, port))
-		return error_set(err, "the sandbox does not publish port %d", request->value);
-	answer->fds[0] = publish_connect(gateway, port);
-	if (answer->fds[0] < 0)
-		return error_errno(err, "cannot connect to port %u in the sandbox", port);
-	answer->fd_count = 1;
-	return 0;
+	answer->fd_count = answer->fds[0] >= 0;
+	return answer->fds[0];
 }
 
-static void on_request(int fd, short what, void *gateway)
+static void on_request(int fd, short what, void *event)
 {
 	struct message request, answer = { .type = CONTROL_DONE };
 	struct error err;
 
 	if (message_receive(fd, &request) > 0) {
 		message_close_fds(&request);
-		if (obey(gateway, &request, &answer, &err) < 0)
+		if (obey(&request, &answer, &err) < 0)
 			message_fail(fd, CONTROL_FAILED, &err);
 		else
 			message_send(fd, &answer);
 		message_close_fds(&answer);
 	}
 	close(fd);
+	free(event);
 }
 
 static void on_connection(int listener_fd, short what, void *context)
 {
-	struct gateway *gateway = context;
-	struct timeval patience = { .tv_sec = PATIENCE_S };
 	int fd = socket_accept(listener_fd, NULL);
+	struct event *event = fd < 0 ? NULL : allocate(struct event);
 
-	if (fd >= 0 &&
-	    event_base_once(gateway->events, fd, EV_READ, on_request, gateway, &patience) < 0)
-		close(fd);
+	if (event)
+		wait_for(event, fd, EV_READ, REQUEST_TIMEOUT_MS, on_request, event);
 }
 
-void commands_open(struct gateway *gateway, int listener_fd)
+void commands_open(struct net_plan *plan, int listener_fd)
 {
-	gateway_watch(gateway, listener_fd, on_connection, gateway);
+	net = plan;
+	wait_readable(listener_fd, on_connection, NULL);
 }

@@ -1,6 +1,7 @@
 /* Serves the requests of net/control.h. The sandbox cannot reach this socket. */
 #pragma once
 
-#include "net/gateway/gateway.h"
+#include "net/rules.h"
 
-void commands_open(struct gateway *gateway, int listener_fd);
+/* `allow` adds to `plan`. */
+void commands_open(struct net_plan *plan, int listener_fd);

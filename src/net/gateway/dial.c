@@ -3,10 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "net/gateway/head.h"
-#include "net/gateway/http.h"
 #include "net/gateway/journal.h"
 #include "net/gateway/names.h"
+#include "net/gateway/quota.h"
 #include "net/socket.h"
 
 static void connect_next(struct dial *dial);
@@ -16,7 +15,7 @@ static void finish(struct dial *dial, enum net_outcome outcome, int failure)
 	if (failure && dial->fd >= 0)
 		close(take_fd(&dial->fd));
 	dial->failure = failure;
-	journal_record(dial->gateway, &dial->target, outcome);
+	journal_record(&dial->target, outcome);
 	dial->done(dial->context);
 }
 
@@ -35,17 +34,16 @@ static void connect_to_proxy(struct dial *dial)
 
 	dial->address_count = 0;
 	if (at->kind == DESTINATION_NAME)
-		resolver_ask(dial->gateway, at->name, LOOKUP_ADDRESSES, 0, on_proxy_addresses,
-			     dial);
+		resolver_ask(at->name, LOOKUP_ADDRESSES, 0, on_proxy_addresses, dial);
 	else
 		on_proxy_addresses(&(struct answer){ .addresses = &at->prefix.address, .count = 1 },
 				   dial);
 }
 
-static void on_proxy_answer(const char *head, void *context)
+static void on_proxy_answer(const struct http_head *head, void *context)
 {
 	struct dial *dial = context;
-	int status = head ? http_status(head) : 0;
+	int status = head ? head->status : 0;
 
 	if (status / 100 == 2) {
 		finish(dial, NET_REACHED, 0);
@@ -66,7 +64,7 @@ static void ask_for_tunnel(struct dial *dial)
 					      authority, authority, dial->proxy->authorization);
 
 	if (send(dial->fd, request, strlen(request), 0) == (ssize_t)strlen(request))
-		head_read(dial->gateway, dial->fd, on_proxy_answer, dial);
+		wait_for_head(dial->fd, on_proxy_answer, dial);
 	else
 		finish(dial, NET_PROXY_FAILED, ECONNREFUSED);
 }
@@ -95,8 +93,7 @@ static void connect_next(struct dial *dial)
 		dial->fd = socket_open(address_family(&to.address), SOCK_STREAM, 0);
 		if (dial->fd >= 0 && socket_connect(dial->fd, &to) == 0) {
 			/* The kernel gives up when the sandbox's own attempt does. */
-			gateway_wait(dial->gateway, &dial->event, dial->fd, EV_WRITE, 0,
-				     on_connected, dial);
+			wait_for(&dial->event, dial->fd, EV_WRITE, 0, on_connected, dial);
 			return;
 		}
 		/* A host without IPv6 has refused on 127.0.0.1, which is the reason to give. */
@@ -111,21 +108,20 @@ static void connect_next(struct dial *dial)
 
 void dial_start(struct dial *dial, const char *name, const struct endpoint *dialled)
 {
-	struct gateway *gateway = dial->gateway;
 	const struct target *target = &dial->target;
 
 	dial->fd = -1;
 	dial->failure = 0;
 	dial->forwarding = false;
 	dial->address_count = 0;
-	dial->verdict = names_judge(gateway, NET_TCP, name, dialled, &dial->target);
-	if (dial->verdict.outcome == NET_REACHED && gateway->connections > gateway->connections_max)
+	dial->verdict = names_judge(NET_TCP, name, dialled, &dial->target);
+	if (dial->verdict.outcome == NET_REACHED && quota_is_exceeded())
 		dial->verdict.outcome = NET_TOO_MANY;
 	if (dial->verdict.outcome != NET_REACHED) {
 		finish(dial, dial->verdict.outcome, ECONNREFUSED);
 		return;
 	}
-	dial->proxy = upstream_for(&gateway->upstream, target);
+	dial->proxy = upstream_for(target);
 	if (dial->proxy) {
 		connect_to_proxy(dial);
 		return;

@@ -1,14 +1,14 @@
 /* A connection from the host, on the sandbox's behalf. Every one of them starts here. */
 #pragma once
 
-#include "net/gateway/gateway.h"
+#include "net/gateway/upstream.h"
+#include "net/gateway/wait.h"
 
 enum {
 	DIAL_ADDRESSES_MAX = 4
 };
 
 struct dial {
-	struct gateway *gateway;
 	/* Called exactly once, perhaps before dial_start() returns. It may free the dial. */
 	void (*done)(void *context);
 	void *context;

@@ -4,7 +4,9 @@
 
 #include "net/gateway/dns_message.h"
 #include "net/gateway/names.h"
+#include "net/gateway/quota.h"
 #include "net/gateway/raw.h"
+#include "net/gateway/wait.h"
 #include "net/layout.h"
 #include "net/socket.h"
 
@@ -15,8 +17,7 @@ enum {
 };
 
 /* One datagram, or a stream's queries one after another. */
-struct exchange {
-	struct gateway *gateway;
+struct dns_exchange {
 	struct dns_query query;
 	struct flow flow;
 	/* -1 for a datagram. */
@@ -25,7 +26,14 @@ struct exchange {
 	size_t awaited;
 };
 
-static void await(struct exchange *exchange, size_t size);
+static bool has_ipv6;
+
+static void await(struct dns_exchange *exchange, size_t size);
+
+void dns_open(bool ipv6)
+{
+	has_ipv6 = ipv6;
+}
 
 bool dns_is_server(const struct endpoint *endpoint)
 {
@@ -33,25 +41,26 @@ bool dns_is_server(const struct endpoint *endpoint)
 	       address_equal(&endpoint->address, &layout_v4.router);
 }
 
-static void hang_up(struct exchange *exchange)
+static void hang_up(struct dns_exchange *exchange)
 {
+	socket_reset_on_close(exchange->fd, false);
 	close(exchange->fd);
-	exchange->gateway->connections--;
+	quota_release();
 	free(exchange);
 }
 
-static void reply_by_datagram(struct exchange *exchange, struct buffer *reply)
+static void reply_by_datagram(struct dns_exchange *exchange, struct buffer *reply)
 {
 	struct packet packet;
 
 	dns_fit_datagram(&exchange->query, reply);
 	packet_datagram(&packet, &exchange->flow, reply->data, reply->length);
-	raw_send(exchange->gateway, &packet);
+	raw_send(&packet);
 	free(exchange);
 }
 
 /* A client that lets its replies pile up unread loses the connection. */
-static void reply_by_stream(struct exchange *exchange, const struct buffer *reply)
+static void reply_by_stream(struct dns_exchange *exchange, const struct buffer *reply)
 {
 	uint16_t length = htons((uint16_t)reply->length);
 
@@ -64,10 +73,9 @@ static void reply_by_stream(struct exchange *exchange, const struct buffer *repl
 
 static void on_answer(const struct answer *answer, void *context)
 {
-	struct exchange *exchange = context;
+	struct dns_exchange *exchange = context;
 	const struct dns_query *query = &exchange->query;
-	/* Without IPv6 inside, such an address would only be tried in vain. */
-	bool usable = query->type == ns_t_a || exchange->gateway->net.ipv6;
+	bool usable = query->type == ns_t_a || has_ipv6;
 	struct buffer reply = { 0 };
 
 	if (answer->message)
@@ -82,7 +90,7 @@ static void on_answer(const struct answer *answer, void *context)
 	free(reply.data);
 }
 
-static void answer(struct exchange *exchange)
+static void answer(struct dns_exchange *exchange)
 {
 	const struct dns_query *query = &exchange->query;
 	bool addresses = query->type == ns_t_a || query->type == ns_t_aaaa;
@@ -90,16 +98,15 @@ static void answer(struct exchange *exchange)
 	if (query->fault)
 		on_answer(&(struct answer){ .code = query->fault }, exchange);
 	else
-		names_resolve(exchange->gateway, query->name,
-			      addresses ? LOOKUP_ADDRESSES : query->type, on_answer, exchange);
+		names_resolve(query->name, addresses ? LOOKUP_ADDRESSES : query->type, on_answer,
+			      exchange);
 }
 
-void dns_serve_datagram(struct gateway *gateway, const struct flow *flow, const uint8_t *bytes,
-			size_t length)
+void dns_serve_datagram(const struct flow *flow, const uint8_t *bytes, size_t length)
 {
-	struct exchange *exchange = allocate(struct exchange);
+	struct dns_exchange *exchange = allocate(struct dns_exchange);
 
-	*exchange = (struct exchange){ .gateway = gateway, .flow = *flow, .fd = -1 };
+	*exchange = (struct dns_exchange){ .flow = *flow, .fd = -1 };
 	if (dns_parse_query(bytes, length, &exchange->query))
 		answer(exchange);
 	else
@@ -108,7 +115,7 @@ void dns_serve_datagram(struct gateway *gateway, const struct flow *flow, const 
 
 static void on_readable(int fd, short what, void *context)
 {
-	struct exchange *exchange = context;
+	struct dns_exchange *exchange = context;
 	uint8_t bytes[LENGTH_SIZE + DNS_QUERY_SIZE_MAX];
 	ssize_t length = recv(fd, bytes, sizeof bytes, MSG_PEEK);
 	size_t size = length < LENGTH_SIZE ? 0 : LENGTH_SIZE + (size_t)(bytes[0] << 8 | bytes[1]);
@@ -123,19 +130,17 @@ static void on_readable(int fd, short what, void *context)
 		hang_up(exchange);
 }
 
-static void await(struct exchange *exchange, size_t size)
+static void await(struct dns_exchange *exchange, size_t size)
 {
 	exchange->awaited = size;
 	socket_set(exchange->fd, SOL_SOCKET, SO_RCVLOWAT, (int)size);
-	gateway_wait(exchange->gateway, &exchange->event, exchange->fd, EV_READ, STREAM_IDLE_MS,
-		     on_readable, exchange);
+	wait_for(&exchange->event, exchange->fd, EV_READ, STREAM_IDLE_MS, on_readable, exchange);
 }
 
-void dns_serve_stream(struct gateway *gateway, int fd)
+void dns_serve_stream(int fd)
 {
-	struct exchange *exchange = allocate(struct exchange);
+	struct dns_exchange *exchange = allocate(struct dns_exchange);
 
-	exchange->gateway = gateway;
 	exchange->fd = fd;
 	await(exchange, LENGTH_SIZE);
 }

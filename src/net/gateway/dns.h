@@ -1,12 +1,13 @@
 /* The sandbox's name server. */
 #pragma once
 
-#include "net/gateway/gateway.h"
 #include "net/gateway/packet.h"
+
+/* Without IPv6 inside, such an address would only be tried in vain, so none is given. */
+void dns_open(bool ipv6);
 
 bool dns_is_server(const struct endpoint *endpoint);
 
-void dns_serve_datagram(struct gateway *gateway, const struct flow *flow, const uint8_t *bytes,
-			size_t length);
-/* Takes over a TCP socket and one of gateway->connections. */
-void dns_serve_stream(struct gateway *gateway, int fd);
+void dns_serve_datagram(const struct flow *flow, const uint8_t *bytes, size_t length);
+/* Takes over a TCP socket and its count in the quota. */
+void dns_serve_stream(int fd);

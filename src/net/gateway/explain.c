@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "net/gateway/names.h"
+#include "net/gateway/upstream.h"
+#include "net/gateway/wait.h"
 
 struct inquiry {
-	struct gateway gateway;
+	const struct net_plan *net;
 	struct destination to;
 	net_findings *findings;
 	bool done;
@@ -25,8 +27,7 @@ static void add(struct inquiry *inquiry, const struct target *target, enum net_o
 	list_add(inquiry->findings, finding);
 }
 
-static const char *why_allowed(const struct gateway *gateway, const struct target *target,
-			       struct verdict verdict)
+static const char *why_allowed(const struct target *target, struct verdict verdict)
 {
 	auto_free char *rule = verdict.rule ? destination_format(&verdict.rule->to) : NULL;
 	struct buffer reason = { 0 };
@@ -35,7 +36,7 @@ static const char *why_allowed(const struct gateway *gateway, const struct targe
 		buffer_format(&reason, "allowed as %s by %s", rule, verdict.rule->origin);
 	else
 		buffer_format(&reason, "on the internet");
-	if (upstream_for(&gateway->upstream, target))
+	if (upstream_for(target))
 		buffer_format(&reason, ", through the host's proxy");
 	return buffer_take(&reason);
 }
@@ -45,7 +46,9 @@ static void add_local(struct inquiry *inquiry, const struct target *target)
 	uint16_t port = target->to.port;
 	auto_free char *number = port ? text_format("%u", port) : text_copy("PORT");
 
-	if (net_has_host_port(&inquiry->gateway.net, port))
+	if (net_port_is_reserved(port))
+		add(inquiry, target, NET_RESERVED, NULL);
+	else if (net_has_host_port(inquiry->net, port))
 		add(inquiry, target, NET_REACHED, "the host's own service, by --host-port");
 	else
 		add(inquiry, target, NET_THIS_MACHINE,
@@ -53,54 +56,40 @@ static void add_local(struct inquiry *inquiry, const struct target *target)
 				number));
 }
 
-static struct target unresolved(const struct destination *to)
-{
-	struct target target = { .to = { to->prefix.address, to->port },
-				 .unresolved = to->kind == DESTINATION_NAME };
-
-	memcpy(target.name, to->name, sizeof target.name);
-	return target;
-}
-
 static void on_addresses(const struct answer *answer, void *context)
 {
 	struct inquiry *inquiry = context;
-	struct gateway *gateway = &inquiry->gateway;
-	struct target target = unresolved(&inquiry->to);
+	struct target target = target_of(&inquiry->to);
 
 	inquiry->done = true;
-	if (!answer->count && policy_may_look_up(&gateway->net, target.name))
+	if (!answer->count && names_may_look_up(target.name))
 		add(inquiry, &target, NET_FAILED, "the host cannot look this name up");
 	else if (!answer->count)
 		add(inquiry, &target, NET_UNLISTED, NULL);
 	for (size_t i = 0; i < answer->count; i++) {
 		struct endpoint dialled = { answer->addresses[i], inquiry->to.port };
-		struct verdict verdict =
-			names_judge(gateway, NET_TCP, inquiry->to.name, &dialled, &target);
+		struct verdict verdict = names_judge(NET_TCP, inquiry->to.name, &dialled, &target);
 
 		add(inquiry, &target, verdict.outcome,
-		    verdict.outcome == NET_REACHED ? why_allowed(gateway, &target, verdict) : NULL);
+		    verdict.outcome == NET_REACHED ? why_allowed(&target, verdict) : NULL);
 	}
 }
 
 static int ask_gateway(struct inquiry *inquiry, struct error *err)
 {
-	struct gateway *gateway = &inquiry->gateway;
-
-	if (gateway_open(gateway, -1, err) < 0)
+	if (names_open(inquiry->net, err) < 0)
 		return -1;
-	names_locate(gateway, &inquiry->to, on_addresses, inquiry);
-	while (!inquiry->done && event_base_loop(gateway->events, EVLOOP_ONCE) == 0)
-		continue;
-	gateway_close(gateway);
+	names_locate(&inquiry->to, on_addresses, inquiry);
+	while (!inquiry->done)
+		wait_step(EVLOOP_ONCE);
+	resolver_close();
 	return 0;
 }
 
 int net_explain(const struct net_plan *net, const char *text, net_findings *findings,
 		struct error *err)
 {
-	struct inquiry inquiry = { .gateway = { .net = *net, .channel_fd = -1 },
-				   .findings = findings };
+	struct inquiry inquiry = { .net = net, .findings = findings };
 
 	if ((strstr(text, "://") ? destination_parse_url(text, &inquiry.to, NULL, err)
 				 : destination_parse(text, &inquiry.to, err)) < 0)
@@ -108,7 +97,7 @@ int net_explain(const struct net_plan *net, const char *text, net_findings *find
 	if (!destination_is_one_host(&inquiry.to))
 		return error_set(err, "%s is many hosts; name one of them", text);
 
-	struct target target = unresolved(&inquiry.to);
+	struct target target = target_of(&inquiry.to);
 
 	if (net->mode == NET_HOST)
 		add(&inquiry, &target, NET_REACHED, "the sandbox shares the host's network");

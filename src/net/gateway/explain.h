@@ -2,7 +2,7 @@
 #pragma once
 
 #include "net/event.h"
-#include "net/plan.h"
+#include "net/rules.h"
 
 struct net_finding {
 	/* NET_REACHED when it is allowed; NET_FAILED when the name is, but leads nowhere. */

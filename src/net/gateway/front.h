@@ -1,6 +1,4 @@
 /* The gateway as an HTTP proxy inside the sandbox, for kernels that cannot divert traffic. */
 #pragma once
 
-#include "net/gateway/gateway.h"
-
-void front_open(struct gateway *gateway, int listener_fd);
+void front_open(int listener_fd);

@@ -7,9 +7,11 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "net/gateway/child.h"
-#include "net/gateway/confine.h"
+#include "net/child.h"
+#include "net/confine.h"
 #include "net/socket.h"
+
+static int child_fd = -1;
 
 /* Whoever made a user namespace may enter it, and from there the namespaces that it owns. */
 static int enter(int member_fd, struct error *err)
@@ -37,16 +39,22 @@ static void serve(int fd)
 	}
 }
 
-int inside_start(const struct gateway *gateway, struct error *err)
+int inside_open(int member_fd, struct error *err)
 {
-	return child_start(gateway, &(struct child){ enter, serve }, gateway->diag_fd, err);
+	child_fd = child_start(&(struct child){ enter, serve }, member_fd, err);
+	return child_fd < 0 ? -1 : 0;
 }
 
-int inside_socket(int inside_fd, int family)
+void inside_close(void)
+{
+	close(take_fd(&child_fd));
+}
+
+int inside_socket(int family)
 {
 	struct message answer = { .value = EPIPE };
 
-	if (message_notify(inside_fd, 0, family) < 0 || message_receive(inside_fd, &answer) < 0)
+	if (message_notify(child_fd, 0, family) < 0 || message_receive(child_fd, &answer) < 0)
 		return -1;
 	errno = answer.value;
 	return answer.fd_count ? answer.fds[0] : -1;

@@ -4,10 +4,11 @@
  */
 #pragma once
 
-#include "net/gateway/gateway.h"
+#include "base/error.h"
 
-/* Returns the descriptor for inside_socket(). */
-int inside_start(const struct gateway *gateway, struct error *err);
+/* `member_fd` is any socket of that network. */
+int inside_open(int member_fd, struct error *err);
+void inside_close(void);
 
 /* A TCP socket. Fails with errno set. */
-int inside_socket(int inside_fd, int family);
+int inside_socket(int family);

@@ -4,20 +4,17 @@
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "net/destination.h"
+#include "net/http.h"
 
 enum inspect_state {
 	/* Between messages. */
 	INSPECT_START,
+	INSPECT_HELLO,
+	/* Until this line ends, it may be that of another protocol. */
 	INSPECT_FIRST_LINE,
-	INSPECT_HEADER,
+	INSPECT_HEAD,
 	INSPECT_BODY,
-	INSPECT_CHUNK_SIZE,
-	INSPECT_CHUNK,
-	INSPECT_CHUNK_END,
-	INSPECT_TRAILER,
 	/* Nothing more can be learned: everything passes. */
 	INSPECT_DONE,
 	INSPECT_REFUSED,
@@ -34,24 +31,21 @@ struct inspector {
 	bool one_request;
 
 	enum inspect_state state;
-	unsigned requests;
-	struct {
-		bool has_host, has_length, chunked, upgrade;
-		/* Of the body, or of the current chunk. */
-		uint64_t remaining;
-	} request;
-	struct {
-		bool too_long, after_return, stray_return;
-		/* How much of "http/" has been seen. */
-		size_t version;
-		size_t length;
-		/* The start of the line. What matters comes early. */
-		char text[2 * NAME_SIZE];
-	} line;
+	bool had_request, asked_upgrade;
+	/* How much of "http/" the first line has shown so far. */
+	size_t version_seen;
+	struct http_head head;
+	struct http_body body;
+	/* What cannot be sent on before more is known. */
+	struct buffer held;
 };
 
 /*
- * Returns how many of the bytes may be sent on, or -1 to end the connection. Offer the rest again
- * when more have come. No byte that completes a refused hello or header is ever let through.
+ * Appends to `passed` what may be sent on, and keeps the rest for later. False ends the connection.
+ * No byte that completes a refused hello or request is ever let through.
  */
-ssize_t inspect(struct inspector *inspector, const uint8_t *bytes, size_t length);
+bool inspect(struct inspector *inspector, const char *bytes, size_t length, struct buffer *passed);
+/* In place of its bytes, a first request that has been read already. */
+bool inspect_request(struct inspector *inspector, const struct http_head *head);
+/* Frees what it holds, but not the inspector itself. */
+void inspect_end(struct inspector *inspector);

@@ -2,105 +2,120 @@
 
 #include <string.h>
 
-#include "net/gateway/head.h"
-#include "net/gateway/http.h"
+#include "net/gateway/handover.h"
 #include "net/gateway/journal.h"
+#include "net/gateway/quota.h"
 #include "net/gateway/relay.h"
 #include "net/socket.h"
 
 /* The inspector comes first, so that the relay frees the whole by it. */
-struct watched {
+struct inspected {
 	struct inspector inspector;
-	struct gateway *gateway;
 	struct target target;
 	bool by_name;
 };
 
-struct waiting {
+/* A connection that waits for the sandbox's first bytes. */
+struct unjoined {
 	struct dial dial;
 	int inside_fd;
 };
 
+static const struct net_plan *net;
+
 static bool permits(const struct destination *site, void *context)
 {
-	struct watched *watched = context;
-	struct target asked = watched->target;
+	const struct inspected *inspected = context;
+	struct target asked = inspected->target;
 
-	if (!watched->by_name)
+	if (!inspected->by_name)
 		return site != NULL;
 	if (!site || site->kind != DESTINATION_NAME) {
-		journal_record(watched->gateway, &asked, NET_NO_SITE);
+		journal_record(&asked, NET_NO_SITE);
 		return false;
 	}
 	if (text_equal(site->name, asked.name))
 		return true;
 	memcpy(asked.name, site->name, sizeof asked.name);
 
-	bool allowed = policy_judge(&watched->gateway->net, &asked).outcome == NET_REACHED;
+	bool allowed = policy_judge(net, &asked).outcome == NET_REACHED;
 
-	journal_record(watched->gateway, &asked, allowed ? NET_REACHED : NET_OTHER_SITE);
+	journal_record(&asked, allowed ? NET_REACHED : NET_OTHER_SITE);
 	return allowed;
 }
 
 static struct inspector *new_inspector(const struct dial *dial, bool one_request)
 {
-	struct watched *watched = allocate(struct watched);
+	struct inspected *inspected = allocate(struct inspected);
 	uint16_t port = dial->target.to.port;
 
-	watched->gateway = dial->gateway;
-	watched->target = dial->target;
-	watched->by_name = dial->verdict.by_name;
-	watched->inspector.permits = permits;
-	watched->inspector.context = watched;
-	watched->inspector.web_only = one_request || port == 80 || port == 443;
-	watched->inspector.one_request = one_request;
-	return &watched->inspector;
+	inspected->target = dial->target;
+	inspected->by_name = dial->verdict.by_name;
+	inspected->inspector =
+		(struct inspector){ permits, inspected,
+				    .web_only = one_request || port == 80 || port == 443,
+				    .one_request = one_request };
+	return &inspected->inspector;
+}
+
+static void relay(const struct dial *dial, int inside_fd, struct inspector *inspector,
+		  const char *preface)
+{
+	struct net_event event = target_event(&dial->target, NET_REACHED);
+	auto_free char *peer = net_event_destination(&event);
+
+	relay_start(&(struct relay_ends){ inside_fd, dial->fd, peer, inspector, preface });
 }
 
 /*
  * A proxy is told the site that was judged, whatever the request says. A second request could name
  * any other, so there is none.
  */
-static void forward(const struct dial *dial, int inside_fd, const char *head)
+static void forward(const struct dial *dial, int inside_fd, const struct http_head *head)
 {
 	struct inspector *inspector = new_inspector(dial, true);
-	auto_free char *authority = target_authority(&dial->target);
-	auto_free char *origin =
-		text_format("http://%.*s", (int)(strrchr(authority, ':') - authority), authority);
-	auto_free char *request = NULL;
 
-	if (head && inspect(inspector, (const uint8_t *)head, strlen(head)) >= 0 &&
-	    inspector->requests == 1)
-		request = dial->forwarding ? http_rewrite(head, origin, dial->proxy->authorization)
-					   : http_rewrite(head, "", "");
-	if (request) {
-		relay_start(dial->gateway, inside_fd, dial->fd, inspector, request);
+	if (head && !text_equal(head->method, "CONNECT") && inspect_request(inspector, head)) {
+		auto_free char *request = upstream_rewrite(
+			head, dial->forwarding ? dial->proxy : NULL, &dial->target);
+
+		relay(dial, inside_fd, inspector, request);
 		return;
 	}
 	free(inspector);
 	socket_abort(inside_fd);
 	close(dial->fd);
-	dial->gateway->connections--;
+	quota_release();
 }
 
-static void on_head(const char *head, void *context)
+static void on_head(const struct http_head *head, void *context)
 {
-	auto_free struct waiting *waiting = context;
+	auto_free struct unjoined *unjoined = context;
 
-	forward(&waiting->dial, waiting->inside_fd, head);
+	forward(&unjoined->dial, unjoined->inside_fd, head);
 }
 
-void join(const struct dial *dial, int inside_fd, const char *head)
+static void on_not_intercepted(const struct dial *dial, int inside_fd)
+{
+	relay(dial, inside_fd, dial->verdict.by_name ? new_inspector(dial, false) : NULL, NULL);
+}
+
+void join(const struct dial *dial, int inside_fd, const struct http_head *head)
 {
 	if (head) {
 		forward(dial, inside_fd, head);
 	} else if (dial->forwarding) {
-		struct waiting *waiting = allocate(struct waiting);
+		struct unjoined *unjoined = allocate(struct unjoined);
 
-		*waiting = (struct waiting){ *dial, inside_fd };
-		head_read(dial->gateway, inside_fd, on_head, waiting);
+		*unjoined = (struct unjoined){ *dial, inside_fd };
+		wait_for_head(inside_fd, on_head, unjoined);
 	} else {
-		relay_start(dial->gateway, inside_fd, dial->fd,
-			    dial->verdict.by_name ? new_inspector(dial, false) : NULL, NULL);
+		handover_try(dial, inside_fd, on_not_intercepted);
 	}
+}
+
+void join_open(const struct net_plan *plan, int interceptor_fd)
+{
+	net = plan;
+	handover_open(plan, interceptor_fd);
 }

@@ -3,7 +3,9 @@
 #include <search.h>
 #include <string.h>
 
+#include "net/gateway/wait.h"
 #include "net/log.h"
+#include "net/notice.h"
 
 enum {
 	/* An event is written at once the first time. Its repeats are counted for this long. */
@@ -13,24 +15,20 @@ enum {
 	REFUSALS_SHOWN = 3,
 };
 
-struct journal {
-	const struct gateway *gateway;
-	int fd;
-	/* A tsearch() tree of events, each with the count that is not yet written. */
-	void *recent;
-	size_t recent_count;
-	struct event timer;
-	bool timer_set;
-	/* One for each destination, in the order of their first refusal. */
-	net_events refusals;
-};
+static int journal_fd = -1;
+/* A tsearch() tree of events, each with the count that is not yet written. */
+static void *recent;
+static size_t recent_count;
+static struct event timer;
+static bool timer_set;
+static net_events refusals;
 
-static void append(struct journal *journal, const net_events *events)
+static void append(const net_events *events)
 {
-	if (journal->fd < 0 || !events->count || net_log_append(journal->fd, events) == 0)
+	if (journal_fd < 0 || !events->count || net_log_append(journal_fd, events) == 0)
 		return;
-	gateway_notice(journal->gateway, "cannot write the network log: %s", strerror(errno));
-	journal->fd = -1;
+	notice("cannot write the network log: %s", strerror(errno));
+	journal_fd = -1;
 }
 
 static void collect(const void *node, VISIT visit, void *context)
@@ -44,124 +42,121 @@ static void collect(const void *node, VISIT visit, void *context)
 	}
 }
 
-static void write_repeats(struct journal *journal)
+static void write_repeats(void)
 {
 	net_events repeats = { 0 };
 
-	twalk_r(journal->recent, collect, &repeats);
-	append(journal, &repeats);
+	twalk_r(recent, collect, &repeats);
+	append(&repeats);
 	free(repeats.items);
 }
 
 static void on_timer(int fd, short what, void *context)
 {
-	struct journal *journal = context;
-
-	journal->timer_set = false;
-	write_repeats(journal);
+	timer_set = false;
+	write_repeats();
 }
 
-static void note_refusal(struct journal *journal, const struct net_event *event)
+static void note_refusal(const struct net_event *event)
 {
-	list_each (other, &journal->refusals)
+	list_each (other, &refusals) {
 		if (other->port == event->port && text_equal(other->name, event->name) &&
-		    (event->name[0] || text_equal(other->address.text, event->address.text)))
+		    (event->name[0] || text_equal(other->address.text, event->address.text))) {
+			other->count++;
+			other->last = event->last;
 			return;
-	if (journal->refusals.count < REFUSALS_MAX)
-		list_add(&journal->refusals, *event);
+		}
+	}
+	if (refusals.count < REFUSALS_MAX)
+		list_add(&refusals, *event);
 }
 
-static void record_first(struct journal *journal, struct net_event *event)
+static void record_first(struct net_event *event)
 {
 	struct net_event *kept = allocate(struct net_event);
 
-	if (journal->recent_count++ == RECENT_MAX) {
-		write_repeats(journal);
-		tdestroy(journal->recent, free);
-		journal->recent = NULL;
-		journal->recent_count = 1;
+	if (recent_count++ == RECENT_MAX) {
+		write_repeats();
+		tdestroy(recent, free);
+		recent = NULL;
+		recent_count = 1;
 	}
 	*kept = *event;
-	must(tsearch(kept, &journal->recent, net_event_compare));
-	event->count = 1;
-	append(journal, &(net_events){ event, 1 });
-	/* Browsers try QUIC first and then get through over TCP, so that is not worth a word. */
-	if (net_outcome_is_refusal(event->outcome) &&
-	    !(event->protocol == NET_UDP && event->port == QUIC_PORT))
-		note_refusal(journal, event);
+	must(tsearch(kept, &recent, net_event_compare));
+	kept->count = 0;
+	append(&(net_events){ event, 1 });
 }
 
-void journal_record(struct gateway *gateway, const struct target *target, enum net_outcome outcome)
+void journal_record(const struct target *target, enum net_outcome outcome)
 {
-	struct journal *journal = gateway->journal;
 	struct net_event event = target_event(target, outcome);
 
 	event.first = event.last = time(NULL);
+	event.count = 1;
+	/* Browsers try QUIC first and then get through over TCP, so that is not worth a word. */
+	if (net_outcome_is_refusal(outcome) &&
+	    !(event.protocol == NET_UDP && event.port == QUIC_PORT))
+		note_refusal(&event);
 
-	struct net_event **known = tfind(&event, &journal->recent, net_event_compare);
+	struct net_event **known = tfind(&event, &recent, net_event_compare);
 
 	if (!known) {
-		record_first(journal, &event);
+		record_first(&event);
 		return;
 	}
 	(*known)->count++;
 	(*known)->last = event.last;
-	if (!journal->timer_set)
-		gateway_wait(gateway, &journal->timer, -1, 0, REPEAT_DELAY_MS, on_timer, journal);
-	journal->timer_set = true;
+	if (!timer_set)
+		wait_for(&timer, -1, 0, REPEAT_DELAY_MS, on_timer, NULL);
+	timer_set = true;
 }
 
-void journal_forgive(struct gateway *gateway, const struct destination *allowed)
+void journal_drop_allowed(const struct net_plan *net)
 {
-	net_events *refusals = &gateway->journal->refusals;
 	size_t kept = 0;
 
-	list_each (event, refusals) {
-		struct in6_addr address;
-		bool known = address_parse(event->address.text, &address);
-
-		if (!destination_matches(allowed, event->name, known ? &address : NULL,
-					 event->port))
-			refusals->items[kept++] = *event;
-	}
-	refusals->count = kept;
+	list_each (event, &refusals)
+		if (!policy_now_allows(net, event))
+			refusals.items[kept++] = *event;
+	refusals.count = kept;
 }
 
-static void sum_up(const struct gateway *gateway)
+const net_events *journal_refusals(void)
 {
-	const net_events *refusals = &gateway->journal->refusals;
+	return &refusals;
+}
+
+static void sum_up(void)
+{
 	struct buffer refused = { 0 }, options = { 0 };
 
-	for (size_t i = 0; i < refusals->count && i < REFUSALS_SHOWN; i++) {
-		auto_free char *destination = net_event_destination(&refusals->items[i]);
-		auto_free char *option = net_event_option(&refusals->items[i]);
+	for (size_t i = 0; i < refusals.count && i < REFUSALS_SHOWN; i++) {
+		auto_free char *destination = net_event_destination(&refusals.items[i]);
+		auto_free char *option = net_event_option(&refusals.items[i]);
 
 		buffer_format(&refused, "%s%s", i ? ", " : "", destination);
 		if (option)
 			buffer_format(&options, " %s", option);
 	}
-	if (refusals->count > REFUSALS_SHOWN)
+	if (refusals.count > REFUSALS_SHOWN)
 		buffer_format(&refused, " and %s%zu more",
-			      refusals->count == REFUSALS_MAX ? "at least " : "",
-			      refusals->count - REFUSALS_SHOWN);
-	gateway_notice(gateway, "the network refused %s (`dev-sandbox log` says why)",
-		       refused.data);
+			      refusals.count == REFUSALS_MAX ? "at least " : "",
+			      refusals.count - REFUSALS_SHOWN);
+	notice("the network refused %s (`dev-sandbox log` says why)", refused.data);
 	if (options.length)
-		gateway_notice(gateway, "to allow that:%s", options.data);
+		notice("to allow that:%s", options.data);
 	free(refused.data);
 	free(options.data);
 }
 
-void journal_close(struct gateway *gateway)
+void journal_close(void)
 {
-	write_repeats(gateway->journal);
-	if (gateway->journal->refusals.count)
-		sum_up(gateway);
+	write_repeats();
+	if (refusals.count)
+		sum_up();
 }
 
-void journal_open(struct gateway *gateway, int log_fd)
+void journal_open(int log_fd)
 {
-	gateway->journal = allocate(struct journal);
-	gateway->journal->gateway = gateway;
-	gateway->journal->fd = log_fd;
+	journal_fd = log_fd;
 }

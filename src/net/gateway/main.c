@@ -1,120 +1,189 @@
-/* The gateway, as the supervisor starts it: see net/launch.h. */
+/*
+ * The gateway: the one process that holds sockets both of the sandbox's network and of the host's.
+ * Each file keeps its own state to itself, and calls only into its own row and those below.
+ *
+ *   commands, publish               serve the host: `allow`, and ports
+ *   tcp, udp, dns, front            take what the sandbox sends
+ *   join, handover, relay, inspect  carry a connection, checking which site it asks for
+ *   dial                            connects from the host
+ *   names, upstream, policy, place  decide where a connection would go, and whether it may
+ *   journal                         keeps the log
+ *   resolver, lookup, inside        two small children, for what the gateway itself may not do
+ *   raw, packet, dns_message, tls   read and write packets and messages
+ *   wait, quota                     the event loop; the limit on connections
+ */
 #include <signal.h>
+#include <string.h>
 #include <sys/param.h>
+#include <sys/wait.h>
 
 #include "base/file.h"
+#include "net/confine.h"
+#include "net/control.h"
 #include "net/gateway/commands.h"
-#include "net/gateway/confine.h"
+#include "net/gateway/dns.h"
 #include "net/gateway/front.h"
 #include "net/gateway/inside.h"
+#include "net/gateway/join.h"
 #include "net/gateway/journal.h"
+#include "net/gateway/names.h"
 #include "net/gateway/publish.h"
+#include "net/gateway/quota.h"
 #include "net/gateway/raw.h"
 #include "net/gateway/relay.h"
 #include "net/gateway/tcp.h"
 #include "net/gateway/udp.h"
 #include "net/launch.h"
+#include "net/log.h"
+#include "net/notice.h"
 #include "net/socket.h"
 #include "net/wire.h"
 
 enum {
 	CONNECTIONS_MAX = 16384,
 	UDP_FLOWS_MAX = 1024,
-	/* How long the sandbox's last bytes may take to leave after it has ended. */
-	DRAIN_S = 5,
 };
 
-/* A connection takes two descriptors and a UDP flow one. A quarter is left for the rest. */
-static void set_limits(struct gateway *gateway)
+static int read_field(const char *name, const char *value, struct net_plan *net, struct error *err)
 {
-	size_t descriptors = file_raise_limit();
+	struct net_rule rule = { .shipped = text_equal(name, "shipped") };
+	struct port_range range;
+	struct net_site site;
 
-	gateway->connections_max = MIN(CONNECTIONS_MAX, descriptors * 5 / 16);
-	gateway->udp_flows_max = MIN(UDP_FLOWS_MAX, descriptors / 8);
+	if (rule.shipped || text_equal(name, "allow"))
+		return destination_parse(value, &rule.to, err) < 0 ? -1
+								   : net_add_rule(net, &rule, err);
+	if (text_equal(name, "publish") && port_range_parse(value, &range, err) == 0)
+		list_add(&net->publish, range);
+	else if (text_equal(name, "intercept") && net_site_parse(value, &site, err) == 0)
+		list_add(&net->intercepted, site);
+	else if (text_equal(name, "mode"))
+		net->mode = text_equal(value, "internet") ? NET_INTERNET : NET_ALLOWLIST;
+	else if (text_equal(name, "ipv6"))
+		net->ipv6 = true;
+	else if (text_equal(name, "https_proxy"))
+		net->https_proxy = value;
+	else if (text_equal(name, "http_proxy"))
+		net->http_proxy = value;
+	else if (text_equal(name, "no_proxy"))
+		net->no_proxy = value;
+	else
+		return error_set(err, "the gateway does not understand %s", name);
+	return 0;
 }
 
-static int take_sockets(struct gateway *gateway, const struct message *handover)
+static int read_plan(const strings *fields, struct net_plan *net, struct error *err)
 {
-	gateway->is_proxy = handover->value != 0;
-	gateway->raw_v4_fd = handover->fds[WIRE_OTHERS];
-	gateway->raw_v6_fd = -1;
-	for (size_t i = WIRE_OTHERS + 1; i < handover->fd_count; i++) {
-		if (socket_get(handover->fds[i], SOL_SOCKET, SO_TYPE) == SOCK_RAW)
-			gateway->raw_v6_fd = handover->fds[i];
-		else
-			tcp_listen(gateway, handover->fds[i]);
+	list_each (field, fields) {
+		char *value = text_copy(*field), *name = strsep(&value, "=");
+
+		if (read_field(name, value ? value : "", net, err) < 0)
+			return -1;
 	}
-	tcp_open(gateway);
-	if (gateway->is_proxy)
-		front_open(gateway, handover->fds[WIRE_TCP]);
-	else
-		tcp_listen(gateway, handover->fds[WIRE_TCP]);
-	return raw_configure(gateway) < 0 ? -1 : udp_open(gateway, handover->fds[WIRE_UDP]);
+	return 0;
+}
+
+/* Opens all the files that the gateway will ever have. Returns the list of published ports. */
+static int open_files(const struct message *start, struct error *err)
+{
+	auto_close int state_fd = start->fds[GATEWAY_STATE], run_fd = start->fds[GATEWAY_RUN];
+	int log_fd = net_log_open(state_fd, err);
+
+	if (log_fd < 0)
+		notice("%s; this run is not logged", err->text);
+	journal_open(log_fd);
+
+	int fd = file_open(run_fd, CONTROL_PORTS_NAME, O_WRONLY | O_APPEND | O_CREAT);
+
+	return fd < 0 ? error_errno(err, "cannot write the list of published ports") : fd;
+}
+
+static int serve_sockets(const struct net_plan *net, const struct message *wired, size_t fds_max)
+{
+	bool is_proxy = wired->value != 0;
+	int raw_v6_fd = -1;
+
+	/* A connection takes two descriptors and a UDP flow one. A quarter is left for the rest. */
+	quota_open(MIN(CONNECTIONS_MAX, fds_max * 5 / 16));
+	dns_open(net->ipv6);
+	tcp_open(net, is_proxy);
+	for (size_t i = WIRE_OTHERS + 1; i < wired->fd_count; i++) {
+		if (socket_get(wired->fds[i], SOL_SOCKET, SO_TYPE) == SOCK_RAW)
+			raw_v6_fd = wired->fds[i];
+		else
+			tcp_listen(wired->fds[i]);
+	}
+	(is_proxy ? front_open : tcp_listen)(wired->fds[WIRE_TCP]);
+	raw_open(wired->fds[WIRE_OTHERS], raw_v6_fd, tcp_take_syn);
+	if (raw_configure(net) < 0)
+		return -1;
+	return udp_open(wired->fds[WIRE_UDP], MIN(UDP_FLOWS_MAX, fds_max / 8));
+}
+
+static int open_all(struct net_plan *net, struct error *err)
+{
+	size_t fds_max = file_raise_limit();
+	struct message start, wired;
+	strings plan;
+
+	if (notice_open(&start, GATEWAY_RUN + 1, &plan, err) < 0 || read_plan(&plan, net, err) < 0)
+		return -1;
+	if (message_receive(NOTICE_CHANNEL_FD, &wired) <= 0 || wired.fd_count <= WIRE_OTHERS)
+		return error_set(err, "the gateway got no sockets");
+
+	int ports_fd = open_files(&start, err);
+
+	if (ports_fd < 0 || names_open(net, err) < 0 ||
+	    inside_open(wired.fds[WIRE_DIAG], err) < 0 || confine_gateway(err) < 0)
+		return -1;
+	if (serve_sockets(net, &wired, fds_max) < 0)
+		return error_errno(err, "cannot set up the gateway's sockets");
+	join_open(net, start.fd_count > GATEWAY_INTERCEPTOR ? start.fds[GATEWAY_INTERCEPTOR] : -1);
+	publish_open(net, wired.fds[WIRE_DIAG], ports_fd);
+	commands_open(net, start.fds[GATEWAY_CONTROL]);
+	return 0;
 }
 
 static void on_supervisor(int fd, short what, void *context)
 {
-	struct gateway *gateway = context;
 	struct message message;
+	bool *ended = context;
 
-	if (message_receive(fd, &message) <= 0 || message.type != GATEWAY_FINISH)
+	if (message_receive(fd, &message) <= 0)
 		_exit(0);
-	event_base_loopexit(gateway->events, NULL);
+	*ended = true;
 }
 
-/* A program that writes and exits expects its bytes to arrive. */
-static void drain(struct gateway *gateway)
+static int serve(struct error *err)
 {
-	event_base_loopexit(gateway->events, &(struct timeval){ .tv_sec = DRAIN_S });
-	while (relay_sending(gateway) && event_base_loop(gateway->events, EVLOOP_ONCE) == 0 &&
-	       !event_base_got_exit(gateway->events))
-		continue;
-}
+	static struct net_plan net = { .mode = NET_ALLOWLIST };
+	static bool ended;
 
-static int serve(struct gateway *gateway, char **plan, struct error *err)
-{
-	struct message handover;
-
-	if (launch_decode(plan, &gateway->net, err) < 0 ||
-	    gateway_open(gateway, GATEWAY_LOG_FD, err) < 0)
+	if (open_all(&net, err) < 0)
 		return -1;
-	if (message_receive(GATEWAY_CHANNEL_FD, &handover) <= 0 || handover.fd_count <= WIRE_OTHERS)
-		return error_set(err, "the gateway got no sockets");
-	gateway->diag_fd = handover.fds[WIRE_DIAG];
-	gateway->inside_fd = inside_start(gateway, err);
-	set_limits(gateway);
-	if (gateway->inside_fd < 0 || confine_gateway(err) < 0)
-		return -1;
-	if (take_sockets(gateway, &handover) < 0)
-		return error_errno(err, "cannot set up the gateway's sockets");
-	relay_open(gateway);
-	publish_open(gateway, GATEWAY_PORTS_FD);
-	commands_open(gateway, GATEWAY_CONTROL_FD);
-	gateway_watch(gateway, GATEWAY_CHANNEL_FD, on_supervisor, gateway);
-	event_base_dispatch(gateway->events);
-
-	publish_close(gateway);
-	drain(gateway);
-	journal_close(gateway);
+	wait_readable(NOTICE_CHANNEL_FD, on_supervisor, &ended);
+	while (!ended)
+		wait_step(EVLOOP_ONCE);
+	publish_close();
+	relay_drain();
+	journal_close();
 	return 0;
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-	static struct gateway gateway = { .channel_fd = GATEWAY_CHANNEL_FD };
 	struct error err;
 
-	if (socket_get(GATEWAY_CHANNEL_FD, SOL_SOCKET, SO_TYPE) != SOCK_SEQPACKET) {
-		say("the gateway is for dev-sandbox to start");
-		return STATUS_FAILED;
-	}
 	signal(SIGPIPE, SIG_IGN);
 
-	int result = serve(&gateway, argv + 1, &err);
+	int result = serve(&err);
 
 	if (result < 0)
-		gateway_notice(&gateway, "%s", err.text);
-	gateway_close(&gateway);
+		notice("%s", err.text);
+	inside_close();
+	resolver_close();
+	while (wait(NULL) > 0)
+		continue;
 	/* Exit handlers, such as a sanitizer's, would need calls that are gone by now. */
 	_exit(result < 0 ? STATUS_FAILED : 0);
 }

@@ -7,21 +7,24 @@
  */
 #pragma once
 
+#include "net/gateway/policy.h"
 #include "net/gateway/resolver.h"
 
-void names_open(struct gateway *gateway);
+/* Opens the resolver and the proxies too. `plan` must last, and may gain rules. */
+int names_open(const struct net_plan *plan, struct error *err);
 
 /* As resolver_ask(). An unlisted name is logged, and answered with NXDOMAIN. */
-void names_resolve(struct gateway *gateway, const char *name, uint16_t type, answer_handler *handle,
-		   void *context);
+void names_resolve(const char *name, uint16_t type, answer_handler *handle, void *context);
 
 /* The same for the addresses of one host, which may be given as an address already. */
-void names_locate(struct gateway *gateway, const struct destination *host, answer_handler *handle,
-		  void *context);
+void names_locate(const struct destination *host, answer_handler *handle, void *context);
+
+/* Whether names_resolve() would pass the name to the host's resolver. */
+bool names_may_look_up(const char *name);
 
 /*
  * Works out what the sandbox means by `dialled`, and whether it may. `name` is NULL when only the
  * address is known; if several names led there, an allowed one counts.
  */
-struct verdict names_judge(struct gateway *gateway, enum net_protocol protocol, const char *name,
+struct verdict names_judge(enum net_protocol protocol, const char *name,
 			   const struct endpoint *dialled, struct target *target);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "web/plan.h"
-
 static const enum net_outcome refusals[] = {
 	[PLACE_INTERNET] = NET_UNLISTED,	 [PLACE_PRIVATE] = NET_PRIVATE,
 	[PLACE_THIS_MACHINE] = NET_THIS_MACHINE, [PLACE_LINK_LOCAL] = NET_LINK_LOCAL,
@@ -41,7 +39,7 @@ struct verdict policy_judge(const struct net_plan *net, const struct target *tar
 	struct verdict verdict = { .outcome = refusals[target->place] };
 
 	/* `serve` leads to every other sandbox. */
-	if (target->place == PLACE_LOOPBACK && web_port_is_reserved(target->to.port))
+	if (target->place == PLACE_LOOPBACK && net_port_is_reserved(target->to.port))
 		return (struct verdict){ .outcome = NET_RESERVED };
 	if (target->place == PLACE_INTERNET && net->mode == NET_INTERNET)
 		return (struct verdict){ .outcome = NET_REACHED };
@@ -68,6 +66,36 @@ bool policy_may_look_up(const struct net_plan *net, const char *name)
 		if (destination_matches(&rule->to, name, NULL, 0))
 			return true;
 	return net->mode == NET_INTERNET;
+}
+
+bool policy_now_allows(const struct net_plan *net, const struct net_event *event)
+{
+	struct target target = { event->protocol, .to.port = event->port };
+	bool by_name_only = event->outcome == NET_NO_SITE;
+
+	memcpy(target.name, event->name, sizeof target.name);
+	target.unresolved = !address_parse(event->address.text, &target.to.address);
+	if (event->outcome == NET_RESERVED || event->outcome >= NET_TOO_MANY)
+		return false;
+	while (target.place < PLACE_RESERVED && refusals[target.place] != event->outcome)
+		target.place++;
+	if (target.place == PLACE_RESERVED)
+		target.place = PLACE_INTERNET;
+	if (!target.unresolved && address_is_loopback(&target.to.address))
+		target.place = PLACE_LOOPBACK;
+
+	struct verdict verdict = policy_judge(net, &target);
+
+	return verdict.outcome == NET_REACHED && !(by_name_only && verdict.by_name);
+}
+
+struct target target_of(const struct destination *host)
+{
+	struct target target = { .to = { host->prefix.address, host->port },
+				 .unresolved = host->kind == DESTINATION_NAME };
+
+	memcpy(target.name, host->name, sizeof target.name);
+	return target;
 }
 
 char *target_authority(const struct target *target)

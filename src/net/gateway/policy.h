@@ -3,7 +3,7 @@
 
 #include "net/event.h"
 #include "net/gateway/place.h"
-#include "net/plan.h"
+#include "net/rules.h"
 
 enum {
 	QUIC_PORT = 443
@@ -37,6 +37,11 @@ struct verdict policy_judge(const struct net_plan *net, const struct target *tar
 /* Whether the name may be sent to the host's resolver, which would itself be a way out. */
 bool policy_may_look_up(const struct net_plan *net, const char *name);
 
+/* Whether the rules let through what `event` tells of, at the place that its outcome names. */
+bool policy_now_allows(const struct net_plan *net, const struct net_event *event);
+
+/* One host, before any look-up. */
+struct target target_of(const struct destination *host);
 /* What a proxy is asked for: NAME:PORT or ADDRESS:PORT. Allocated. */
 char *target_authority(const struct target *target);
 /* Without a count or a time. */

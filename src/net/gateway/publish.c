@@ -5,10 +5,13 @@
 
 #include "base/file.h"
 #include "net/gateway/inside.h"
+#include "net/gateway/quota.h"
 #include "net/gateway/relay.h"
+#include "net/gateway/services.h"
+#include "net/gateway/wait.h"
 #include "net/listeners.h"
+#include "net/notice.h"
 #include "net/socket.h"
-#include "web/plan.h"
 
 enum {
 	FAMILIES = 2,
@@ -19,8 +22,7 @@ enum {
 	NOTICES_MAX = 10,
 };
 
-struct port {
-	struct gateway *gateway;
+struct publication {
 	/* Its port is 0 in a free slot. */
 	struct endpoint inside;
 	/* 0 if none could be had. */
@@ -29,12 +31,31 @@ struct port {
 	struct event events[FAMILIES];
 };
 
-struct publisher {
-	int ports_fd;
-	struct event timer;
-	int notices;
-	struct port ports[PORTS_MAX];
-};
+static const struct net_plan *net;
+static int diag_fd, ports_fd;
+static struct event timer;
+static struct publication ports[PORTS_MAX];
+
+/* True the first time for each port, and for the first few ports. */
+static bool is_news(uint16_t port)
+{
+	static LIST(uint16_t) told;
+
+	list_each (known, &told)
+		if (*known == port || told.count == NOTICES_MAX)
+			return false;
+	list_add(&told, port);
+	return true;
+}
+
+/* The host's clients of these would take whatever answers for the host's own service. */
+static bool needs_naming(uint16_t port)
+{
+	list_each (range, &net->publish)
+		if (range->first == port || range->last == port)
+			return false;
+	return services_name(port);
+}
 
 static const struct endpoint *find_listener(const endpoints *listeners, uint16_t port)
 {
@@ -44,90 +65,90 @@ static const struct endpoint *find_listener(const endpoints *listeners, uint16_t
 	return NULL;
 }
 
-static int connect_inside(struct gateway *gateway, const struct endpoint *to)
+static int connect_inside(const struct endpoint *to)
 {
-	auto_close int fd = inside_socket(gateway->inside_fd, address_family(&to->address));
+	auto_close int fd = inside_socket(address_family(&to->address));
 
 	return fd < 0 || socket_connect(fd, to) < 0 ? -1 : take_fd(&fd);
 }
 
-int publish_connect(struct gateway *gateway, uint16_t port)
+int publish_connect(int port, struct error *err)
 {
 	endpoints listeners = { 0 };
 	int fd = -1;
 
-	if (listeners_list(gateway->diag_fd, &gateway->net, &listeners) == 0) {
-		const struct endpoint *listener = find_listener(&listeners, port);
+	if (port != (uint16_t)port || !listeners_may_publish(net, (uint16_t)port) ||
+	    needs_naming((uint16_t)port))
+		return error_set(err, "the sandbox does not publish port %d", port);
+	if (listeners_list(diag_fd, net, &listeners) == 0) {
+		const struct endpoint *listener = find_listener(&listeners, (uint16_t)port);
 
 		errno = ECONNREFUSED;
-		fd = listener ? connect_inside(gateway, listener) : -1;
+		fd = listener ? connect_inside(listener) : -1;
 	}
 	free(listeners.items);
-	return fd;
+	return fd < 0 ? error_errno(err, "cannot connect to port %d in the sandbox", port) : fd;
 }
 
 static void on_connection(int listener_fd, short what, void *context)
 {
-	struct port *port = context;
-	int outside_fd = gateway_accept(port->gateway, listener_fd);
+	struct publication *port = context;
+	int outside_fd = quota_accept(listener_fd);
 
 	if (outside_fd < 0)
 		return;
 
-	int inside_fd = connect_inside(port->gateway, &port->inside);
+	int inside_fd = connect_inside(&port->inside);
 
 	if (inside_fd < 0) {
 		socket_abort(outside_fd);
-		port->gateway->connections--;
+		quota_release();
 		return;
 	}
-	relay_tune(inside_fd);
-	relay_start(port->gateway, inside_fd, outside_fd, NULL, NULL);
+	relay_prepare_inside(inside_fd);
+	relay_start(&(struct relay_ends){ inside_fd, outside_fd, "a client on the host" });
 }
 
-static bool claim(struct port *port, uint16_t number)
+static bool claim(struct publication *port, uint16_t number)
 {
 	/* What a sandbox left in the browser for the origin of `serve` would outlast it. */
-	if (web_port_is_reserved(number) || socket_listen_on_localhost(&number, port->fds) < 0)
+	if (net_port_is_reserved(number) || socket_listen_on_localhost(&number, port->fds) < 0)
 		return false;
 	port->host = number;
 	for (size_t i = 0; i < FAMILIES; i++)
 		if (port->fds[i] >= 0)
-			gateway_wait(port->gateway, &port->events[i], port->fds[i],
-				     EV_READ | EV_PERSIST, 0, on_connection, port);
+			wait_for(&port->events[i], port->fds[i], EV_READ | EV_PERSIST, 0,
+				 on_connection, port);
 	return true;
 }
 
-static void claim_another(struct port *port, const endpoints *listeners)
+static void claim_another(struct publication *port, const endpoints *listeners)
 {
 	unsigned wanted = port->inside.port;
 
 	for (unsigned next = wanted + 1; next <= wanted + NEARBY_PORTS && next <= UINT16_MAX;
 	     next++)
-		if (!find_listener(listeners, (uint16_t)next) &&
-		    !net_has_host_port(&port->gateway->net, (uint16_t)next) &&
-		    claim(port, (uint16_t)next))
+		if (!find_listener(listeners, (uint16_t)next) && !services_name((uint16_t)next) &&
+		    !net_has_host_port(net, (uint16_t)next) && claim(port, (uint16_t)next))
 			return;
 	claim(port, 0);
 }
 
-static void offer(struct port *port, const endpoints *listeners)
+static void offer(struct publication *port, const endpoints *listeners)
 {
 	if (claim(port, port->inside.port))
 		return;
 	claim_another(port, listeners);
-	if (port->gateway->publisher->notices++ >= NOTICES_MAX)
+	if (!is_news(port->inside.port))
 		return;
 	if (port->host)
-		gateway_notice(port->gateway,
-			       "port %u is taken on the host; the sandbox's is at localhost:%u",
-			       port->inside.port, port->host);
+		notice("port %u is taken on the host; the sandbox's is at localhost:%u",
+		       port->inside.port, port->host);
 	else
-		gateway_notice(port->gateway, "cannot publish port %u: %s", port->inside.port,
-			       strerror(errno));
+		notice("cannot publish port %u: %s", port->inside.port, strerror(errno));
 }
 
-static void withdraw(struct port *port)
+static void withdraw(struct publication *port)
 {
 	for (size_t i = 0; i < FAMILIES && port->host; i++) {
 		if (port->fds[i] >= 0) {
@@ -138,35 +159,53 @@ static void withdraw(struct port *port)
 	port->inside.port = port->host = 0;
 }
 
-static struct port *find_port(struct publisher *publisher, uint16_t inside)
+static struct publication *find_port(uint16_t inside)
 {
-	for (struct port *port = publisher->ports; port < publisher->ports + PORTS_MAX; port++)
+	for (struct publication *port = ports; port < ports + PORTS_MAX; port++)
 		if (port->inside.port == inside)
 			return port;
 	return NULL;
 }
 
-static void write_ports(const struct publisher *publisher)
+static void write_ports(void)
 {
 	struct buffer lines = { 0 };
-	int fd = publisher->ports_fd;
 
-	for (const struct port *port = publisher->ports; port < publisher->ports + PORTS_MAX;
-	     port++)
+	for (const struct publication *port = ports; port < ports + PORTS_MAX; port++)
 		if (port->host)
 			buffer_format(&lines, "%u %u\n", port->inside.port, port->host);
-	if (flock(fd, LOCK_EX) == 0 && ftruncate(fd, 0) == 0)
-		file_write(fd, lines.data, lines.length);
-	flock(fd, LOCK_UN);
+	if (flock(ports_fd, LOCK_EX) == 0 && ftruncate(ports_fd, 0) == 0)
+		file_write(ports_fd, lines.data, lines.length);
+	flock(ports_fd, LOCK_UN);
 	free(lines.data);
 }
 
-static void follow(struct gateway *gateway, const endpoints *listeners)
+static bool add(const struct endpoint *listener, const endpoints *listeners)
 {
-	struct publisher *publisher = gateway->publisher;
+	struct publication *port = find_port(0);
+	uint16_t number = listener->port;
+
+	if (port && !needs_naming(number)) {
+		port->inside = *listener;
+		offer(port, listeners);
+		return true;
+	}
+	if (!is_news(number))
+		return false;
+	if (port)
+		notice("port %u stays inside, since the host's programs would take it for their %s; "
+		       "--publish all --publish %u shows it there",
+		       number, services_name(number), number);
+	else
+		notice("port %u stays inside, since %d are published already", number, PORTS_MAX);
+	return false;
+}
+
+static void follow(const endpoints *listeners)
+{
 	bool changed = false;
 
-	for (struct port *port = publisher->ports; port < publisher->ports + PORTS_MAX; port++) {
+	for (struct publication *port = ports; port < ports + PORTS_MAX; port++) {
 		const struct endpoint *listener =
 			port->inside.port ? find_listener(listeners, port->inside.port) : NULL;
 
@@ -177,53 +216,42 @@ static void follow(struct gateway *gateway, const endpoints *listeners)
 			changed = true;
 		}
 	}
-	list_each (listener, listeners) {
-		struct port *port = find_port(publisher, 0);
-
-		if (!port || find_port(publisher, listener->port) ||
-		    !listeners_may_publish(&gateway->net, listener->port))
-			continue;
-		port->gateway = gateway;
-		port->inside = *listener;
-		offer(port, listeners);
-		changed = true;
-	}
+	list_each (listener, listeners)
+		if (!find_port(listener->port) && listeners_may_publish(net, listener->port))
+			changed |= add(listener, listeners);
 	if (changed)
-		write_ports(publisher);
+		write_ports();
 }
 
 static void on_timer(int fd, short what, void *context)
 {
-	struct gateway *gateway = context;
 	endpoints listeners = { 0 };
 
-	if (listeners_list(gateway->diag_fd, &gateway->net, &listeners) == 0) {
-		follow(gateway, &listeners);
+	if (listeners_list(diag_fd, net, &listeners) == 0) {
+		follow(&listeners);
 	} else {
-		gateway_notice(gateway,
-			       "cannot see the sandbox's ports, so none is published (the kernel "
-			       "needs tcp_diag): %s",
-			       strerror(errno));
-		event_del(&gateway->publisher->timer);
+		notice("cannot see the sandbox's ports, so none is published (the kernel "
+		       "needs tcp_diag): %s",
+		       strerror(errno));
+		event_del(&timer);
 	}
 	free(listeners.items);
 }
 
-void publish_open(struct gateway *gateway, int ports_fd)
+void publish_open(const struct net_plan *plan, int diag, int ports_file)
 {
-	struct publisher *publisher = gateway->publisher = allocate(struct publisher);
-
-	publisher->ports_fd = ports_fd;
-	if (!gateway->net.publish.count)
+	net = plan;
+	diag_fd = diag;
+	ports_fd = ports_file;
+	if (!net->publish.count)
 		return;
-	gateway_wait(gateway, &publisher->timer, -1, EV_PERSIST, LISTENERS_INTERVAL_MS, on_timer,
-		     gateway);
-	on_timer(-1, 0, gateway);
+	wait_for(&timer, -1, EV_PERSIST, LISTENERS_INTERVAL_MS, on_timer, NULL);
+	on_timer(-1, 0, NULL);
 }
 
-void publish_close(struct gateway *gateway)
+void publish_close(void)
 {
-	if (gateway->net.publish.count)
-		event_del(&gateway->publisher->timer);
-	follow(gateway, &(endpoints){ 0 });
+	if (net->publish.count)
+		event_del(&timer);
+	follow(&(endpoints){ 0 });
 }

@@ -1,12 +1,12 @@
 /* Makes the sandbox's listening ports appear on the host's loopback. */
 #pragma once
 
-#include "net/gateway/gateway.h"
+#include "net/rules.h"
 
-/* `ports_fd` is the file that net_published_ports() reads. */
-void publish_open(struct gateway *gateway, int ports_fd);
+/* `diag` is for listeners_list(), and `ports_file` is what net_published_ports() reads. */
+void publish_open(const struct net_plan *plan, int diag, int ports_file);
 /* Gives the host's ports back. */
-void publish_close(struct gateway *gateway);
+void publish_close(void);
 
-/* A socket that is connecting to whatever listens on `port` inside. Fails with errno set. */
-int publish_connect(struct gateway *gateway, uint16_t port);
+/* A socket that is connecting to whatever listens on `port` inside, if that may be published. */
+int publish_connect(int port, struct error *err);

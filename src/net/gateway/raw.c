@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "net/gateway/wait.h"
 #include "net/layout.h"
 #include "net/socket.h"
 
@@ -13,9 +14,14 @@ enum {
 	SYN_SIZE_MAX = 60 + TCP_HEADER_SIZE_MAX,
 	/* The kernel grants as much of this as the host allows. */
 	BACKLOG_SIZE = 4 << 20,
+	/* At a time, so that the others get their turn. */
+	BATCH = 64,
 };
 
 typedef LIST(struct sock_filter) program;
+
+static int raw_v4_fd, raw_v6_fd;
+static syn_handler *handle_syn;
 
 static void add(program *filter, uint16_t code, uint32_t operand)
 {
@@ -30,7 +36,7 @@ static void end_if(program *filter, uint32_t value, uint32_t kept)
 }
 
 /* Only saves waking up for traffic that stays inside; tcp.c checks again. */
-static int filter_syns(const struct gateway *gateway, int fd, const struct layout *layout)
+static int filter_syns(const struct net_plan *net, int fd, const struct layout *layout)
 {
 	bool v4 = layout->family == AF_INET;
 	program filter = { 0 };
@@ -47,7 +53,7 @@ static int filter_syns(const struct gateway *gateway, int fd, const struct layou
 
 	add(&filter, BPF_LD | BPF_H | BPF_IND, offsetof(struct tcphdr, dest));
 	end_if(&filter, NET_GATEWAY_PORT, UINT32_MAX);
-	list_each (port, &gateway->net.host_ports)
+	list_each (port, &net->host_ports)
 		end_if(&filter, *port, UINT32_MAX);
 
 	/* By the first four bytes of the destination. */
@@ -64,7 +70,7 @@ static int filter_syns(const struct gateway *gateway, int fd, const struct layou
 	return result;
 }
 
-static int configure(const struct gateway *gateway, int fd, const struct layout *layout)
+static int configure(const struct net_plan *net, int fd, const struct layout *layout)
 {
 	bool v4 = layout->family == AF_INET;
 
@@ -73,30 +79,55 @@ static int configure(const struct gateway *gateway, int fd, const struct layout 
 	    socket_set(fd, v4 ? SOL_IP : SOL_IPV6, v4 ? IP_HDRINCL : IPV6_HDRINCL, 1) < 0 ||
 	    (!v4 && socket_set(fd, SOL_IPV6, IPV6_RECVPKTINFO, 1) < 0))
 		return -1;
-	return filter_syns(gateway, fd, layout);
+	return filter_syns(net, fd, layout);
 }
 
-int raw_configure(const struct gateway *gateway)
+int raw_configure(const struct net_plan *net)
 {
-	if (gateway->raw_v6_fd >= 0 && configure(gateway, gateway->raw_v6_fd, &layout_v6) < 0)
+	if (raw_v6_fd >= 0 && configure(net, raw_v6_fd, &layout_v6) < 0)
 		return -1;
-	return configure(gateway, gateway->raw_v4_fd, &layout_v4);
+	return configure(net, raw_v4_fd, &layout_v4);
 }
 
-int raw_receive(const struct gateway *gateway, int fd, struct syn *syn)
+/* 1 with a SYN, 0 for any other packet, -1 when none is waiting. */
+static int receive_syn(int fd, struct syn *syn)
 {
 	uint8_t bytes[SYN_SIZE_MAX];
 	struct flow addresses;
-	ssize_t length = fd == gateway->raw_v4_fd
-				 ? recv(fd, bytes, sizeof bytes, 0)
-				 : raw_receive_from(fd, bytes, sizeof bytes, &addresses);
+	ssize_t length = fd == raw_v4_fd ? recv(fd, bytes, sizeof bytes, 0)
+					 : raw_receive_from(fd, bytes, sizeof bytes, &addresses);
 
 	if (length < 0)
 		return -1;
-	if (fd == gateway->raw_v4_fd)
+	if (fd == raw_v4_fd)
 		return packet_parse_syn_v4(bytes, (size_t)length, syn);
 	syn->flow = addresses;
 	return packet_parse_syn(bytes, (size_t)length, syn);
+}
+
+static void on_packets(int fd, short what, void *context)
+{
+	struct syn syn;
+	int result = 0;
+
+	for (int i = 0; i < BATCH && result >= 0; i++)
+		if ((result = receive_syn(fd, &syn)) > 0)
+			handle_syn(&syn);
+}
+
+void raw_open(int v4_fd, int v6_fd, syn_handler *handle)
+{
+	raw_v4_fd = v4_fd;
+	raw_v6_fd = v6_fd;
+	handle_syn = handle;
+	wait_readable(v4_fd, on_packets, NULL);
+	if (v6_fd >= 0)
+		wait_readable(v6_fd, on_packets, NULL);
+}
+
+int raw_family(void)
+{
+	return raw_v6_fd < 0 ? AF_INET : AF_INET6;
 }
 
 ssize_t raw_receive_from(int fd, void *bytes, size_t size, struct flow *flow)
@@ -125,13 +156,13 @@ ssize_t raw_receive_from(int fd, void *bytes, size_t size, struct flow *flow)
 	return length;
 }
 
-void raw_send(const struct gateway *gateway, const struct packet *packet)
+void raw_send(const struct packet *packet)
 {
 	union socket_address to;
 	socklen_t length = endpoint_to_socket(&(struct endpoint){ .address = packet->to }, &to);
 
 	/* A packet that is lost here is lost as on any network. */
 	if (packet->size)
-		sendto(to.any.sa_family == AF_INET ? gateway->raw_v4_fd : gateway->raw_v6_fd,
-		       packet->bytes, packet->size, 0, &to.any, length);
+		sendto(to.any.sa_family == AF_INET ? raw_v4_fd : raw_v6_fd, packet->bytes,
+		       packet->size, 0, &to.any, length);
 }

@@ -1,71 +1,72 @@
 /*
  * Nothing more is taken from the sender until the receiver has room, so a slow reader slows the
- * writer, and a connection needs next to no memory. How bytes move goes by how many came last:
+ * writer. Bytes are read and sent, and what did not fit is held. Once they come in bulk they go
+ * through one of a few pipes instead, without being copied.
  *
- *   few    read and send them, and hold what did not fit
- *   more   peek, send, and discard what was sent; also whenever they must be inspected
- *   many   through one of a few pipes, without being copied
+ * Both sockets are set to reset when they are closed, until a direction has ended in order. So if
+ * the gateway is killed, no peer takes what it got for the whole.
  */
 #include "net/gateway/relay.h"
 
 #include <fcntl.h>
-#include <netinet/tcp.h>
+#include <linux/tcp.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #include "base/file.h"
+#include "net/gateway/quota.h"
+#include "net/gateway/wait.h"
+#include "net/notice.h"
 #include "net/socket.h"
 
 enum {
-	FEW = 4096,
-	MANY = 16384,
-	PEEK_SIZE = 65536,
+	COPY_SIZE = 65536,
+	/* This much in one read is bulk. */
+	BULK_SIZE = 16384,
 	/* Few, because they count against the user's allowance for all pipes. */
 	PIPES_MAX = 4,
 	PIPE_SIZE = 1 << 20,
 	/* A program's own keep-alives end at the gateway, so it has to keep routers remembering. */
 	KEEPALIVE_IDLE_S = 60,
 	HALF_CLOSED_CHECK_S = 30,
+	/* Once the sandbox has ended: how long a peer may take nothing. */
+	STALLED_MAX_S = 10,
+	NOTICES_MAX = 5,
 };
 
-struct pipe {
+struct relay_pipe {
 	int ends[2];
 	bool taken;
 	size_t filled;
 };
 
-/* One direction. */
-struct stream {
+struct direction {
 	struct relay *relay;
 	int from_fd, to_fd;
 	struct event event;
 	/* EV_READ or EV_WRITE; 0 once it has ended. */
 	short waits_for;
-	size_t last_size;
+	bool bulk;
 	/* Taken from the sender, and not yet sent. */
 	struct buffer held;
-	struct pipe *pipe;
+	struct relay_pipe *pipe;
+	struct inspector *inspector;
 };
 
 struct relay {
-	struct gateway *gateway;
-	/* `up` is what the sandbox sends. The last three are about that. */
-	struct stream up, down;
+	/* `up` is what the sandbox sends. */
+	struct direction up, down;
 	/* One side has reset the connection. The other gets the reset after the data before it. */
 	bool broken;
 	bool half_closed;
 
-	struct inspector *inspector;
-	/* Of the bytes waiting, how many have passed it, and how many it needs to go on. */
-	size_t passed, needed;
+	LIST_ENTRY(relay) in_sending;
+	uint64_t bytes_acked;
+	int stalled_s;
+	char peer[];
 };
 
-struct relays {
-	struct pipe pipes[PIPES_MAX];
-	size_t sending;
-	uint8_t peeked[PEEK_SIZE];
-};
-
-enum step {
+enum relay_step {
 	STEP_AWAIT_DATA,
 	STEP_AWAIT_ROOM,
 	STEP_END,
@@ -73,9 +74,13 @@ enum step {
 	STEP_ABORT,
 };
 
-static struct pipe *take_pipe(struct relays *relays)
+static struct relay_pipe pipes[PIPES_MAX];
+/* The relays whose `up` has not ended. */
+static LIST_HEAD(, relay) sending;
+
+static struct relay_pipe *take_pipe(void)
 {
-	for (struct pipe *pipe = relays->pipes; pipe < relays->pipes + PIPES_MAX; pipe++) {
+	for (struct relay_pipe *pipe = pipes; pipe < pipes + PIPES_MAX; pipe++) {
 		if (pipe->taken)
 			continue;
 		if (!pipe->ends[1]) {
@@ -89,62 +94,53 @@ static struct pipe *take_pipe(struct relays *relays)
 	return NULL;
 }
 
-static void return_pipe(struct stream *stream)
+static void return_pipe(struct direction *direction)
 {
-	struct pipe *pipe = stream->pipe;
+	struct relay_pipe *pipe = direction->pipe;
 
-	stream->pipe = NULL;
+	direction->pipe = NULL;
 	if (pipe && pipe->filled) {
 		close(pipe->ends[0]);
 		close(pipe->ends[1]);
-		*pipe = (struct pipe){ 0 };
+		*pipe = (struct relay_pipe){ 0 };
 	} else if (pipe) {
 		pipe->taken = false;
 	}
 }
 
-static enum step after_failed_send(void)
+static enum relay_step empty_pipe(struct direction *direction)
 {
-	return errno == EAGAIN ? STEP_AWAIT_ROOM : STEP_RECEIVER_GONE;
-}
-
-static enum step empty_pipe(struct stream *stream)
-{
-	struct pipe *pipe = stream->pipe;
-	ssize_t sent = splice(pipe->ends[0], NULL, stream->to_fd, NULL, pipe->filled, 0);
+	struct relay_pipe *pipe = direction->pipe;
+	ssize_t sent = splice(pipe->ends[0], NULL, direction->to_fd, NULL, pipe->filled, 0);
 
 	if (sent < 0)
-		return after_failed_send();
+		return errno == EAGAIN ? STEP_AWAIT_ROOM : STEP_RECEIVER_GONE;
 	pipe->filled -= (size_t)sent;
 	if (pipe->filled)
 		return STEP_AWAIT_ROOM;
-	return_pipe(stream);
+	return_pipe(direction);
 	return STEP_AWAIT_DATA;
 }
 
-static enum step fill_pipe(struct stream *stream)
+static enum relay_step fill_pipe(struct direction *direction)
 {
-	ssize_t length = splice(stream->from_fd, NULL, stream->pipe->ends[1], NULL, PIPE_SIZE, 0);
+	struct relay_pipe *pipe = direction->pipe;
+	ssize_t length = splice(direction->from_fd, NULL, pipe->ends[1], NULL, PIPE_SIZE, 0);
 
-	stream->last_size = length > 0 ? (size_t)length : 0;
+	direction->bulk = length >= BULK_SIZE;
 	if (length > 0) {
-		stream->pipe->filled = (size_t)length;
-		return empty_pipe(stream);
+		pipe->filled = (size_t)length;
+		return empty_pipe(direction);
 	}
 	/* The end, or urgent data, at which splice() stops. A read deals with both. */
-	return_pipe(stream);
+	return_pipe(direction);
 	return length == 0 || errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
 }
 
-static enum step after_empty_read(ssize_t length)
-{
-	return length == 0 ? STEP_END : errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
-}
-
 /* `bytes` may be those held so far. */
-static enum step send_or_hold(struct stream *stream, const char *bytes, size_t length)
+static enum relay_step send_or_hold(struct direction *direction, const char *bytes, size_t length)
 {
-	ssize_t result = send(stream->to_fd, bytes, length, 0);
+	ssize_t result = length ? send(direction->to_fd, bytes, length, 0) : 0;
 	size_t sent = result < 0 ? 0 : (size_t)result;
 	struct buffer rest = { 0 };
 
@@ -152,102 +148,62 @@ static enum step send_or_hold(struct stream *stream, const char *bytes, size_t l
 		return STEP_RECEIVER_GONE;
 	if (sent < length)
 		buffer_add(&rest, bytes + sent, length - sent);
-	free(stream->held.data);
-	stream->held = rest;
+	free(direction->held.data);
+	direction->held = rest;
 	return rest.length ? STEP_AWAIT_ROOM : STEP_AWAIT_DATA;
 }
 
-static enum step copy_few(struct stream *stream)
+static void drop_inspector(struct direction *direction)
 {
-	char bytes[FEW];
-	ssize_t length = recv(stream->from_fd, bytes, sizeof bytes, 0);
-
-	if (length <= 0)
-		return after_empty_read(length);
-	stream->last_size = (size_t)length;
-	return send_or_hold(stream, bytes, (size_t)length);
+	if (direction->inspector)
+		inspect_end(direction->inspector);
+	free(direction->inspector);
+	direction->inspector = NULL;
 }
 
-/* Returns how many of the `length` bytes peeked may go, or -1. */
-static ssize_t check(struct relay *relay, const uint8_t *bytes, size_t length)
+static enum relay_step copy(struct direction *direction)
 {
-	if (length <= relay->passed)
-		return (ssize_t)length;
-	/* Woken without the bytes asked for: the sender has closed in the middle of a hello. */
-	if (length < relay->needed)
-		return -1;
+	static char bytes[COPY_SIZE];
+	ssize_t length = recv(direction->from_fd, bytes, sizeof bytes, 0);
+	struct inspector *inspector = direction->inspector;
 
-	ssize_t more = inspect(relay->inspector, bytes + relay->passed, length - relay->passed);
-
-	if (more < 0)
-		return -1;
-	relay->passed += (size_t)more;
-
-	size_t needed = relay->passed ? 0 : length + 1;
-
-	if (needed != relay->needed)
-		socket_set(relay->up.from_fd, SOL_SOCKET, SO_RCVLOWAT, (int)needed);
-	relay->needed = needed;
-	return (ssize_t)relay->passed;
-}
-
-static enum step copy_by_peeking(struct stream *stream, bool checked)
-{
-	struct relay *relay = stream->relay;
-	uint8_t *bytes = relay->gateway->relays->peeked;
-	ssize_t length = recv(stream->from_fd, bytes, PEEK_SIZE, MSG_PEEK);
-
-	if (length <= 0)
-		return after_empty_read(length);
-	if (checked && (length = check(relay, bytes, (size_t)length)) <= 0)
-		return length == 0 ? STEP_AWAIT_DATA : STEP_ABORT;
-
-	ssize_t sent = send(stream->to_fd, bytes, (size_t)length, 0);
-
-	if (sent < 0)
-		return after_failed_send();
-	recv(stream->from_fd, bytes, (size_t)sent, MSG_TRUNC);
-	stream->last_size = (size_t)length;
-	if (checked) {
-		relay->passed -= (size_t)sent;
-		if (relay->inspector->state == INSPECT_DONE) {
-			free(relay->inspector);
-			relay->inspector = NULL;
-		}
+	if (length < 0)
+		return errno == EAGAIN ? STEP_AWAIT_DATA : STEP_ABORT;
+	if (length == 0)
+		return inspector && inspector->held.length ? STEP_ABORT : STEP_END;
+	if (!inspector) {
+		direction->bulk = length >= BULK_SIZE;
+		return send_or_hold(direction, bytes, (size_t)length);
 	}
-	return sent < length ? STEP_AWAIT_ROOM : STEP_AWAIT_DATA;
+	if (!inspect(inspector, bytes, (size_t)length, &direction->held))
+		return STEP_ABORT;
+	if (inspector->state == INSPECT_DONE)
+		drop_inspector(direction);
+	return send_or_hold(direction, direction->held.data, direction->held.length);
 }
 
-static enum step advance(struct stream *stream)
+static enum relay_step advance(struct direction *direction)
 {
-	struct relay *relay = stream->relay;
-
-	if (stream->pipe)
-		return empty_pipe(stream);
-	if (stream->held.length)
-		return send_or_hold(stream, stream->held.data, stream->held.length);
-	if (stream == &relay->up && relay->inspector)
-		return copy_by_peeking(stream, true);
-	if (stream->last_size >= MANY && (stream->pipe = take_pipe(relay->gateway->relays)))
-		return fill_pipe(stream);
-	return stream->last_size < FEW ? copy_few(stream) : copy_by_peeking(stream, false);
+	if (direction->pipe)
+		return empty_pipe(direction);
+	if (direction->held.length)
+		return send_or_hold(direction, direction->held.data, direction->held.length);
+	if (direction->bulk && (direction->pipe = take_pipe()))
+		return fill_pipe(direction);
+	return copy(direction);
 }
 
-static struct stream *opposite(struct stream *stream)
+static void stop(struct direction *direction)
 {
-	return stream == &stream->relay->up ? &stream->relay->down : &stream->relay->up;
-}
-
-static void stop(struct stream *stream)
-{
-	if (!stream->waits_for)
+	if (!direction->waits_for)
 		return;
-	event_del(&stream->event);
-	stream->waits_for = 0;
-	free(stream->held.data);
-	return_pipe(stream);
-	if (stream == &stream->relay->up)
-		stream->relay->gateway->relays->sending--;
+	event_del(&direction->event);
+	direction->waits_for = 0;
+	free(direction->held.data);
+	return_pipe(direction);
+	drop_inspector(direction);
+	if (direction == &direction->relay->up)
+		LIST_REMOVE(direction->relay, in_sending);
 }
 
 static void destroy(struct relay *relay)
@@ -262,105 +218,146 @@ static void destroy(struct relay *relay)
 		else
 			close(fds[i]);
 	}
-	relay->gateway->connections--;
-	free(relay->inspector);
+	quota_release();
 	free(relay);
 }
 
 static void on_ready(int fd, short what, void *context);
 
-static void wait_for(struct stream *stream, short what)
+static void await(struct direction *direction, short what)
 {
-	int timeout_ms = stream->relay->half_closed ? HALF_CLOSED_CHECK_S * 1000 : 0;
+	int timeout_ms = direction->relay->half_closed ? HALF_CLOSED_CHECK_S * 1000 : 0;
 
-	if (stream->waits_for)
-		event_del(&stream->event);
-	stream->waits_for = what;
-	gateway_wait(stream->relay->gateway, &stream->event,
-		     what == EV_READ ? stream->from_fd : stream->to_fd, (short)(what | EV_PERSIST),
-		     timeout_ms, on_ready, stream);
+	if (direction->waits_for)
+		event_del(&direction->event);
+	direction->waits_for = what;
+	wait_for(&direction->event, what == EV_READ ? direction->from_fd : direction->to_fd,
+		 (short)(what | EV_PERSIST), timeout_ms, on_ready, direction);
 }
 
-static void end(struct stream *stream)
+static void end(struct direction *direction)
 {
-	struct stream *other = opposite(stream);
+	struct relay *relay = direction->relay;
+	struct direction *other = direction == &relay->up ? &relay->down : &relay->up;
 
-	stop(stream);
+	stop(direction);
+	if (!relay->broken)
+		socket_reset_on_close(direction->to_fd, false);
 	if (!other->waits_for) {
-		destroy(stream->relay);
+		destroy(relay);
 		return;
 	}
 	/* The peer may still be replying, so pass on the end in this direction only. */
-	if (!stream->relay->broken)
-		shutdown(stream->to_fd, SHUT_WR);
-	stream->relay->half_closed = true;
+	if (!relay->broken)
+		shutdown(direction->to_fd, SHUT_WR);
+	relay->half_closed = true;
 	event_add(&other->event, &(struct timeval){ .tv_sec = HALF_CLOSED_CHECK_S });
 }
 
 /* Nobody reads a socket that has ended, so nobody would notice that it was reset later. */
-static enum step check_receiver(const struct stream *stream)
+static enum relay_step check_receiver(const struct direction *direction)
 {
-	if (stream->relay->broken || file_is_ready(stream->to_fd, 0, 0))
+	if (direction->relay->broken || file_is_ready(direction->to_fd, 0, 0))
 		return STEP_ABORT;
-	return stream->waits_for == EV_READ ? STEP_AWAIT_DATA : STEP_AWAIT_ROOM;
+	return direction->waits_for == EV_READ ? STEP_AWAIT_DATA : STEP_AWAIT_ROOM;
 }
 
 static void on_ready(int fd, short what, void *context)
 {
-	struct stream *stream = context;
-	struct relay *relay = stream->relay;
-	enum step step = what & (EV_READ | EV_WRITE) ? advance(stream) : check_receiver(stream);
+	struct direction *direction = context;
+	struct relay *relay = direction->relay;
+	enum relay_step step =
+		what & (EV_READ | EV_WRITE) ? advance(direction) : check_receiver(direction);
 	short next = step == STEP_AWAIT_DATA ? EV_READ : EV_WRITE;
 
 	relay->broken |= step == STEP_RECEIVER_GONE || step == STEP_ABORT;
 	if (step == STEP_AWAIT_DATA || step == STEP_AWAIT_ROOM) {
-		if (next != stream->waits_for)
-			wait_for(stream, next);
+		if (next != direction->waits_for)
+			await(direction, next);
 	} else if (relay->broken && step != STEP_RECEIVER_GONE) {
 		destroy(relay);
 	} else {
-		end(stream);
+		end(direction);
 	}
 }
 
-static void tune(int fd)
+void relay_prepare_outside(int fd)
 {
 	/* The sender has already chosen where its packets end. */
-	socket_set(fd, SOL_TCP, TCP_NODELAY, 1);
-	socket_set(fd, SOL_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
+	socket_set(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S);
 	socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+	socket_reset_on_close(fd, true);
 }
 
-void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
-		 struct inspector *inspector, const char *preface)
+void relay_prepare_inside(int fd)
 {
-	struct relay *relay = allocate(struct relay);
-
-	relay->gateway = gateway;
-	relay->up = (struct stream){ .relay = relay, .from_fd = inside_fd, .to_fd = outside_fd };
-	relay->down = (struct stream){ .relay = relay, .from_fd = outside_fd, .to_fd = inside_fd };
-	relay->inspector = inspector;
-	if (preface)
-		buffer_add_text(&relay->up.held, preface);
-	tune(outside_fd);
-	gateway->relays->sending++;
-	wait_for(&relay->up, preface ? EV_WRITE : EV_READ);
-	wait_for(&relay->down, EV_READ);
-}
-
-void relay_tune(int inside_fd)
-{
-	tune(inside_fd);
+	relay_prepare_outside(fd);
 	/* Loopback has no congestion, and the pacing of a host that uses BBR only slows it. */
-	setsockopt(inside_fd, SOL_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+	setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
 }
 
-size_t relay_sending(const struct gateway *gateway)
+void relay_start(const struct relay_ends *ends)
 {
-	return gateway->relays->sending;
+	size_t peer_size = strlen(ends->peer) + 1;
+	struct relay *relay = must(calloc(1, sizeof *relay + peer_size));
+
+	memcpy(relay->peer, ends->peer, peer_size);
+	relay->up = (struct direction){ relay, ends->inside_fd, ends->outside_fd,
+					.inspector = ends->inspector };
+	relay->down = (struct direction){ relay, ends->outside_fd, ends->inside_fd };
+	if (ends->preface)
+		buffer_add_text(&relay->up.held, ends->preface);
+	relay_prepare_outside(ends->outside_fd);
+	LIST_INSERT_HEAD(&sending, relay, in_sending);
+	await(&relay->up, ends->preface ? EV_WRITE : EV_READ);
+	await(&relay->down, EV_READ);
 }
 
-void relay_open(struct gateway *gateway)
+static void cut_off(struct relay *relay)
 {
-	gateway->relays = allocate(struct relays);
+	static int notices;
+
+	if (notices++ < NOTICES_MAX)
+		notice("%s stopped reading before it had all that the sandbox sent; the connection was reset",
+		       relay->peer);
+	relay->broken = true;
+	destroy(relay);
+}
+
+/* A socket becomes writable only when much has left, so progress is what the peer acknowledges. */
+static void on_drain_second(int fd, short what, void *context)
+{
+	bool *told = context;
+
+	if (!*told && !LIST_EMPTY(&sending))
+		notice("still sending to %s what the sandbox left behind",
+		       LIST_FIRST(&sending)->peer);
+	*told = true;
+	notice_alive();
+	for (struct relay *relay = LIST_FIRST(&sending), *next; relay; relay = next) {
+		struct tcp_info info = { 0 };
+		socklen_t size = sizeof info;
+
+		next = LIST_NEXT(relay, in_sending);
+		getsockopt(relay->up.to_fd, IPPROTO_TCP, TCP_INFO, &info, &size);
+		relay->stalled_s =
+			info.tcpi_bytes_acked == relay->bytes_acked ? relay->stalled_s + 1 : 0;
+		relay->bytes_acked = info.tcpi_bytes_acked;
+		if (relay->stalled_s >= STALLED_MAX_S)
+			cut_off(relay);
+	}
+}
+
+void relay_drain(void)
+{
+	struct event timer;
+	bool told = false;
+
+	wait_for(&timer, -1, EV_PERSIST, 1000, on_drain_second, &told);
+	/* This takes in the connections that were opened at the last moment. */
+	wait_step(EVLOOP_NONBLOCK);
+	while (!LIST_EMPTY(&sending))
+		wait_step(EVLOOP_ONCE);
+	event_del(&timer);
 }

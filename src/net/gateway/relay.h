@@ -1,20 +1,28 @@
 /* Carries a TCP connection between two sockets, with its half-closes, resets and back-pressure. */
 #pragma once
 
-#include "net/gateway/gateway.h"
 #include "net/gateway/inspect.h"
 
-void relay_open(struct gateway *gateway);
+struct relay_ends {
+	/* The relay takes over both sockets, and their count in the quota. */
+	int inside_fd, outside_fd;
+	/* Who is outside, for messages. It need not last. */
+	const char *peer;
+	/* NULL, or what the sandbox's bytes have to pass. The relay frees it. */
+	struct inspector *inspector;
+	/* NULL, or what goes out before them. */
+	const char *preface;
+};
 
 /* Prepares an inside socket, or the listener that it will come from. */
-void relay_tune(int inside_fd);
+void relay_prepare_inside(int fd);
+/* The same outside. From then on, a socket that is merely closed resets its connection. */
+void relay_prepare_outside(int fd);
+
+void relay_start(const struct relay_ends *ends);
 
 /*
- * Takes over both sockets, one of gateway->connections and the inspector, which what the sandbox
- * sends has to pass. `preface` goes out before that. Either may be NULL.
+ * For when the sandbox has ended. Runs the loop until each connection has passed on the sandbox's
+ * last byte. One whose peer takes nothing for too long is reset, and the user is told.
  */
-void relay_start(struct gateway *gateway, int inside_fd, int outside_fd,
-		 struct inspector *inspector, const char *preface);
-
-/* How many connections have not yet passed on the sandbox's last byte. */
-size_t relay_sending(const struct gateway *gateway);
+void relay_drain(void);

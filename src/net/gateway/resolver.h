@@ -1,7 +1,7 @@
 /* The gateway's side of look-ups. No policy applies here: for the sandbox's names, see names.h. */
 #pragma once
 
-#include "net/gateway/gateway.h"
+#include "net/destination.h"
 #include "net/gateway/lookup.h"
 
 /* It lasts only for the call that it is given to. */
@@ -20,8 +20,10 @@ struct answer {
 
 typedef void answer_handler(const struct answer *answer, void *context);
 
-void resolver_open(struct gateway *gateway);
+/* Starts the child of lookup.h. */
+int resolver_open(struct error *err);
+void resolver_close(void);
 
 /* Calls `handle` exactly once, perhaps before it returns. `patience_ms` is 0 for no limit. */
-void resolver_ask(struct gateway *gateway, const char *name, uint16_t type, int patience_ms,
-		  answer_handler *handle, void *context);
+void resolver_ask(const char *name, uint16_t type, int patience_ms, answer_handler *handle,
+		  void *context);

@@ -10,6 +10,7 @@
 
 #include "net/gateway/dns.h"
 #include "net/gateway/join.h"
+#include "net/gateway/quota.h"
 #include "net/gateway/raw.h"
 #include "net/gateway/relay.h"
 #include "net/layout.h"
@@ -17,8 +18,6 @@
 
 enum {
 	BUCKETS = 1024,
-	/* At a time, so that the others get their turn. */
-	BATCH = 64,
 	/* If the handshake has not ended by then, the program has given up. */
 	HANDSHAKE_MS = 5000,
 };
@@ -32,18 +31,18 @@ struct attempt {
 	struct event timer;
 };
 
-struct tcp {
-	LIST_HEAD(, attempt) buckets[BUCKETS];
-	/* Admitted, and not yet accepted. */
-	size_t admitted;
-	struct packet packet;
-};
+static const struct net_plan *net;
+static bool is_proxy;
+static LIST_HEAD(, attempt) buckets[BUCKETS];
+/* Admitted, and not yet accepted. */
+static size_t admitted_count;
+static struct packet packet;
 
-static struct attempt *find(struct tcp *tcp, const struct flow *flow)
+static struct attempt *find(const struct flow *flow)
 {
 	struct attempt *attempt;
 
-	LIST_FOREACH (attempt, &tcp->buckets[flow->from.port % BUCKETS], in_bucket)
+	LIST_FOREACH (attempt, &buckets[flow->from.port % BUCKETS], in_bucket)
 		if (flow_equal(&attempt->syn.flow, flow))
 			break;
 	return attempt;
@@ -53,7 +52,7 @@ static void forget(struct attempt *attempt)
 {
 	if (attempt->admitted) {
 		event_del(&attempt->timer);
-		attempt->dial.gateway->tcp->admitted--;
+		admitted_count--;
 	}
 	LIST_REMOVE(attempt, in_bucket);
 	free(attempt);
@@ -63,7 +62,7 @@ static void abandon(struct attempt *attempt)
 {
 	if (attempt->dial.fd >= 0)
 		socket_abort(attempt->dial.fd);
-	attempt->dial.gateway->connections--;
+	quota_release();
 	forget(attempt);
 }
 
@@ -72,95 +71,80 @@ static void on_timeout(int fd, short what, void *attempt)
 	abandon(attempt);
 }
 
-static void repeat(struct gateway *gateway, const struct syn *syn)
+static void repeat(const struct syn *syn)
 {
-	packet_repeat_syn(&gateway->tcp->packet, syn);
-	raw_send(gateway, &gateway->tcp->packet);
+	packet_repeat_syn(&packet, syn);
+	raw_send(&packet);
 }
 
-static void refuse(struct gateway *gateway, const struct syn *syn, int failure)
+static void refuse(const struct syn *syn, int failure)
 {
-	struct packet *packet = &gateway->tcp->packet;
-
 	/* The kernel ignores this while connect() still holds the socket, so a reset follows. */
 	if (failure == ENETUNREACH || failure == EHOSTUNREACH) {
-		packet_unreachable(packet, &syn->flow, syn, failure);
-		raw_send(gateway, packet);
+		packet_unreachable(&packet, &syn->flow, syn, failure);
+		raw_send(&packet);
 	}
-	packet_reset(packet, syn);
-	raw_send(gateway, packet);
+	packet_reset(&packet, syn);
+	raw_send(&packet);
 }
 
 static void on_dialled(void *context)
 {
 	struct attempt *attempt = context;
-	struct gateway *gateway = attempt->dial.gateway;
 
 	if (attempt->dial.failure) {
 		/* Silence from outside is passed on as silence. */
 		if (attempt->dial.failure != ETIMEDOUT)
-			refuse(gateway, &attempt->syn, attempt->dial.failure);
+			refuse(&attempt->syn, attempt->dial.failure);
 		abandon(attempt);
 		return;
 	}
 	attempt->admitted = true;
-	gateway->tcp->admitted++;
-	gateway_wait(gateway, &attempt->timer, -1, 0, HANDSHAKE_MS, on_timeout, attempt);
-	repeat(gateway, &attempt->syn);
+	admitted_count++;
+	wait_for(&attempt->timer, -1, 0, HANDSHAKE_MS, on_timeout, attempt);
+	repeat(&attempt->syn);
 }
 
-static void begin(struct gateway *gateway, const struct syn *syn, const struct endpoint *to)
+static void begin(const struct syn *syn, const struct endpoint *to)
 {
 	struct attempt *attempt = allocate(struct attempt);
 
 	attempt->syn = *syn;
-	attempt->dial.gateway = gateway;
 	attempt->dial.done = on_dialled;
 	attempt->dial.context = attempt;
 	attempt->dial.fd = -1;
-	LIST_INSERT_HEAD(&gateway->tcp->buckets[syn->flow.from.port % BUCKETS], attempt, in_bucket);
-	gateway->connections++;
+	LIST_INSERT_HEAD(&buckets[syn->flow.from.port % BUCKETS], attempt, in_bucket);
+	quota_count();
 	if (!dns_is_server(to)) {
 		dial_start(&attempt->dial, address_is_loopback(&to->address) ? "localhost" : NULL,
 			   to);
 		return;
 	}
-	attempt->dial.failure = gateway->connections > gateway->connections_max ? ECONNREFUSED : 0;
+	attempt->dial.failure = quota_is_exceeded() ? ECONNREFUSED : 0;
 	on_dialled(attempt);
 }
 
-static void take_syn(struct gateway *gateway, const struct syn *syn)
+void tcp_take_syn(const struct syn *syn)
 {
-	struct attempt *known = find(gateway->tcp, &syn->flow);
+	struct attempt *known = find(&syn->flow);
 	struct endpoint to = syn->flow.to;
 
 	if (known) {
 		/* Sent again, or by a new socket on the same port. Either way this one counts. */
 		known->syn = *syn;
 		if (known->admitted)
-			repeat(gateway, syn);
+			repeat(syn);
 	} else if (to.port && !layout_is_inside(&to.address)) {
-		begin(gateway, syn, &to);
-	} else if (net_has_host_port(&gateway->net, to.port)) {
-		begin(gateway, syn, &(struct endpoint){ address_loopback(AF_INET), to.port });
-	} else if (!to.port || (to.port == NET_GATEWAY_PORT && !gateway->is_proxy)) {
+		begin(syn, &to);
+	} else if (net_has_host_port(net, to.port)) {
+		begin(syn, &(struct endpoint){ address_loopback(AF_INET), to.port });
+	} else if (!to.port || (to.port == NET_GATEWAY_PORT && !is_proxy)) {
 		/* To the policy port 0 would mean any port, and to a proxy its default. */
-		refuse(gateway, syn, ECONNREFUSED);
+		refuse(syn, ECONNREFUSED);
 	}
 }
 
-static void on_packets(int fd, short what, void *context)
-{
-	struct gateway *gateway = context;
-	struct syn syn;
-	int result = 0;
-
-	for (int i = 0; i < BATCH && result >= 0; i++)
-		if ((result = raw_receive(gateway, fd, &syn)) > 0)
-			take_syn(gateway, &syn);
-}
-
-static bool take_connection(struct gateway *gateway, int listener_fd)
+static bool take_connection(int listener_fd)
 {
 	struct flow flow;
 	int fd = socket_accept(listener_fd, &flow.from);
@@ -169,14 +153,14 @@ static bool take_connection(struct gateway *gateway, int listener_fd)
 		return false;
 
 	/* A diverted connection's own address is the one that was dialled. */
-	struct attempt *attempt = socket_name(fd, &flow.to) < 0 ? NULL : find(gateway->tcp, &flow);
+	struct attempt *attempt = socket_name(fd, &flow.to) < 0 ? NULL : find(&flow);
 
 	if (!attempt || !attempt->admitted) {
 		socket_abort(fd);
 		return true;
 	}
 	if (dns_is_server(&flow.to))
-		dns_serve_stream(gateway, fd);
+		dns_serve_stream(fd);
 	else
 		join(&attempt->dial, fd, NULL);
 	forget(attempt);
@@ -185,22 +169,18 @@ static bool take_connection(struct gateway *gateway, int listener_fd)
 
 static void on_connections(int fd, short what, void *context)
 {
-	struct gateway *gateway = context;
-
-	while (take_connection(gateway, fd) && gateway->tcp->admitted)
+	while (take_connection(fd) && admitted_count)
 		continue;
 }
 
-void tcp_listen(struct gateway *gateway, int listener_fd)
+void tcp_listen(int listener_fd)
 {
-	relay_tune(listener_fd);
-	gateway_watch(gateway, listener_fd, on_connections, gateway);
+	relay_prepare_inside(listener_fd);
+	wait_readable(listener_fd, on_connections, NULL);
 }
 
-void tcp_open(struct gateway *gateway)
+void tcp_open(const struct net_plan *plan, bool front_is_proxy)
 {
-	gateway->tcp = allocate(struct tcp);
-	gateway_watch(gateway, gateway->raw_v4_fd, on_packets, gateway);
-	if (gateway->raw_v6_fd >= 0)
-		gateway_watch(gateway, gateway->raw_v6_fd, on_packets, gateway);
+	net = plan;
+	is_proxy = front_is_proxy;
 }

@@ -11,6 +11,7 @@ enum {
 	VERSION_SIZE = 2,
 	RANDOM_SIZE = 32,
 	EXTENSION_SERVER_NAME = 0,
+	EXTENSION_PROTOCOLS = 16,
 	NAME_TYPE_HOST = 0,
 };
 
@@ -24,33 +25,48 @@ static bool read_name(struct reader extension, char name[NAME_SIZE])
 	       name_normalize((const char *)host.bytes, host.length, name);
 }
 
-static enum tls_result read_hello(struct reader hello, char name[NAME_SIZE])
+static bool lists_http1(struct reader extension)
+{
+	for (struct reader list = reader_vector(&extension, 2); list.length;) {
+		struct reader name = reader_vector(&list, 1);
+
+		if (name.length == strlen("http/1.1") &&
+		    memcmp(name.bytes, "http/1.", strlen("http/1.")) == 0)
+			return true;
+	}
+	return false;
+}
+
+static enum tls_result read_body(struct reader body, struct tls_hello *hello)
 {
 	bool named = false;
 
-	reader_take(&hello, VERSION_SIZE + RANDOM_SIZE);
+	hello->offers_http1 = true;
+	reader_take(&body, VERSION_SIZE + RANDOM_SIZE);
 	/* The session, the ciphers and the compression methods. */
-	reader_vector(&hello, 1);
-	reader_vector(&hello, 2);
-	reader_vector(&hello, 1);
+	reader_vector(&body, 1);
+	reader_vector(&body, 2);
+	reader_vector(&body, 1);
 
-	struct reader extensions = reader_vector(&hello, 2);
+	struct reader extensions = reader_vector(&body, 2);
 
 	while (extensions.length) {
 		size_t type = reader_number(&extensions, 2);
 		struct reader extension = reader_vector(&extensions, 2);
 
+		if (type == EXTENSION_PROTOCOLS)
+			hello->offers_http1 = lists_http1(extension);
 		if (type != EXTENSION_SERVER_NAME)
 			continue;
 		/* Of two names, the server might take the one that was not checked. */
-		if (named || !read_name(extension, name))
+		if (named || !read_name(extension, hello->name))
 			return TLS_UNNAMED;
 		named = true;
 	}
-	return named && !extensions.failed && !hello.length ? TLS_NAMED : TLS_UNNAMED;
+	return named && !extensions.failed && !body.length ? TLS_NAMED : TLS_UNNAMED;
 }
 
-enum tls_result tls_server_name(const uint8_t *bytes, size_t length, char name[NAME_SIZE])
+enum tls_result tls_read_hello(const uint8_t *bytes, size_t length, struct tls_hello *hello)
 {
 	struct reader records = { .bytes = bytes, .length = MIN(length, TLS_HELLO_SIZE_MAX) };
 	uint8_t joined[TLS_HELLO_SIZE_MAX];
@@ -75,10 +91,10 @@ enum tls_result tls_server_name(const uint8_t *bytes, size_t length, char name[N
 		if (reader_number(&message, 1) != CLIENT_HELLO)
 			return TLS_UNNAMED;
 
-		struct reader hello = reader_vector(&message, 3);
+		struct reader body = reader_vector(&message, 3);
 
-		if (!hello.failed)
-			return read_hello(hello, name);
+		if (!body.failed)
+			return read_body(body, hello);
 	}
 	return length < TLS_HELLO_SIZE_MAX ? TLS_INCOMPLETE : TLS_UNNAMED;
 }

@@ -1,4 +1,4 @@
-/* The server name in a TLS ClientHello. Nothing here does input or output. */
+/* What a TLS ClientHello asks for. Nothing here does input or output. */
 #pragma once
 
 #include <stddef.h>
@@ -17,5 +17,11 @@ enum tls_result {
 	TLS_NAMED,
 };
 
+struct tls_hello {
+	char name[NAME_SIZE];
+	/* It lists HTTP/1 among its protocols, or lists none. */
+	bool offers_http1;
+};
+
 /* `bytes` are the first that a client sent. The hello may be spread over several records. */
-enum tls_result tls_server_name(const uint8_t *bytes, size_t length, char name[NAME_SIZE]);
+enum tls_result tls_read_hello(const uint8_t *bytes, size_t length, struct tls_hello *hello);

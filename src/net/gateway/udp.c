@@ -10,6 +10,7 @@
 #include "net/gateway/journal.h"
 #include "net/gateway/names.h"
 #include "net/gateway/raw.h"
+#include "net/gateway/wait.h"
 #include "net/layout.h"
 #include "net/socket.h"
 
@@ -22,50 +23,45 @@ enum {
 
 struct association {
 	TAILQ_ENTRY(association) by_use;
-	struct udp *udp;
 	struct flow flow;
 	int fd;
 	struct event event;
 };
 
-struct udp {
-	struct gateway *gateway;
-	/* The most recently used first. */
-	TAILQ_HEAD(associations, association) by_use;
-	size_t count;
-	uint8_t datagram[PACKET_SIZE_MAX];
-	struct packet packet;
-};
+/* The most recently used first. */
+static TAILQ_HEAD(associations, association) by_use = TAILQ_HEAD_INITIALIZER(by_use);
+static size_t association_count, associations_max;
+static uint8_t datagram[PACKET_SIZE_MAX];
+static struct packet packet;
 
 static void forget(struct association *association)
 {
 	event_del(&association->event);
 	close(association->fd);
-	TAILQ_REMOVE(&association->udp->by_use, association, by_use);
-	association->udp->count--;
+	TAILQ_REMOVE(&by_use, association, by_use);
+	association_count--;
 	free(association);
 }
 
 static void touch(struct association *association)
 {
-	TAILQ_REMOVE(&association->udp->by_use, association, by_use);
-	TAILQ_INSERT_HEAD(&association->udp->by_use, association, by_use);
+	TAILQ_REMOVE(&by_use, association, by_use);
+	TAILQ_INSERT_HEAD(&by_use, association, by_use);
 	event_add(&association->event, &(struct timeval){ .tv_sec = IDLE_S });
 }
 
 /* Of the errors that ICMP can bring, only a refusal reaches a UDP socket unasked. */
-static void report(struct udp *udp, const struct flow *flow, int failure)
+static void report(const struct flow *flow, int failure)
 {
 	if (failure != ECONNREFUSED && failure != ENETUNREACH && failure != EHOSTUNREACH)
 		return;
-	packet_unreachable(&udp->packet, flow, NULL, ECONNREFUSED);
-	raw_send(udp->gateway, &udp->packet);
+	packet_unreachable(&packet, flow, NULL, ECONNREFUSED);
+	raw_send(&packet);
 }
 
 static void on_replies(int fd, short what, void *context)
 {
 	struct association *association = context;
-	struct udp *udp = association->udp;
 
 	if (!(what & EV_READ)) {
 		forget(association);
@@ -73,22 +69,22 @@ static void on_replies(int fd, short what, void *context)
 	}
 	touch(association);
 	for (int i = 0; i < BATCH; i++) {
-		ssize_t length = recv(fd, udp->datagram, sizeof udp->datagram, 0);
+		ssize_t length = recv(fd, datagram, sizeof datagram, 0);
 
 		if (length < 0) {
-			report(udp, &association->flow, errno);
+			report(&association->flow, errno);
 			return;
 		}
-		packet_datagram(&udp->packet, &association->flow, udp->datagram, (size_t)length);
-		raw_send(udp->gateway, &udp->packet);
+		packet_datagram(&packet, &association->flow, datagram, (size_t)length);
+		raw_send(&packet);
 	}
 }
 
 /* Returns a connected socket, or -1 with the errno that the sandbox should see. */
-static int dial(struct gateway *gateway, const struct endpoint *dialled)
+static int dial(const struct endpoint *dialled)
 {
 	struct target target;
-	enum net_outcome outcome = names_judge(gateway, NET_UDP, NULL, dialled, &target).outcome;
+	enum net_outcome outcome = names_judge(NET_UDP, NULL, dialled, &target).outcome;
 	auto_close int fd = -1;
 	int failure = ECONNREFUSED;
 
@@ -101,74 +97,68 @@ static int dial(struct gateway *gateway, const struct endpoint *dialled)
 			failure = errno;
 		}
 	}
-	journal_record(gateway, &target, outcome);
+	journal_record(&target, outcome);
 	errno = failure;
 	return outcome == NET_REACHED ? take_fd(&fd) : -1;
 }
 
-static struct association *associate(struct udp *udp, const struct flow *flow)
+static struct association *associate(const struct flow *flow)
 {
 	struct association *association;
 
-	TAILQ_FOREACH (association, &udp->by_use, by_use)
+	TAILQ_FOREACH (association, &by_use, by_use)
 		if (flow_equal(&association->flow, flow))
 			return association;
 
-	int fd = dial(udp->gateway, &flow->to);
+	int fd = dial(&flow->to);
 
 	if (fd < 0)
 		return NULL;
-	if (udp->count >= udp->gateway->udp_flows_max)
-		forget(TAILQ_LAST(&udp->by_use, associations));
+	if (association_count >= associations_max)
+		forget(TAILQ_LAST(&by_use, associations));
 	association = allocate(struct association);
-	*association = (struct association){ .udp = udp, .flow = *flow, .fd = fd };
-	TAILQ_INSERT_HEAD(&udp->by_use, association, by_use);
-	udp->count++;
-	gateway_wait(udp->gateway, &association->event, fd, EV_READ | EV_PERSIST, 0, on_replies,
-		     association);
+	*association = (struct association){ .flow = *flow, .fd = fd };
+	TAILQ_INSERT_HEAD(&by_use, association, by_use);
+	association_count++;
+	wait_for(&association->event, fd, EV_READ | EV_PERSIST, 0, on_replies, association);
 	return association;
 }
 
-static void send_out(struct udp *udp, const struct flow *flow, size_t length)
+static void send_out(const struct flow *flow, size_t length)
 {
-	struct association *association = associate(udp, flow);
+	struct association *association = associate(flow);
 
 	if (association)
 		touch(association);
-	if (!association || send(association->fd, udp->datagram, length, 0) < 0)
-		report(udp, flow, errno);
+	if (!association || send(association->fd, datagram, length, 0) < 0)
+		report(flow, errno);
 }
 
 static void on_datagrams(int fd, short what, void *context)
 {
-	struct udp *udp = context;
 	struct flow flow;
 
 	for (int i = 0; i < BATCH; i++) {
-		ssize_t length = raw_receive_from(fd, udp->datagram, sizeof udp->datagram, &flow);
+		ssize_t length = raw_receive_from(fd, datagram, sizeof datagram, &flow);
 
 		if (length < 0)
 			return;
 		if (dns_is_server(&flow.to))
-			dns_serve_datagram(udp->gateway, &flow, udp->datagram, (size_t)length);
+			dns_serve_datagram(&flow, datagram, (size_t)length);
 		else if (layout_is_inside(&flow.to.address))
-			report(udp, &flow, ECONNREFUSED);
+			report(&flow, ECONNREFUSED);
 		else
-			send_out(udp, &flow, (size_t)length);
+			send_out(&flow, (size_t)length);
 	}
 }
 
-int udp_open(struct gateway *gateway, int fd)
+int udp_open(int fd, size_t flows_max)
 {
 	if (socket_set(fd, SOL_IP, IP_RECVORIGDSTADDR, 1) < 0 ||
 	    socket_set(fd, SOL_SOCKET, SO_RCVBUF, BACKLOG_SIZE) < 0 ||
-	    (gateway->raw_v6_fd >= 0 && socket_set(fd, SOL_IPV6, IPV6_RECVORIGDSTADDR, 1) < 0))
+	    (raw_family() == AF_INET6 && socket_set(fd, SOL_IPV6, IPV6_RECVORIGDSTADDR, 1) < 0))
 		return -1;
-
-	struct udp *udp = allocate(struct udp);
-
-	udp->gateway = gateway;
-	TAILQ_INIT(&udp->by_use);
-	gateway_watch(gateway, fd, on_datagrams, udp);
+	associations_max = flows_max;
+	wait_readable(fd, on_datagrams, NULL);
 	return 0;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/gateway/policy.h"
+#include "net/http.h"
 
 struct proxy {
 	/* Its port is 0 when there is none. */
@@ -10,14 +11,15 @@ struct proxy {
 	const char *authorization;
 };
 
-struct upstream {
-	/* `plain` takes port 80, and `secure` every other. */
-	struct proxy secure, plain;
-	/* NO_PROXY */
-	LIST(struct destination) direct;
-};
-
-int upstream_configure(struct upstream *upstream, const struct net_plan *net, struct error *err);
+int upstream_open(const struct net_plan *net, struct error *err);
+bool upstream_exists(void);
 
 /* NULL when the target is dialled directly. For port 0: whether some port would take a proxy. */
-const struct proxy *upstream_for(const struct upstream *upstream, const struct target *target);
+const struct proxy *upstream_for(const struct target *target);
+
+/*
+ * The request as the last on its connection, without what the client meant for a proxy. It is
+ * addressed to `proxy`, for `target`, or with NULL to the server itself. Allocated.
+ */
+char *upstream_rewrite(const struct http_head *head, const struct proxy *proxy,
+		       const struct target *target);

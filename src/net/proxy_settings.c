@@ -1,9 +1,8 @@
-#include "net/office.h"
+#include "net/proxy_settings.h"
 
 #include <string.h>
 
 #include "base/path.h"
-#include "net/plan.h"
 #include "plan/env.h"
 #include "plan/resolve.h"
 #include "plan/share.h"
@@ -97,7 +96,7 @@ static int take_proxies(struct net_plan *net, const struct settings *settings, s
 	return take_proxy(getenv(http), http, &net->http_proxy, err);
 }
 
-int plan_office(struct plan *plan, const struct settings *settings, struct error *err)
+int plan_proxy_settings(struct plan *plan, const struct settings *settings, struct error *err)
 {
 	for (size_t i = 0; i < COUNT(certificate_variables); i++)
 		if (share_certificates(plan, certificate_variables[i], err) < 0)

@@ -1,4 +1,4 @@
-#include "net/gateway/confine.h"
+#include "net/confine.h"
 
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -19,12 +19,13 @@
 	"brk clock_gettime close exit exit_group futex getpid getrandom gettid gettimeofday "      \
 	"madvise mremap munmap recvmsg restart_syscall rt_sigprocmask rt_sigreturn sendmsg "       \
 	"sigaltstack time "
-#define NETWORK                                                                                    \
-	"bind connect epoll_ctl epoll_pwait epoll_pwait2 epoll_wait fstat getsockname getsockopt " \
-	"lseek newfstatat poll ppoll read recvfrom sendto setsockopt shutdown write "
+#define CONNECTED                                                                                  \
+	"epoll_ctl epoll_pwait epoll_pwait2 epoll_wait getsockopt read recvfrom sendto setsockopt shutdown write "
+#define NETWORK CONNECTED "bind connect fstat getsockname lseek newfstatat poll ppoll "
 
+static const char reader_calls[] = EVERY_PROCESS "fstat lseek newfstatat read stat";
 static const char gateway_calls[] =
-	EVERY_PROCESS NETWORK "accept4 flock ftruncate listen pipe2 splice wait4";
+	EVERY_PROCESS NETWORK "accept4 flock ftruncate listen memfd_create pipe2 splice wait4";
 static const char resolver_calls[] = EVERY_PROCESS NETWORK
 	"access clock_getres clock_nanosleep epoll_create1 faccessat faccessat2 fcntl fstatfs "
 	"getdents64 getegid geteuid getgid getpeername getuid mmap mprotect pread64 pselect6 "
@@ -46,6 +47,15 @@ static const struct condition internet_conditions[] = {
 	{ SCMP_SYS(socket), 0, WHOLE, AF_INET6 },
 	{ SCMP_SYS(mmap), 2, PROT_EXEC, 0 },
 	{ SCMP_SYS(fcntl), 1, WHOLE, F_SETPIPE_SZ },
+};
+
+static const struct condition memory_conditions[] = {
+	{ SCMP_SYS(mmap), 2, PROT_EXEC, 0 },
+};
+
+static const struct condition reader_conditions[] = {
+	{ SCMP_SYS(mmap), 2, PROT_EXEC, 0 },
+	{ SCMP_SYS(openat), 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY },
 };
 
 static const struct condition resolver_conditions[] = {
@@ -88,7 +98,7 @@ static int restrict_calls(const char *names, const struct condition *conditions,
 		result = seccomp_load(filter);
 	seccomp_release(filter);
 	errno = -result;
-	return result < 0 ? error_errno(err, "cannot load the gateway's seccomp filter") : 0;
+	return result < 0 ? error_errno(err, "cannot load a seccomp filter") : 0;
 }
 
 static int drop_privileges(struct error *err)
@@ -98,7 +108,7 @@ static int drop_privileges(struct error *err)
 
 	cap_free(none);
 	if (result < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-		return error_errno(err, "cannot drop the gateway's privileges");
+		return error_errno(err, "cannot drop privileges");
 	return 0;
 }
 
@@ -153,4 +163,26 @@ int confine_inside(struct error *err)
 	if (drop_privileges(err) < 0)
 		return -1;
 	return restrict_calls(EVERY_PROCESS, internet_conditions, COUNT(internet_conditions), err);
+}
+
+static int close_memory(struct error *err)
+{
+	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)
+		return error_errno(err, "cannot close the process to debuggers");
+	return drop_privileges(err);
+}
+
+int confine_interceptor(struct error *err)
+{
+	if (close_memory(err) < 0)
+		return -1;
+	return restrict_calls(EVERY_PROCESS CONNECTED, memory_conditions, COUNT(memory_conditions),
+			      err);
+}
+
+int confine_reader(struct error *err)
+{
+	if (close_memory(err) < 0)
+		return -1;
+	return restrict_calls(reader_calls, reader_conditions, COUNT(reader_conditions), err);
 }

@@ -1,10 +1,9 @@
-#include "net/gateway/child.h"
+#include "net/child.h"
 
 #include "base/file.h"
-#include "base/message.h"
+#include "net/notice.h"
 
-int child_start(const struct gateway *gateway, const struct child *child, int kept_fd,
-		struct error *err)
+int child_start(const struct child *child, int kept_fd, struct error *err)
 {
 	int ends[2];
 
@@ -16,16 +15,16 @@ int child_start(const struct gateway *gateway, const struct child *child, int ke
 	pid_t pid = fork();
 
 	if (pid < 0)
-		return error_errno(err, "cannot start a process for the gateway");
+		return error_errno(err, "cannot start a helper process");
 	if (pid > 0)
 		return take_fd(&ours);
-	file_close_others((int[]){ theirs, kept_fd, gateway->channel_fd }, 3);
+	file_close_others((int[]){ theirs, kept_fd, notice_channel() }, 3);
 	if (child->prepare(kept_fd, err) < 0) {
-		gateway_notice(gateway, "%s", err->text);
+		notice("%s", err->text);
 		_exit(STATUS_FAILED);
 	}
 	close(kept_fd);
-	close(gateway->channel_fd);
+	close(notice_channel());
 	child->serve(theirs);
 	_exit(0);
 }

@@ -1,0 +1,18 @@
+/* What the network's processes give up before they read anything from the sandbox. */
+#pragma once
+
+#include "base/error.h"
+
+/* Keeps its descriptors and may make internet sockets. It can open no file and no local socket. */
+int confine_gateway(struct error *err);
+/* May read the system's configuration and libraries, and talk to name services. */
+int confine_resolver(struct error *err);
+/* May make internet sockets and pass them on. */
+int confine_inside(struct error *err);
+/*
+ * For the process behind net/sites.h. It serves the sockets that it is sent, and can make none and
+ * open no file. No other process of the user's can read its memory.
+ */
+int confine_interceptor(struct error *err);
+/* May read files and answer messages. Its memory is closed in the same way. */
+int confine_reader(struct error *err);

@@ -1,0 +1,36 @@
+#include "net/gateway/quota.h"
+
+#include "base/memory.h"
+#include "net/socket.h"
+
+static size_t used, allowed;
+
+void quota_open(size_t limit)
+{
+	allowed = limit;
+}
+
+void quota_count(void)
+{
+	used++;
+}
+
+void quota_release(void)
+{
+	used--;
+}
+
+bool quota_is_exceeded(void)
+{
+	return used > allowed;
+}
+
+int quota_accept(int listener_fd)
+{
+	int fd = socket_accept(listener_fd, NULL);
+
+	if (fd >= 0 && used >= allowed)
+		socket_abort(take_fd(&fd));
+	used += fd >= 0;
+	return fd;
+}

@@ -1,0 +1,27 @@
+/*
+ * Sites whose connections the gateway does not carry itself. It checks and dials each as usual, and
+ * then sends both sockets to an interceptor: a message with the site's URL as its text, the inside
+ * socket and the outside one. The interceptor may send messages with such a URL and an
+ * `enum net_outcome` as their value, which the gateway logs.
+ */
+#pragma once
+
+#include "base/memory.h"
+#include "net/destination.h"
+
+struct net_site {
+	/* One host with its port, or a wildcard. As in a certificate, that stands for one label. */
+	struct destination at;
+	/* HTTP without TLS. */
+	bool plain;
+};
+
+typedef LIST(struct net_site) net_sites;
+
+/* HOST[:PORT] or *.DOMAIN[:PORT], which mean TLS and by default port 443, or a URL. */
+int net_site_parse(const char *text, struct net_site *site, struct error *err);
+/* As a URL. Allocated. */
+char *net_site_format(const struct net_site *site);
+
+/* Whether one of `sites` is `site`, or covers it. Every spelling of localhost is the same. */
+bool net_sites_have(const net_sites *sites, const struct net_site *site);
