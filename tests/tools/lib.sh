@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # Functions for the tests of tools.
 
 # Makes a program that prints its second argument.
@@ -56,7 +56,8 @@ save() { mkdir -p "$(dirname "$1")" && cat >"$1"; }
 # Usage: same SCRIPT [OPTION...] It succeeds on the host, and prints the same in a sandbox.
 same() {
 	local outside
-	outside=$(bash -c "$1") && [[ $outside ]] || { echo "fails on the host: $1" >&2 && return 1; }
+	outside=$(bash -c "$1") || outside=
+	[[ $outside ]] || { echo "fails on the host: $1" >&2 && return 1; }
 	prints "$outside" dev-sandbox "${@:2}" -- bash -c "$1"
 }
 
@@ -68,3 +69,9 @@ lacks() {
 }
 
 needs() { command -v "$1" >/dev/null || skip "$1"; }
+
+# The sockets in /run are this machine's own, and no test may reach them. For `admin`.
+own_run_directory() { mount -t tmpfs none /run; }
+
+# Usage: configure LINE... They become the user's settings for all profiles.
+configure() { printf '%s\n' "$@" | save ~/.config/dev-sandbox/config.ini; }
