@@ -12,5 +12,5 @@ FEATURE(net) /* uses web */
 FEATURE(web) /* uses agent copy guard net */
 FEATURE(ssh) /* uses web */
 FEATURE(tools)
-FEATURE(agent) /* uses net */
+FEATURE(agent) /* uses copy net */
 FEATURE(backup) /* uses guard */

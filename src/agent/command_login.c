@@ -1,6 +1,6 @@
 /* dev-sandbox login */
+#include "agent/agent.h"
 #include "agent/outside.h"
-#include "agent/program.h"
 #include "base/process.h"
 #include "cli/invocation.h"
 #include "config/layers.h"
@@ -26,16 +26,20 @@ int login_command(struct invocation *invocation, struct error *err)
 	if (layers_load(host, profile, &invocation->options, &invocation->settings, err) < 0)
 		return -1;
 
-	strings words = program_words(host, settings, KEY_AGENT_LOGIN);
-	const char *install = settings_text(settings, KEY_AGENT_INSTALL, NULL);
+	agent_list agents = agent_find_all(host, settings);
+	const struct agent *agent = agents.items;
 
-	if (!words.count)
+	if (!agent || !settings_last(&agent->rules, KEY_AGENT_LOGIN))
 		return error_set(err,
 				 "the profile '%s' has no login; that is the key login in [agent]",
 				 profile);
-	list_append(&words, &request->command);
 
-	pid_t pid = outside_start(host, &words, &(strings){ 0 }, true, err);
+	struct outside login = { agent_command(agent, KEY_AGENT_LOGIN), .interactive = true };
+	const char *install = settings_text(&agent->rules, KEY_AGENT_INSTALL, NULL);
+
+	list_append(&login.words, &request->command);
+
+	pid_t pid = outside_start(host, &login, err);
 
 	if (pid < 0 && install)
 		return error_set(err, "%s; install it with: %s", text_copy(err->text), install);

@@ -36,6 +36,12 @@ static char *mend_escape(char *at)
 	return at[1] ? at + 1 : at;
 }
 
+void document_mend(char *text)
+{
+	while ((text = strchr(text, '\\')))
+		text = mend_escape(text) + 1;
+}
+
 /* Blanks comments and the commas that end a list, keeping every line's number. */
 static void make_strict(char *text)
 {
@@ -102,38 +108,55 @@ struct buffer document_write(const char *name, json_t *tree)
 	return out;
 }
 
-static void select_into(json_t *found, json_t *tree, const char *key)
+static void select_below(document_matches *found, struct document_match at, const char *key)
 {
-	const char *dot = strchrnul(key, '.'), *name;
+	struct document_match *kept = must(malloc(sizeof at));
+
+	*kept = at;
+	if (!key) {
+		list_add(found, kept);
+		return;
+	}
+
+	const char *dot = strchrnul(key, '.'), *rest = *dot ? dot + 1 : NULL, *name;
 	auto_free char *pattern = text_slice(key, (size_t)(dot - key));
 	json_t *value;
+	size_t index;
 
-	json_object_foreach (tree, name, value) {
-		if (fnmatch(pattern, name, 0) != 0)
-			continue;
-		if (*dot)
-			select_into(found, value, dot + 1);
-		else
-			json_array_append(found, value);
+	json_object_foreach (at.value, name, value) {
+		if (fnmatch(pattern, name, 0) == 0)
+			select_below(found, (struct document_match){ value, kept, name }, rest);
+	}
+	json_array_foreach (at.value, index, value) {
+		name = text_format("%zu", index);
+		if (fnmatch(pattern, name, 0) == 0)
+			select_below(found, (struct document_match){ value, kept, name }, rest);
 	}
 }
 
-json_t *document_select(json_t *tree, const char *key)
+document_matches document_select(json_t *tree, const char *key)
 {
-	json_t *found = json_array();
+	document_matches found = { 0 };
 
-	if (strcmp(key, ".") == 0)
-		json_array_append(found, tree);
-	else
-		select_into(found, tree, key);
+	select_below(&found, (struct document_match){ tree }, strcmp(key, ".") == 0 ? NULL : key);
 	return found;
 }
 
-char *document_text(const char *name, const json_t *value)
+strings document_texts(const char *name, json_t *value)
 {
-	const char *text = json_string_value(value);
+	strings texts = { 0 };
+	json_t *element;
+	size_t index;
 
-	return !text ? NULL : is_toml(name) ? toml_text(text) : text_copy(text);
+	if (json_is_string(value) && is_toml(name))
+		return toml_texts(json_string_value(value));
+	if (json_is_string(value))
+		list_add(&texts, text_copy(json_string_value(value)));
+	json_array_foreach (value, index, element) {
+		if (json_is_string(element))
+			list_add(&texts, text_copy(json_string_value(element)));
+	}
+	return texts;
 }
 
 /* The elements of a list as the keys of an object, so that long lists cost no more than short. */

@@ -8,8 +8,9 @@
 #include <string.h>
 
 #include "agent/files.h"
+#include "agent/instructions.h"
 #include "agent/rules.h"
-#include "agent/stamp.h"
+#include "agent/shares.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/tree.h"
@@ -22,7 +23,8 @@ enum {
 #define BYTES_MAX (2LL << 30)
 
 struct exporting {
-	struct work *work;
+	struct helper *helper;
+	int files_fd;
 	const struct setting *rule;
 	const char *credentials;
 	/* The paths in the snapshot, as the keys of an object. */
@@ -32,7 +34,7 @@ struct exporting {
 	struct error *err;
 };
 
-struct entry {
+struct export_entry {
 	/* As it is spelled on the host, and its path in the sandbox. */
 	const char *source, *path;
 	int depth;
@@ -40,116 +42,119 @@ struct entry {
 	bool foreign;
 	/* It lies among installed packages, which change only along with their directory. */
 	bool installed;
+	/* Instructions have named it with @PATH. */
+	bool imported;
 };
 
 static const char *in_snapshot(const struct exporting *export, const char *path)
 {
-	return path_below(path, export->work->host.home);
+	return path_below(path, export->helper->host->home);
 }
 
-static bool has_rules(const struct exporting *export, const char *path)
+static bool is_wanted(const struct exporting *export, const char *name)
 {
-	list_each (rule, &export->work->rules.all)
-		if (rules_concern_content(rule) && text_equal(rule->value, path))
-			return true;
-	return false;
+	return json_object_get(export->wanted, name) != NULL;
 }
 
 /* What the snapshot has at `name`, after clearing away a directory that has become a file. */
 static bool make_way(const struct exporting *export, const char *name, struct stat *status)
 {
-	int files_fd = export->work->files_fd;
-
 	json_object_set_new_nocheck(export->wanted, name, json_null());
-	if (file_status(files_fd, name, status) < 0)
+	if (file_status(export->files_fd, name, status) < 0)
 		return false;
 	if (!S_ISDIR(status->st_mode))
 		return true;
 
-	auto_close int parent_fd = file_open_parent(files_fd, name);
+	auto_close int parent_fd = file_open_parent(export->files_fd, name);
 
 	tree_remove(parent_fd, path_name(name));
 	return false;
 }
 
-static int export_settings(struct exporting *export, const char *path, const char *source)
+static int export_text(struct exporting *export, const char *path, const struct buffer *content)
 {
 	const char *name = in_snapshot(export, path);
-	struct buffer content = { 0 }, before = files_read(export->work->files_fd, name);
+	struct buffer before = files_read(export->files_fd, name);
 	struct stat status;
 
-	if (rules_apply(export->work, path, source, &content, export->err) < 0)
-		return -1;
-	if (!content.data)
-		return 0;
 	make_way(export, name, &status);
-	if (!files_equal(&content, &before) &&
-	    files_write(&content, export->work->files_fd, name, 0600) < 0)
+	if (!files_equal(content, &before) &&
+	    files_write(content, export->files_fd, name, 0600) < 0)
 		return error_errno(export->err, "cannot write the sandbox's copy of %s", path);
 	return 0;
 }
 
+static int export_document(struct exporting *export, const char *path, const char *source)
+{
+	struct buffer content = { 0 };
+
+	if (rules_apply(export->helper, path, source, &content, export->err) < 0)
+		return -1;
+	return content.data ? export_text(export, path, &content) : 0;
+}
+
 /* A copy's time is its source's ctime, since everything in the Nix store has the same mtime. */
-static int export_file(struct exporting *export, const struct entry *entry, int fd,
+static int export_file(struct exporting *export, const struct export_entry *entry, int fd,
 		       const struct stat *status)
 {
 	const char *name = in_snapshot(export, entry->path);
-	struct stat copy;
+	struct stat copy, wanted = *status;
 
 	if (make_way(export, name, &copy) && copy.st_size == status->st_size &&
 	    clock_ns(copy.st_mtim) == clock_ns(status->st_ctim))
 		return 0;
-	if (files_copy(fd, export->work->files_fd, name, status->st_ctim) < 0)
+	wanted.st_mtim = status->st_ctim;
+	if (files_copy(fd, &wanted, export->files_fd, name) < 0)
 		return error_errno(export->err, "cannot copy %s", entry->source);
 	return 0;
 }
 
-static int export_link(struct exporting *export, const struct entry *entry, const char *content)
+static int export_link(struct exporting *export, const struct export_entry *entry,
+		       const char *content)
 {
 	const char *name = in_snapshot(export, entry->path);
 	struct stat status;
-	auto_free char *before = make_way(export, name, &status)
-					 ? file_read_link(export->work->files_fd, name)
-					 : NULL;
+	auto_free char *before =
+		make_way(export, name, &status) ? file_read_link(export->files_fd, name) : NULL;
 
-	if (!text_equal(before, content) && files_link(content, export->work->files_fd, name) < 0)
+	if (!text_equal(before, content) && files_link(content, export->files_fd, name) < 0)
 		return error_errno(export->err, "cannot copy %s", entry->source);
 	return 0;
 }
 
-static int export_entry(struct exporting *export, struct entry entry);
+static int export_entry(struct exporting *export, struct export_entry entry);
 
-static int export_directory(struct exporting *export, struct entry entry, int fd,
+static int export_directory(struct exporting *export, struct export_entry entry, int fd,
 			    const char *pattern)
 {
 	const char *name = path_name(entry.path);
 	strings names = file_names(fd, ".");
 	struct stat status;
 
-	if (file_status(export->work->files_fd, in_snapshot(export, entry.path), &status) == 0 &&
+	if (file_status(export->files_fd, in_snapshot(export, entry.path), &status) == 0 &&
 	    !S_ISDIR(status.st_mode))
-		files_remove(export->work->files_fd, in_snapshot(export, entry.path));
+		files_remove(export->files_fd, in_snapshot(export, entry.path));
 	entry.installed |= text_equal(name, "node_modules") || text_equal(name, ".venv");
 	entry.foreign |= entry.installed || (entry.depth > 0 && strings_have(&names, ".git"));
 	list_each (child, &names) {
 		if (text_equal(*child, ".git") || fnmatch(pattern, *child, 0) != 0)
 			continue;
-		if (export_entry(export,
-				 (struct entry){ path_join(entry.source, *child),
-						 path_join(entry.path, *child), entry.depth + 1,
-						 entry.foreign, entry.installed }) < 0)
+		if (export_entry(export, (struct export_entry){ path_join(entry.source, *child),
+								path_join(entry.path, *child),
+								entry.depth + 1, entry.foreign,
+								entry.installed }) < 0)
 			return -1;
 	}
 	return 0;
 }
 
 /* Opens what the entry leads to. Whatever cannot be opened is not there. */
-static int open_source(struct exporting *export, const struct entry *entry, char **real,
+static int open_source(struct exporting *export, const struct export_entry *entry, char **real,
 		       struct stat *status)
 {
 	if (!entry->installed)
-		list_add(&export->work->stamp, stamp_entry(entry->source));
-	*real = files_resolve(&export->work->host, entry->source);
+		derived_depend(&export->helper->derived, entry->source);
+	*real = files_resolve(export->helper->host, entry->source);
 
 	auto_close int fd = *real && !text_equal(*real, export->credentials)
 				    ? file_open(AT_FDCWD, *real, O_RDONLY)
@@ -158,7 +163,30 @@ static int open_source(struct exporting *export, const struct entry *entry, char
 	return fd >= 0 && fstat(fd, status) == 0 ? take_fd(&fd) : -1;
 }
 
-static int export_entry(struct exporting *export, struct entry entry)
+/* A relative import must lie beside the copy, wherever the user's links have led to the original.
+ */
+static int export_imports(struct exporting *export, const struct export_entry *entry,
+			  const char *real)
+{
+	bool imported = entry->imported || instructions_have_imports(export->helper, entry->path);
+	strings imports = imported ? instructions_imports(real) : (strings){ 0 };
+
+	list_each (import, &imports) {
+		struct export_entry target = { path_absolute(path_parent(real), *import),
+					       path_absolute(path_parent(entry->path), *import),
+					       entry->depth + 1, .imported = true };
+		const char *name = in_snapshot(export, target.path);
+
+		if (**import == '/' || **import == '~' || !name || !text_ends_with(name, ".md") ||
+		    entry->foreign || files_in_project(export->helper->host, real))
+			instructions_follow(export->helper, real, *import);
+		else if (!is_wanted(export, name) && export_entry(export, target) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int export_entry(struct exporting *export, struct export_entry entry)
 {
 	auto_free char *link = file_read_link(AT_FDCWD, entry.source), *real = NULL;
 	struct stat status;
@@ -175,11 +203,14 @@ static int export_entry(struct exporting *export, struct entry entry)
 		return error_set(export->err,
 				 "%s: %s is too large to copy (over %d files, 2 GB or %d levels); "
 				 "move %s, or list it under share instead",
-				 export->rule->origin, export->rule->second, FILES_MAX, DEPTH_MAX,
+				 export->rule->origin, export->rule->value, FILES_MAX, DEPTH_MAX,
 				 entry.source);
+	if (S_ISREG(status.st_mode) && rules_name_file(export->helper, entry.path))
+		return export_document(export, entry.path, real);
 	if (S_ISREG(status.st_mode))
-		return has_rules(export, entry.path) ? export_settings(export, entry.path, real)
-						     : export_file(export, &entry, fd, &status);
+		return export_file(export, &entry, fd, &status) < 0
+			       ? -1
+			       : export_imports(export, &entry, real);
 	/* A link back up would bring the whole home along, or never end. */
 	if (!S_ISDIR(status.st_mode) || (link && path_below(entry.source, real)))
 		return 0;
@@ -187,15 +218,15 @@ static int export_entry(struct exporting *export, struct entry entry)
 	return export_directory(export, entry, fd, "*");
 }
 
-static int export_rule(struct exporting *export, const struct setting *rule)
+static int export_copy(struct exporting *export, const struct setting *rule)
 {
+	const char *source = job_host_path(&export->helper->rules, rule->value);
 	const char *pattern = path_name(rule->value);
 
-	export->rule = rule;
 	if (!strpbrk(pattern, "*?["))
-		return export_entry(export, (struct entry){ rule->second, rule->value });
+		return export_entry(export, (struct export_entry){ source, rule->value });
 
-	struct entry parent = { path_parent(rule->second), path_parent(rule->value), -1 };
+	struct export_entry parent = { path_parent(source), path_parent(rule->value), -1 };
 	auto_free char *real = NULL;
 	struct stat status;
 	auto_close int fd = open_source(export, &parent, &real, &status);
@@ -203,33 +234,49 @@ static int export_rule(struct exporting *export, const struct setting *rule)
 	return fd < 0 ? 0 : export_directory(export, parent, fd, pattern);
 }
 
-static bool is_wanted(const struct exporting *export, const char *name)
+/* `merge` and `file` make a file that the host does not have. */
+static int export_added(struct exporting *export, const struct setting *rule)
 {
-	return json_object_get(export->wanted, name) != NULL;
+	if (is_wanted(export, in_snapshot(export, rule->value)))
+		return 0;
+	if (rule->key == KEY_AGENT_MERGE)
+		return export_document(export, rule->value, NULL);
+	return export_text(export, rule->value,
+			   &(struct buffer){ text_copy(rule->second), strlen(rule->second) });
 }
 
-int job_export(struct work *work, struct error *err)
+int export_settings(struct helper *helper, struct error *err)
 {
-	const char *credentials = settings_text(&work->rules, KEY_AGENT_CREDENTIALS, NULL);
-	struct exporting export = { work, .wanted = json_object(), .err = err,
-				    .credentials =
-					    credentials ? realpath(credentials, NULL) : NULL };
-	strings present = { 0 };
+	const char *credentials = settings_text(&helper->rules, KEY_AGENT_CREDENTIALS, NULL);
+	struct derived *derived = &helper->derived;
+	struct exporting export = { helper, derived->files_fd, .wanted = json_object(),
+				    .err = err };
 
-	if (stamp_is_current(&work->job, NULL))
+	if (derived_is_current(&derived->job, NULL))
 		return 0;
-	settings_each (rule, &work->rules, KEY_AGENT_COPY)
-		if (export_rule(&export, rule) < 0)
+	if (rules_check(helper, err) < 0)
+		return -1;
+	if (credentials)
+		export.credentials = realpath(job_host_path(&helper->rules, credentials), NULL);
+	settings_each (rule, &helper->rules, KEY_AGENT_COPY) {
+		export.rule = rule;
+		if (export_copy(&export, rule) < 0)
 			return -1;
-	settings_each (rule, &work->rules, KEY_AGENT_MERGE)
-		if (!is_wanted(&export, in_snapshot(&export, rule->value)) &&
-		    export_settings(&export, rule->value, NULL) < 0)
+	}
+	list_each (rule, &helper->rules.all)
+		if ((rule->key == KEY_AGENT_MERGE || rule->key == KEY_AGENT_FILE) &&
+		    export_added(&export, rule) < 0)
 			return -1;
-	files_find(work->files_fd, "", &present);
+	rules_read_others(helper);
+	instructions_find(helper);
+	shares_find(helper);
+
+	strings present = files_find(derived->files_fd);
+
 	list_each (name, &present)
 		if (!is_wanted(&export, *name))
-			files_remove(work->files_fd, *name);
-	list_add(&work->stamp, stamp_entry(path_join(work->job.directory, AGENT_FILES)));
-	list_add(&work->stamp, stamp_note("generation", text_format("%" PRId64, clock_now_ns())));
-	return stamp_write(&work->job, &work->stamp, err);
+			files_remove(derived->files_fd, *name);
+	derived_depend(derived, path_join(derived->job.directory, DERIVED_FILES));
+	derived_note(derived, "generation", text_format("%" PRId64, clock_now_ns()));
+	return derived_save(derived, err);
 }

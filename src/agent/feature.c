@@ -1,22 +1,21 @@
 /*
- * The supervisor's side of an agent. It only compares stamps; when one is out of date, the helper
- * (src/agent) does the work.
+ * What a launch and the supervisor do for agents. They only compare stamps; when one is out of
+ * date, the helper (main.c) does the work.
  */
-#include <string.h>
+#include "plan/feature.h"
+
+#include <inttypes.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 #include <time.h>
 
-#include "agent/job.h"
-#include "agent/outside.h"
+#include "agent/command.h"
 #include "agent/plan.h"
-#include "agent/program.h"
-#include "agent/stamp.h"
+#include "agent/resume.h"
 #include "base/ask.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "net/plan.h"
 #include "run/launch.h"
 #include "run/run.h"
 
@@ -24,188 +23,183 @@ enum {
 	/* An agent gives up two seconds after its token is refused. */
 	LOGIN_INTERVAL_MS = 250,
 	TRANSCRIPTS_INTERVAL_MS = 3000,
-	/* How many old files one look compares; see have_transcripts_changed(). */
-	COMPARED_AT_LEAST = 24,
-	COMPARED_PER_MS = 4,
 	/* With less left than this, the launch waits for a new token. */
 	USABLE_SECONDS = 30,
 	RETRY_FIRST_SECONDS = 10,
 	RETRY_MAX_SECONDS = 120,
 };
 
-static struct {
-	/* Helpers at work in the background. */
-	pid_t login_pid, transcripts_pid;
-	time_t next_refresh, retry_seconds;
-	int64_t started_ms;
-} helpers;
-
 /* The helper says itself what went wrong. */
-static int run_job(const struct plan *plan, const struct agent_job *job, const char *verb,
-		   struct error *err)
+static int run_job(const struct host *host, const struct derived_job *job, struct error *err)
 {
-	pid_t pid = job_start(plan->host, job, verb, false, err);
+	pid_t pid = derived_start(host, job, STDERR_FILENO, err);
 
 	if (pid > 0 && process_wait(pid) != 0)
 		return error_set(err, "the agent was not started");
 	return pid < 0 ? -1 : 0;
 }
 
-/* The sandbox can write this mark, which only decides whether it gets the host's edits. */
-static bool is_imported(const struct plan *plan)
+/* The sandbox can write the home's generation, which only decides if it gets the host's edits. */
+static void import_settings(struct launch *launch, const struct agent *agent)
 {
+	const struct plan *plan = launch->plan;
 	const struct mount *home = mount_find(&plan->mounts, plan->host->home);
-
-	if (!home || home->kind != MOUNT_STATE)
-		return false;
-
-	auto_free char *path = path_join(home->source, AGENT_IMPORTED "/generation");
-	auto_free char *generation = file_read_text(AT_FDCWD, path, 64);
-
-	return text_equal(generation, plan->agent->generation);
-}
-
-static void add_import(struct plan *plan)
-{
+	const char *record = text_equal(agent->profile, plan->profile)
+				     ? JOB_IMPORTED
+				     : text_format(JOB_IMPORTED "/with-%s", agent->name);
+	auto_free char *path = home && home->kind == MOUNT_STATE
+				       ? text_format("%s/%s/generation", home->source, record)
+				       : NULL;
+	auto_free char *generation = path ? file_read_text(AT_FDCWD, path, 64) : NULL;
 	struct step import = { 0 };
 
-	strings_add(&import.argv, AGENT_HELPER_INSIDE, "import", plan->host->home,
-		    plan->agent->generation);
-	/* First, since a setup script may use the agent. */
-	list_add(&plan->steps, import);
-	memmove(plan->steps.items + 1, plan->steps.items, (plan->steps.count - 1) * sizeof import);
-	plan->steps.items[0] = import;
+	if (!agent->generation || text_equal(generation, agent->generation))
+		return;
+	strings_add(&import.argv, AGENT_HELPER_INSIDE, "import",
+		    text_format(AGENT_SETTINGS_INSIDE "%s", agent->name), plan->host->home, record,
+		    agent->generation);
+	list_add(&launch->steps, import);
 }
 
-static int prepare_settings(struct plan *plan, struct error *err)
+/* A file that cannot cross is reported, and stops nothing. */
+static void share_transcripts(const struct host *host, const struct agent *agent)
 {
-	if (!plan->agent->settings_current) {
-		if (run_job(plan, &plan->agent->settings, "export", err) < 0)
-			return -1;
-		plan->agent->notes = (strings){ 0 };
-		stamp_is_current(&plan->agent->settings, &plan->agent->notes);
-		if (plan_agent_notes(plan, err) < 0)
-			return -1;
-	}
-	plan->agent->importing = plan->agent->generation && !is_imported(plan);
-	if (plan->agent->importing)
-		add_import(plan);
-	plan_agent_trim(plan);
-	return 0;
+	if (agent->transcripts.directory && !derived_is_current(&agent->transcripts, NULL))
+		run_job(host, &agent->transcripts, UNREPORTED);
 }
 
-/* Returns whether the published login is current. Its time is unlimited if it has no known end. */
-static bool look_at_login(const struct plan *plan, int64_t *seconds_left)
+static void index_transcripts(struct launch *launch, const struct agent *agent)
 {
-	const struct settings rules = { .all = plan->agent->login.rules };
+	const char *script = settings_text(&agent->rules, KEY_AGENT_REINDEX, NULL);
+	struct step index = { 0 };
+
+	if (!script || !agent->program || !agent->transcripts.directory ||
+	    unlink(path_join(agent->transcripts.directory, JOB_ARRIVED)) < 0)
+		return;
+	strings_add(&index.argv, "/bin/sh", "-c", script, agent->program);
+	list_add(&launch->steps, index);
+}
+
+/* Returns whether the published login is current. One that cannot be renewed has no end. */
+static bool look_at_login(const struct agent *agent, int64_t *seconds_left)
+{
 	strings notes = { 0 };
-	bool current = stamp_is_current(&plan->agent->login, &notes);
-	const char *note = stamp_find(&notes, "expiry");
+	bool current = derived_is_current(&agent->login, &notes);
+	const char *note = derived_find(&notes, "expiry");
 	int64_t expiry = note ? strtoll(note, NULL, 10) : 0;
-	bool renewable = settings_last(&rules, KEY_AGENT_REFRESH) && plan->net->mode != NET_NONE;
 
-	*seconds_left = expiry && renewable ? expiry - time(NULL) : INT64_MAX;
+	*seconds_left = expiry && agent->renewal.directory ? expiry - time(NULL) : INT64_MAX;
 	strings_free(&notes);
 	return current;
 }
 
-static int offer_login(const struct plan *plan, const char *problem, struct error *err)
+static int publish_login(const struct host *host, const struct agent *agent, int64_t *seconds_left,
+			 struct error *err)
 {
-	if (!plan->agent->login_command.count)
+	if (look_at_login(agent, seconds_left))
+		return 0;
+	if (run_job(host, &agent->login, err) < 0)
+		return -1;
+	look_at_login(agent, seconds_left);
+	return 0;
+}
+
+static int offer_login(const struct host *host, const struct agent *agent, const char *problem,
+		       struct error *err)
+{
+	strings command = agent_command(agent, KEY_AGENT_LOGIN);
+	strings argv = job_make(host, "login").argv;
+
+	if (!command.count)
 		return 0;
 	if (!ask_possible()) {
-		say("%s; 'dev-sandbox login %s' logs in for all projects", problem, plan->profile);
+		say("%s %s; 'dev-sandbox login %s' logs in for all projects", agent->name, problem,
+		    agent->profile);
 		return 0;
 	}
-	say("%s", problem);
+	say("%s %s", agent->name, problem);
 	if (!ask("Log in now, once for the host and all projects?"))
 		return 0;
+	list_add(&argv, host->project);
+	list_append(&argv, &command);
 
-	pid_t pid =
-		outside_start(plan->host, &plan->agent->login_command, &(strings){ 0 }, true, err);
+	int status = process_run(
+		&(struct program){ .argv = argv.items, .fds = (int[]){ 0, 1, 2 }, .fd_count = 3 },
+		err);
 
-	if (pid > 0 && process_wait(pid) != 0)
-		return error_set(err, "the login did not succeed");
-	return pid < 0 ? -1 : 0;
+	return status > 0 ? error_set(err, "the login did not succeed") : status;
 }
 
-static int prepare_login(const struct plan *plan, struct error *err)
+static int prepare_login(const struct host *host, const struct agent *agent, struct error *err)
 {
-	const struct agent_job *job = &plan->agent->login;
-	bool needed = plan->agent->needs_login && !plan->agent->has_key;
+	bool needed = agent->needs_login && !agent->has_key;
 	int64_t left;
 
-	if (needed && !agent_is_logged_in(plan->agent) &&
-	    offer_login(plan, "the agent is not logged in", err) < 0)
+	if (needed && !agent_is_logged_in(agent) &&
+	    offer_login(host, agent, "is not logged in", err) < 0)
 		return -1;
-	if (!look_at_login(plan, &left)) {
-		if (run_job(plan, job, "publish", err) < 0)
-			return -1;
-		look_at_login(plan, &left);
-	}
+	if (publish_login(host, agent, &left, err) < 0)
+		return -1;
 	if (!needed || left >= USABLE_SECONDS)
 		return 0;
-	run_job(plan, job, "refresh", UNREPORTED);
-	look_at_login(plan, &left);
+	run_job(host, &agent->renewal, UNREPORTED);
+	if (publish_login(host, agent, &left, err) < 0)
+		return -1;
 	if (left >= USABLE_SECONDS)
 		return 0;
-	if (offer_login(plan, "the agent's login has expired and could not be renewed", err) < 0)
+	if (offer_login(host, agent, "has a login that has expired and could not be renewed", err) <
+	    0)
 		return -1;
-	return run_job(plan, job, "publish", err);
-}
-
-/*
- * New conversations and memory are always seen. Changes to earlier conversations are looked for
- * from the latest back, for about a hundredth of the time that the run has taken, so that a long
- * history does not slow a launch.
- */
-static bool have_transcripts_changed(const struct agent_job *job)
-{
-	int64_t now_ms = loop_now_ms();
-
-	if (!helpers.started_ms)
-		helpers.started_ms = now_ms;
-
-	size_t lasted_ms = (size_t)(now_ms - helpers.started_ms);
-
-	return job->directory &&
-	       !stamp_seems_current(job, COMPARED_AT_LEAST + COMPARED_PER_MS * lasted_ms);
-}
-
-static void agent_share_transcripts(const struct plan *plan)
-{
-	const struct agent_job *job = &plan->agent->transcripts;
-
-	if (have_transcripts_changed(job))
-		run_job(plan, job, "transcripts", UNREPORTED);
-}
-
-static void prepare_transcripts(struct plan *plan)
-{
-	auto_free char *arrived = path_join(plan->agent->transcripts.directory, AGENT_ARRIVED);
-
-	agent_share_transcripts(plan);
-	if (plan->agent->reindex.count && unlink(arrived) == 0)
-		list_add(&plan->steps, (struct step){ plan->agent->reindex });
+	return publish_login(host, agent, &left, err);
 }
 
 static int enter(struct launch *launch, struct error *err)
 {
-	const struct agent_plan *agent = launch->plan->agent;
+	const struct plan *plan = launch->plan;
 
-	if (agent->settings.directory && prepare_settings(launch->plan, err) < 0)
-		return -1;
-	if (agent->transcripts.directory)
-		prepare_transcripts(launch->plan);
-	return agent->login.directory ? prepare_login(launch->plan, err) : 0;
+	list_each (hint, &plan->agent->hints) {
+		auto_free char *mark = text_format("told-%016" PRIx64, text_hash(*hint));
+
+		if (mknodat(launch->store.dir_fd, mark, S_IFREG | 0600, 0) == 0)
+			say("%s", *hint);
+	}
+	list_each (agent, &plan->agent->agents) {
+		import_settings(launch, agent);
+		share_transcripts(plan->host, agent);
+		index_transcripts(launch, agent);
+		if (agent->login.directory && prepare_login(plan->host, agent, err) < 0)
+			return -1;
+	}
+	list_each (path, &plan->agent->outputs)
+		if (mknod(*path, S_IFREG | 0666, 0) < 0 && errno != EEXIST)
+			return error_errno(err, "cannot make %s", *path);
+	return 0;
 }
 
 static int leave(struct launch *launch, struct error *err)
 {
-	if (!launch->last)
-		agent_share_transcripts(launch->plan);
+	const struct plan *plan = launch->plan;
+	struct stat status;
+
+	/* For the last launch, finish() has done this. */
+	list_each (agent, &plan->agent->agents)
+		if (!launch->last)
+			share_transcripts(plan->host, agent);
+	/* On the host, an agent that fails leaves no file. */
+	list_each (path, &plan->agent->outputs)
+		if (launch->status != 0 && lstat(*path, &status) == 0 && !status.st_size)
+			unlink(*path);
+	launch->last_line = resume_command(plan, launch->last_output);
 	return 0;
 }
+
+/* One agent's helpers, which the supervisor runs in the background. */
+struct upkeep {
+	const struct host *host;
+	const struct agent *agent;
+	pid_t publish_pid, renewal_pid, transcripts_pid;
+	time_t next_renewal, retry_seconds;
+};
 
 static bool is_busy(pid_t *pid)
 {
@@ -217,64 +211,65 @@ static bool is_busy(pid_t *pid)
 /* By the wall clock and at short intervals, so that a suspended machine catches up at once. */
 static void on_login_due(struct watch *watch, short ready)
 {
-	const struct plan *plan = watch->context;
+	struct upkeep *upkeep = watch->context;
+	const struct agent *agent = upkeep->agent;
+	bool renewing = is_busy(&upkeep->renewal_pid);
 	int64_t left;
 
 	watch->deadline_ms = loop_now_ms() + LOGIN_INTERVAL_MS;
-	if (is_busy(&helpers.login_pid))
+	if (is_busy(&upkeep->publish_pid))
 		return;
-
-	bool current = look_at_login(plan, &left);
-
-	if (left > JOB_REFRESH_LEAD_SECONDS)
-		helpers.retry_seconds = 0;
-	if (current && (left > JOB_REFRESH_LEAD_SECONDS || time(NULL) < helpers.next_refresh))
-		return;
-	if (current) {
-		helpers.retry_seconds =
-			MIN(helpers.retry_seconds * 2 + RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS);
-		helpers.next_refresh = time(NULL) + helpers.retry_seconds;
+	if (!look_at_login(agent, &left)) {
+		upkeep->publish_pid = derived_start(upkeep->host, &agent->login, -1, UNREPORTED);
+	} else if (left > JOB_RENEWAL_LEAD_SECONDS) {
+		upkeep->retry_seconds = upkeep->next_renewal = 0;
+	} else if (!renewing && time(NULL) >= upkeep->next_renewal) {
+		upkeep->retry_seconds =
+			MIN(upkeep->retry_seconds * 2 + RETRY_FIRST_SECONDS, RETRY_MAX_SECONDS);
+		upkeep->next_renewal = time(NULL) + upkeep->retry_seconds;
+		upkeep->renewal_pid = derived_start(upkeep->host, &agent->renewal, -1, UNREPORTED);
 	}
-	helpers.login_pid = job_start(plan->host, &plan->agent->login,
-				      current ? "refresh" : "publish", true, UNREPORTED);
 }
 
 static void on_transcripts_due(struct watch *watch, short ready)
 {
-	const struct plan *plan = watch->context;
+	struct upkeep *upkeep = watch->context;
+	const struct derived_job *job = &upkeep->agent->transcripts;
 
 	watch->deadline_ms = loop_now_ms() + TRANSCRIPTS_INTERVAL_MS;
-	if (!is_busy(&helpers.transcripts_pid) &&
-	    have_transcripts_changed(&plan->agent->transcripts))
-		helpers.transcripts_pid = job_start(plan->host, &plan->agent->transcripts,
-						    "transcripts", true, UNREPORTED);
+	if (!is_busy(&upkeep->transcripts_pid) && !derived_is_current(job, NULL))
+		upkeep->transcripts_pid = derived_start(upkeep->host, job, -1, UNREPORTED);
 }
 
+/* A helper that is at work when the sandbox ends goes on by itself. */
 static int started(struct run *run, struct error *err)
 {
-	const struct agent_plan *agent = run->plan->agent;
+	list_each (agent, &run->plan->agent->agents) {
+		struct upkeep *upkeep = must(calloc(1, sizeof *upkeep));
 
-	if (agent->login.directory)
-		loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + LOGIN_INTERVAL_MS,
-						     on_login_due, run->plan });
-	if (agent->transcripts.directory)
-		loop_add(&run->loop, (struct watch){ -1, 0, loop_now_ms() + TRANSCRIPTS_INTERVAL_MS,
-						     on_transcripts_due, run->plan });
+		*upkeep = (struct upkeep){ run->plan->host, agent };
+		if (agent->login.directory)
+			loop_add(&run->loop,
+				 (struct watch){ -1, 0, loop_now_ms() + LOGIN_INTERVAL_MS,
+						 on_login_due, upkeep });
+		if (agent->transcripts.directory)
+			loop_add(&run->loop,
+				 (struct watch){ -1, 0, loop_now_ms() + TRANSCRIPTS_INTERVAL_MS,
+						 on_transcripts_due, upkeep });
+	}
 	return 0;
 }
 
-/* A refresh that is under way goes on by itself. */
 static int finish(struct run *run, struct error *err)
 {
-	if (helpers.transcripts_pid > 0)
-		process_wait(helpers.transcripts_pid);
-	agent_share_transcripts(run->plan);
+	list_each (agent, &run->plan->agent->agents)
+		share_transcripts(run->plan->host, agent);
 	return 0;
 }
 
 const struct feature agent_feature = {
 	.plan_size = sizeof(struct agent_plan),
-	.nests = program_nests,
+	.nests = agent_nests,
 	.plan_early = plan_agent,
 	.enter = enter,
 	.leave = leave,

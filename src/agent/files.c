@@ -1,16 +1,18 @@
 #include "agent/files.h"
 
+#include <linux/fs.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/sendfile.h>
 
 #include "base/path.h"
+#include "base/walk.h"
 #include "plan/resolve.h"
 #include "store/store.h"
 
 enum {
-	SETTINGS_SIZE_MAX = 256 << 20,
-	DEPTH_MAX = 64
+	SETTINGS_SIZE_MAX = 256 << 20
 };
 
 static const strings *all_projects(const struct host *host)
@@ -32,6 +34,11 @@ bool files_in_project(const struct host *host, const char *path)
 	return false;
 }
 
+const char *files_writer(const struct host *host, const char *path)
+{
+	return *path && files_in_project(host, path) ? host->project : path;
+}
+
 char *files_resolve(const struct host *host, const char *path)
 {
 	struct resolved resolved = resolve_path(path);
@@ -50,15 +57,11 @@ char *files_resolve(const struct host *host, const char *path)
 	return resolved.path;
 }
 
-struct draft {
-	int dir_fd;
-	char name[sizeof FILES_DRAFT + 16];
-};
-
-static int draft_start(struct draft *draft, int root_fd, const char *path)
+static int make_place(struct files_draft *draft, int root_fd, const char *path)
 {
 	auto_free char *parent = path_parent(path);
 
+	draft->path = path;
 	snprintf(draft->name, sizeof draft->name, FILES_DRAFT "%d", getpid());
 	draft->dir_fd = file_make_directory(root_fd, parent, 0700);
 	if (draft->dir_fd >= 0)
@@ -66,73 +69,55 @@ static int draft_start(struct draft *draft, int root_fd, const char *path)
 	return draft->dir_fd;
 }
 
-static int draft_finish(const struct draft *draft, bool made, const char *path)
+int files_start(struct files_draft *draft, int root_fd, const char *path, mode_t mode)
+{
+	if (make_place(draft, root_fd, path) < 0)
+		return -1;
+	return openat(draft->dir_fd, draft->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+		      (mode & 0755) | 0600);
+}
+
+int files_finish(const struct files_draft *draft, bool complete)
 {
 	auto_close int dir_fd = draft->dir_fd;
 
-	if (made && renameat(dir_fd, draft->name, dir_fd, path_name(path)) == 0)
+	if (complete && renameat(dir_fd, draft->name, dir_fd, path_name(draft->path)) == 0)
 		return 0;
 	return file_abandon(dir_fd, draft->name);
 }
 
-static int draft_create(const struct draft *draft, mode_t mode)
+int files_copy(int from_fd, const struct stat *status, int root_fd, const char *path)
 {
-	return openat(draft->dir_fd, draft->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-		      (mode & 0755) | 0600);
-}
-
-int files_copy(int from_fd, int root_fd, const char *path, struct timespec modified)
-{
-	struct stat status;
-	struct draft draft;
+	const struct timespec times[] = { status->st_mtim, status->st_mtim };
+	struct files_draft draft;
+	auto_close int fd = files_start(&draft, root_fd, path, status->st_mode);
 	ssize_t sent = 1;
 
-	if (fstat(from_fd, &status) < 0 || draft_start(&draft, root_fd, path) < 0)
-		return -1;
+	/* Where the file system can share the blocks, a copy takes no room. */
+	bool cloned =
+		fd >= 0 && ioctl(fd, FICLONE, from_fd) == 0 && ftruncate(fd, status->st_size) == 0;
 
-	auto_close int fd = draft_create(&draft, status.st_mode);
-
-	/* Only as much as there was, however fast it grows. */
-	for (off_t at = 0; fd >= 0 && sent > 0 && at < status.st_size;)
-		sent = sendfile(fd, from_fd, &at, (size_t)(status.st_size - at));
-	return draft_finish(&draft,
-			    fd >= 0 && sent >= 0 &&
-				    futimens(fd, (struct timespec[]){ modified, modified }) == 0,
-			    path);
-}
-
-int files_hard_link(int from_fd, int root_fd, const char *path)
-{
-	auto_free char *from = file_fd_path(from_fd);
-	struct draft draft;
-
-	if (draft_start(&draft, root_fd, path) < 0)
-		return -1;
-	return draft_finish(
-		&draft, linkat(AT_FDCWD, from, draft.dir_fd, draft.name, AT_SYMLINK_FOLLOW) == 0,
-		path);
+	for (off_t at = 0; fd >= 0 && !cloned && sent > 0 && at < status->st_size;)
+		sent = sendfile(fd, from_fd, &at, (size_t)(status->st_size - at));
+	return files_finish(&draft, fd >= 0 && sent >= 0 && futimens(fd, times) == 0);
 }
 
 int files_link(const char *content, int root_fd, const char *path)
 {
-	struct draft draft;
+	struct files_draft draft;
 
-	if (draft_start(&draft, root_fd, path) < 0)
-		return -1;
-	return draft_finish(&draft, symlinkat(content, draft.dir_fd, draft.name) == 0, path);
+	return files_finish(&draft, make_place(&draft, root_fd, path) >= 0 &&
+					    symlinkat(content, draft.dir_fd, draft.name) == 0);
 }
 
 int files_write(const struct buffer *content, int root_fd, const char *path, mode_t mode)
 {
-	struct draft draft;
+	auto_free char *parent = path_parent(path);
+	auto_close int dir_fd = file_make_directory(root_fd, parent, 0700);
 
-	if (draft_start(&draft, root_fd, path) < 0)
-		return -1;
-
-	auto_close int fd = draft_create(&draft, mode);
-
-	return draft_finish(&draft, fd >= 0 && file_write(fd, content->data, content->length) == 0,
-			    path);
+	return dir_fd < 0 ? -1
+			  : file_replace(dir_fd, path_name(path), content->data, content->length,
+					 (mode & 0755) | 0600);
 }
 
 struct buffer files_read(int root_fd, const char *path)
@@ -180,27 +165,17 @@ int files_set_aside(int root_fd, const char *path, const char *why)
 	return renameat2(parent_fd, name, parent_fd, aside, RENAME_NOREPLACE);
 }
 
-static void find(int root_fd, const char *directory, int depth, strings *paths)
+static int add_path(struct walk *walk, int dir_fd, const char *name, const struct stat *status)
 {
-	auto_close int fd = file_open(root_fd, directory, O_PATH | O_DIRECTORY);
-	strings names = { 0 };
-
-	if (fd < 0 || depth > DEPTH_MAX || file_list(fd, &names) < 0)
-		return;
-	list_each (name, &names) {
-		const char *path = path_join(directory, *name);
-		struct stat status;
-
-		if (fstatat(fd, *name, &status, AT_SYMLINK_NOFOLLOW) < 0)
-			continue;
-		if (S_ISDIR(status.st_mode))
-			find(root_fd, path, depth + 1, paths);
-		else
-			list_add(paths, path);
-	}
+	if (!S_ISDIR(status->st_mode))
+		list_add((strings *)walk->context, text_copy(walk->path.data));
+	return 0;
 }
 
-void files_find(int root_fd, const char *directory, strings *paths)
+strings files_find(int root_fd)
 {
-	find(root_fd, directory, 0, paths);
+	strings paths = { 0 };
+
+	walk_inside(&(struct walk){ add_path, .context = &paths }, root_fd);
+	return paths;
 }

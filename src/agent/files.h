@@ -1,4 +1,4 @@
-/* Files for the jobs. Failures return -1 or NULL with errno set. */
+/* File operations for the helper. Failures return -1 or NULL with errno set. */
 #pragma once
 
 #include "base/file.h"
@@ -11,17 +11,31 @@
 bool files_in_project(const struct host *host, const char *path);
 
 /*
+ * What to give plan/follow.h as the file that has a setting. That knows only this project, which
+ * therefore stands for any other.
+ */
+const char *files_writer(const struct host *host, const char *path);
+
+/*
  * The real path of one of the agent's files on the host, which need not exist. It is NULL, and that
  * is said, if a link leads out of a project on the way.
  */
 char *files_resolve(const struct host *host, const char *path);
 
-/*
- * Each of these replaces `path` beneath `root_fd` all at once, and makes its directories. A copy
- * gets `modified` as its time.
- */
-int files_copy(int from_fd, int root_fd, const char *path, struct timespec modified);
-int files_hard_link(int from_fd, int root_fd, const char *path);
+/* A new version of `path`, which takes its place all at once. */
+struct files_draft {
+	const char *path;
+	int dir_fd;
+	char name[sizeof FILES_DRAFT + 16];
+};
+
+/* Makes the directories of `path` beneath `root_fd`, and returns the draft's descriptor. */
+int files_start(struct files_draft *draft, int root_fd, const char *path, mode_t mode);
+/* Puts the draft in place if it is `complete`, and otherwise removes it and fails. */
+int files_finish(const struct files_draft *draft, bool complete);
+
+/* These replace `path` in the same way. A copy has the size and time that `status` gives. */
+int files_copy(int from_fd, const struct stat *status, int root_fd, const char *path);
 int files_link(const char *content, int root_fd, const char *path);
 int files_write(const struct buffer *content, int root_fd, const char *path, mode_t mode);
 
@@ -34,5 +48,5 @@ void files_remove(int root_fd, const char *path);
 /* Renames `path` to PATH.WHY-INODE. */
 int files_set_aside(int root_fd, const char *path, const char *why);
 
-/* Adds the paths of all but the directories beneath `directory`. */
-void files_find(int root_fd, const char *directory, strings *paths);
+/* The paths of all but the directories. */
+strings files_find(int root_fd);

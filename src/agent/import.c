@@ -7,7 +7,7 @@
 
 #include "agent/document.h"
 #include "agent/files.h"
-#include "agent/job.h"
+#include "agent/helper.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -21,28 +21,28 @@ struct import {
 };
 
 /* One side's version of a file. For a link, `content` is where it leads. */
-struct version {
+struct import_side {
 	bool exists;
 	struct stat status;
 	struct buffer content;
 };
 
-static struct version look_at(int root_fd, const char *path)
+static struct import_side look_at(int root_fd, const char *path)
 {
-	struct version version = { 0 };
+	struct import_side version = { 0 };
 
 	version.exists = file_status(root_fd, path, &version.status) == 0;
 	return version;
 }
 
-static void read_version(int root_fd, const char *path, struct version *version)
+static void read_version(int root_fd, const char *path, struct import_side *version)
 {
 	char *link = version->exists ? file_read_link(root_fd, path) : NULL;
 
 	version->content = link ? (struct buffer){ link, strlen(link) } : files_read(root_fd, path);
 }
 
-static bool are_same(const struct version *a, const struct version *b)
+static bool are_same(const struct import_side *a, const struct import_side *b)
 {
 	return a->exists && b->exists && S_ISLNK(a->status.st_mode) == S_ISLNK(b->status.st_mode) &&
 	       files_equal(&a->content, &b->content);
@@ -60,8 +60,8 @@ static bool is_mounted(int home_fd, const char *path)
 	       home.stx_mnt_id != other.stx_mnt_id;
 }
 
-static int take_theirs(const struct import *import, const char *path, const struct version *theirs,
-		       int root_fd)
+static int take_theirs(const struct import *import, const char *path,
+		       const struct import_side *theirs, int root_fd)
 {
 	if (!theirs->exists) {
 		files_remove(root_fd, path);
@@ -72,10 +72,10 @@ static int take_theirs(const struct import *import, const char *path, const stru
 
 	auto_close int fd = file_open(import->snapshot_fd, path, O_RDONLY);
 
-	return fd < 0 ? -1 : files_copy(fd, root_fd, path, theirs->status.st_mtim);
+	return fd < 0 ? -1 : files_copy(fd, &theirs->status, root_fd, path);
 }
 
-static struct buffer merge_documents(const char *path, const struct version sides[3])
+static struct buffer merge_documents(const char *path, const struct import_side sides[3])
 {
 	struct buffer merged = { 0 };
 	json_t *trees[3];
@@ -93,7 +93,7 @@ static struct buffer merge_documents(const char *path, const struct version side
 }
 
 /* Where both sides changed the same lines, both versions stay. */
-static struct buffer merge_lines(const struct version sides[3])
+static struct buffer merge_lines(const struct import_side sides[3])
 {
 	struct program git = {
 		.argv = (const char *[]){ "/usr/bin/env", "git", "merge-file", "--stdout",
@@ -115,7 +115,7 @@ static struct buffer merge_lines(const struct version sides[3])
 }
 
 /* `sides` are ours, the base and theirs. The result has no `data` if they cannot be merged. */
-static struct buffer merge(const char *path, const struct version sides[3])
+static struct buffer merge(const char *path, const struct import_side sides[3])
 {
 	for (int i = 0; i < 3; i++)
 		if (sides[i].exists &&
@@ -126,9 +126,9 @@ static struct buffer merge(const char *path, const struct version sides[3])
 	return sides[1].exists ? merge_lines(sides) : (struct buffer){ 0 };
 }
 
-static int update_home(const struct import *import, const char *path, struct version sides[3])
+static int update_home(const struct import *import, const char *path, struct import_side sides[3])
 {
-	struct version *ours = &sides[0], *base = &sides[1], *theirs = &sides[2];
+	struct import_side *ours = &sides[0], *base = &sides[1], *theirs = &sides[2];
 
 	if (is_mounted(import->home_fd, path))
 		return 0;
@@ -151,10 +151,10 @@ static int update_home(const struct import *import, const char *path, struct ver
 
 static int import_file(const struct import *import, const char *path)
 {
-	struct version sides[3] = { { 0 },
-				    look_at(import->base_fd, path),
-				    look_at(import->snapshot_fd, path) };
-	struct version *base = &sides[1], *theirs = &sides[2];
+	struct import_side sides[3] = { { 0 },
+					look_at(import->base_fd, path),
+					look_at(import->snapshot_fd, path) };
+	struct import_side *base = &sides[1], *theirs = &sides[2];
 	int result = 0;
 
 	theirs->exists &= !S_ISDIR(theirs->status.st_mode);
@@ -172,25 +172,24 @@ static int import_file(const struct import *import, const char *path)
 	return result;
 }
 
-int job_import(const char *home, const char *generation, struct error *err)
+int import_settings(const char *snapshot, const char *home, const char *record,
+		    const char *generation, struct error *err)
 {
-	struct import import = { file_open(AT_FDCWD, AGENT_SETTINGS_INSIDE, O_PATH),
+	struct import import = { file_open(AT_FDCWD, snapshot, O_PATH),
 				 .home_fd = open(home, O_PATH | O_CLOEXEC) };
-	strings earlier = { 0 }, present = { 0 };
+	auto_close int own_fd = file_lock_directory(import.home_fd, record);
 	int result = 0;
 
-	import.base_fd = file_make_directory(import.home_fd, AGENT_IMPORTED "/base", 0700);
+	import.base_fd = file_make_directory(own_fd, "base", 0700);
+	if (import.snapshot_fd < 0 || import.base_fd < 0)
+		return error_errno(err, "cannot bring the host's settings into %s/%s", home,
+				   record);
 
-	auto_close int own_fd = file_lock_directory(import.home_fd, AGENT_IMPORTED);
+	strings earlier = files_find(import.base_fd), present = files_find(import.snapshot_fd);
 
-	if (import.snapshot_fd < 0 || import.base_fd < 0 || own_fd < 0)
-		return error_errno(err, "cannot bring the host's settings into %s/" AGENT_IMPORTED,
-				   home);
-	files_find(import.base_fd, "", &earlier);
-	files_find(import.snapshot_fd, "", &present);
-	/* What has gone goes first: it may be in the way of what is new. */
+	/* Removals come first, since a removed file may be in the way of a new one. */
 	list_each (path, &earlier) {
-		struct version theirs = look_at(import.snapshot_fd, *path);
+		struct import_side theirs = look_at(import.snapshot_fd, *path);
 
 		if (!theirs.exists || S_ISDIR(theirs.status.st_mode))
 			import_file(&import, *path);
@@ -199,10 +198,8 @@ int job_import(const char *home, const char *generation, struct error *err)
 		if (!text_after(path_name(*path), FILES_DRAFT) && import_file(&import, *path) < 0)
 			result = error_errno(err, "cannot bring the host's ~/%s into the sandbox",
 					     *path);
-
-	struct buffer mark = { text_copy(generation), strlen(generation) };
-
-	if (result == 0 && files_write(&mark, own_fd, "generation", 0600) < 0)
-		return error_errno(err, "cannot write in %s/" AGENT_IMPORTED, home);
+	if (result == 0 &&
+	    file_replace(own_fd, "generation", generation, strlen(generation), 0600) < 0)
+		return error_errno(err, "cannot write in %s/%s", home, record);
 	return result;
 }

@@ -1,77 +1,53 @@
 #include "agent/job.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "base/process.h"
+#include "base/path.h"
 
-enum {
-	JOB_SIZE_MAX = 64 << 20,
-	HEAD_FIELDS = 3,
-	RULE_FIELDS = 4
-};
-
-pid_t job_start(const struct host *host, const struct agent_job *job, const char *verb,
-		bool background, struct error *err)
+struct derived_job job_make(const struct host *host, const char *verb)
 {
-	auto_free char *helper = host_libexec(host, "agent");
-	auto_free char *key = text_format("%" PRIx64, job->key);
-	struct buffer text = { 0 };
+	struct derived_job job = { 0 };
 
-	buffer_add_field(&text, host->project);
-	buffer_add_field(&text, job->directory);
-	buffer_add_field(&text, key);
-	list_each (rule, &job->rules) {
-		buffer_add_field(&text, keys[rule->key].name);
-		buffer_add_field(&text, rule->value);
-		buffer_add_field(&text, rule->second);
-		buffer_add_field(&text, rule->origin);
+	strings_add(&job.argv, host_libexec(host, "agent"), verb);
+	return job;
+}
+
+/* An input is KEY=ORIGIN, followed by the rule's value, its second value and its words. */
+void job_add_rules(struct derived_job *job, const struct settings *rules, enum key_id first,
+		   enum key_id last, bool with_origins)
+{
+	list_each (rule, &rules->all) {
+		struct buffer input = { 0 };
+
+		if (rule->key < first || rule->key > last)
+			continue;
+		buffer_format(&input, "%s=%s" JOB_SEPARATOR "%s" JOB_SEPARATOR "%s",
+			      keys[rule->key].name, with_origins ? rule->origin : "", rule->value,
+			      rule->second ? rule->second : "");
+		list_each (word, &rule->words)
+			buffer_format(&input, JOB_SEPARATOR "%s", *word);
+		list_add(&job->inputs, input.data);
 	}
-
-	auto_free char *data = text.data;
-	auto_close int fd = file_in_memory(data, text.length);
-
-	if (fd < 0)
-		return error_errno(err, "cannot hand a job to %s", helper);
-	/* In a session of its own: cutting a refresh short would lose the login. */
-	return process_start(
-		&(struct program){ .argv = (const char *[]){ helper, verb, NULL },
-				   .fds = (int[]){ fd, -1, background ? -1 : STDERR_FILENO },
-				   .fd_count = 3,
-				   .background = true },
-		err);
 }
 
-static void add_rule(struct work *work, const char *const *field)
+strings job_split(const char *value)
 {
-	for (enum key_id id = 0; id < KEY_COUNT; id++)
-		if (text_equal(keys[id].section, "agent") && text_equal(keys[id].name, field[0]))
-			list_add(&work->rules.all,
-				 (struct setting){ id, .value = field[1], .second = field[2],
-						   .origin = field[3] });
+	strings parts = { 0 };
+
+	for (char *rest = text_copy(value); rest;)
+		list_add(&parts, strsep(&rest, JOB_SEPARATOR));
+	return parts;
 }
 
-int job_receive(struct work *work, struct error *err)
+const char *job_host_path(const struct settings *rules, const char *path)
 {
-	struct buffer text = { 0 };
-	strings fields = { 0 };
+	const char *found = path;
 
-	if (file_read(STDIN_FILENO, JOB_SIZE_MAX, &text) == 0)
-		fields = buffer_fields(&text);
-	if (fields.count <= HEAD_FIELDS || (fields.count - HEAD_FIELDS) % RULE_FIELDS)
-		return error_set(err, "this program is started by dev-sandbox");
-	if (host_probe(&work->host, err) < 0)
-		return -1;
-	work->host.project = fields.items[0];
-	work->job.directory = fields.items[1];
-	work->job.key = strtoull(fields.items[2], NULL, 16);
-	for (size_t i = HEAD_FIELDS; i < fields.count; i += RULE_FIELDS)
-		add_rule(work, fields.items + i);
+	settings_each (moved, rules, KEY_AGENT_MOVED) {
+		const char *rest = moved->second ? path_below(path, moved->second) : NULL;
 
-	work->dir_fd = file_lock_directory(AT_FDCWD, work->job.directory);
-	if (work->dir_fd < 0 ||
-	    (work->files_fd = file_make_directory(work->dir_fd, AGENT_FILES, 0700)) < 0)
-		return error_errno(err, "cannot use %s", work->job.directory);
-	return 0;
+		if (rest)
+			found = path_join(moved->value, rest);
+	}
+	return found;
 }

@@ -1,40 +1,37 @@
 /*
- * How the launcher hands a job to the helper program. It goes to standard input, as C strings: the
- * project, the job's directory, its key, and four for each rule.
+ * The launcher parses no JSON. It hands the profile's [agent] keys, here called rules, to the
+ * helper program (main.c) as the inputs of a job (store/derived.h), and reads the helper's notes.
  */
 #pragma once
 
-#include "agent/plan.h"
-#include "base/host.h"
+#include "config/settings.h"
+#include "store/derived.h"
+
+/* Separates the parts of an input's or a note's value. */
+#define JOB_SEPARATOR "\x1f"
+
+/* In the sandbox's home: the settings as they were last merged in, and their generation. */
+#define JOB_IMPORTED ".dev-sandbox-settings"
+/* In the transcripts' directory: the sandbox has got some that its agent has not indexed. */
+#define JOB_ARRIVED "arrived"
 
 enum {
-	/* Longer than a refresh takes, shorter than the agents' own margin of five minutes. */
-	JOB_REFRESH_LEAD_SECONDS = 285
+	/* Longer than a renewal takes, shorter than the agents' own margin of five minutes. */
+	JOB_RENEWAL_LEAD_SECONDS = 285
 };
 
-/* `verb` is one of those in main.c. A helper in the `background` prints nothing. */
-pid_t job_start(const struct host *host, const struct agent_job *job, const char *verb,
-		bool background, struct error *err);
+/* A job for one of the verbs in main.c, as yet without a directory. */
+struct derived_job job_make(const struct host *host, const char *verb);
 
-/* The helper's side. */
-struct work {
-	struct host host;
-	struct agent_job job;
-	/* The job's rules. */
-	struct settings rules;
-	/* The job's directory, locked, and AGENT_FILES in it. */
-	int dir_fd, files_fd;
-	/* The entries of the new stamp. */
-	strings stamp;
-};
+/*
+ * Adds the rules whose keys stand from `first` to `last` in keys.h. Their origins, which are for
+ * error messages, make the job's key differ between installations.
+ */
+void job_add_rules(struct derived_job *job, const struct settings *rules, enum key_id first,
+		   enum key_id last, bool with_origins);
 
-int job_receive(struct work *work, struct error *err);
+/* The parts of a value, empty ones included. */
+strings job_split(const char *value);
 
-/* Each returns 0 or -1, and is described in the file of its subject. */
-int job_export(struct work *work, struct error *err);
-int job_publish(struct work *work, struct error *err);
-int job_refresh(struct work *work, struct error *err);
-int job_transcripts(struct work *work, struct error *err);
-
-/* Runs inside the sandbox, and so takes no job. */
-int job_import(const char *home, const char *generation, struct error *err);
+/* Where the host keeps what the sandbox has at `path`, by the rules for `moved`. */
+const char *job_host_path(const struct settings *rules, const char *path);

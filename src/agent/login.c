@@ -1,22 +1,15 @@
 /*
  * One login for the host and all sandboxes. Refresh tokens rotate, so only the host's file ever has
- * one. The sandboxes read a published copy without it, and before its access token ends, the
- * agent's own program renews the host's file.
+ * one. The sandboxes read a published copy without it. renewal.c keeps the host's file valid.
  */
+#include "agent/login.h"
+
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
-#include "agent/document.h"
 #include "agent/files.h"
-#include "agent/job.h"
-#include "agent/outside.h"
-#include "agent/stamp.h"
 #include "base/path.h"
-#include "base/tree.h"
-
-#define SCRATCH "scratch"
 
 static void empty_secrets(const struct settings *rules, json_t *tree)
 {
@@ -29,7 +22,7 @@ static void empty_secrets(const struct settings *rules, json_t *tree)
 	json_object_foreach (tree, name, value) {
 		empty_secrets(rules, value);
 		settings_each (secret, rules, KEY_AGENT_SECRET)
-			if (fnmatch(secret->second, name, 0) == 0)
+			if (fnmatch(secret->value, name, 0) == 0)
 				json_string_set(value, "");
 	}
 }
@@ -53,12 +46,11 @@ static json_t *claims_of(const char *token)
 	return json_loads(text, 0, NULL);
 }
 
-/* In seconds since 1970; 0 when it is not known. */
-static int64_t find_expiry(const struct settings *rules, json_t *tree)
+int64_t login_expiry(const struct helper *helper, json_t *tree)
 {
-	const struct setting *key = settings_last(rules, KEY_AGENT_EXPIRY);
-	json_auto_t *found = key ? document_select(tree, key->second) : NULL;
-	json_t *value = json_array_get(found, 0);
+	document_matches found =
+		document_select(tree, settings_text(&helper->rules, KEY_AGENT_EXPIRY, ""));
+	json_t *value = found.count ? found.items[0]->value : NULL;
 	json_auto_t *claims = json_is_string(value) ? claims_of(json_string_value(value)) : NULL;
 	double time = json_number_value(claims ? json_object_get(claims, "exp") : value);
 
@@ -67,108 +59,35 @@ static int64_t find_expiry(const struct settings *rules, json_t *tree)
 	return time > 0 && time < 1e11 ? (int64_t)time : 0;
 }
 
-static int publish(struct work *work, int64_t *expiry, struct error *err)
+json_t *login_parse(int dir_fd, const char *path)
 {
-	const struct setting *file = settings_last(&work->rules, KEY_AGENT_CREDENTIALS);
-	const char *name = path_name(file->second);
-	strings stamp = { 0 };
+	auto_free char *text = path ? files_read(dir_fd, path).data : NULL;
 
-	list_add(&stamp, stamp_entry(file->value));
-
-	auto_free char *real = files_resolve(&work->host, file->value);
-	auto_free char *text = real ? files_read(AT_FDCWD, real).data : NULL;
-	json_auto_t *tree = text && *text ? document_read(".json", text, UNREPORTED) : NULL;
-
-	/* A file that cannot be parsed is being written, and the earlier copy serves meanwhile. */
-	if (!text)
-		unlinkat(work->files_fd, name, 0);
-	*expiry = find_expiry(&work->rules, tree);
-	if (tree) {
-		empty_secrets(&work->rules, tree);
-
-		struct buffer copy = document_write(".json", tree);
-
-		if (files_write(&copy, work->files_fd, name, 0600) < 0)
-			return error_errno(err, "cannot publish the login in %s",
-					   work->job.directory);
-	}
-	list_add(&stamp,
-		 stamp_entry(text_format("%s/" AGENT_FILES "/%s", work->job.directory, name)));
-	list_add(&stamp, stamp_note("expiry", text_format("%" PRId64, *expiry)));
-	return stamp_write(&work->job, &stamp, err);
+	return text && *text ? document_read(".json", text, UNREPORTED) : NULL;
 }
 
-int job_publish(struct work *work, struct error *err)
+int login_publish(struct helper *helper, struct error *err)
 {
-	int64_t expiry;
+	struct derived *derived = &helper->derived;
+	const char *name = path_name(settings_text(&helper->rules, KEY_AGENT_CREDENTIALS, ""));
+	const char *source = derived_find(&derived->job.inputs, "source");
 
-	return stamp_is_current(&work->job, NULL) ? 0 : publish(work, &expiry, err);
-}
-
-static const char *fill_in(const char *word, const char *name, const char *value)
-{
-	const char *at = strstr(word, name);
-
-	return at ? text_format("%.*s%s%s", (int)(at - word), word, value, at + strlen(name))
-		  : word;
-}
-
-/* The agent gets a scratch home in which the credentials are a link, so it has no hooks to run. */
-static pid_t start_refresh(struct work *work, const char *link, struct error *err)
-{
-	const struct setting *file = settings_last(&work->rules, KEY_AGENT_CREDENTIALS);
-	const char *scratch = path_join(work->job.directory, SCRATCH);
-	strings words = { 0 }, removed = { 0 };
-
-	if (tree_remove(work->dir_fd, SCRATCH) < 0 ||
-	    files_link(file->value, work->dir_fd, link) < 0)
-		return error_errno(err, "cannot make %s", scratch);
-	settings_each (word, &work->rules, KEY_AGENT_REFRESH)
-		list_add(&words, fill_in(fill_in(word->second, "{scratch}", scratch), "{login}",
-					 path_parent(file->value)));
-	/* With a key, the agent would leave its login alone. */
-	settings_each (name, &work->rules, KEY_AGENT_LOGGED_IN)
-		list_add(&removed, name->second);
-	return outside_start(&work->host, &words, &removed, false, err);
-}
-
-/* The old access token may be void from the moment of the refresh, well before the program ends. */
-static void publish_early(void *work)
-{
-	job_publish(work, UNREPORTED);
-}
-
-/* An agent that replaces the link has put the only good refresh token in the scratch home. */
-static int save_rotated(struct work *work, const char *link, struct error *err)
-{
-	const char *path = settings_text(&work->rules, KEY_AGENT_CREDENTIALS, NULL);
-	struct buffer rotated = files_read(work->dir_fd, link);
-	const char *real = rotated.length ? files_resolve(&work->host, path) : NULL;
-
-	if (real && files_write(&rotated, AT_FDCWD, real, 0600) < 0)
-		return error_errno(err, "cannot save the renewed login in %s", real);
-	return 0;
-}
-
-int job_refresh(struct work *work, struct error *err)
-{
-	const struct setting *file = settings_last(&work->rules, KEY_AGENT_CREDENTIALS);
-	const char *link = path_join(SCRATCH, path_below(file->second, work->host.home));
-	int64_t expiry;
-
-	/* Another sandbox, or the host's agent, may have been first. */
-	if (publish(work, &expiry, err) < 0)
-		return -1;
-	if (!expiry || expiry - time(NULL) > JOB_REFRESH_LEAD_SECONDS)
+	if (derived_is_current(&derived->job, NULL))
 		return 0;
+	derived_depend(derived, source);
 
-	pid_t pid = start_refresh(work, link, err);
+	const char *real = files_resolve(helper->host, source);
+	json_t *tree = login_parse(AT_FDCWD, real);
 
-	if (pid < 0)
-		return error_context(err, "cannot renew the login");
-	outside_await(pid, publish_early, work);
-	if (save_rotated(work, link, err) < 0)
-		return -1;
-	tree_remove(work->dir_fd, SCRATCH);
-	return job_publish(work, err);
+	derived_note(derived, "expiry", text_format("%" PRId64, login_expiry(helper, tree)));
+	/* A file that cannot be parsed is being written, and the earlier copy serves meanwhile. */
+	if (!real || access(real, F_OK) < 0)
+		unlinkat(derived->files_fd, name, 0);
+	if (tree) {
+		empty_secrets(&helper->rules, tree);
+		derived_write(derived, name, document_write(".json", tree).data);
+	}
+	derived_depend(derived,
+		       text_format("%s/" DERIVED_FILES "/%s", derived->job.directory, name));
+	return derived_save(derived, err);
 }

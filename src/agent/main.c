@@ -1,34 +1,57 @@
-/* The helper program for whatever needs JSON or more than a stat. See job.h. */
-#include "agent/job.h"
+/* The helper program, for whatever needs JSON or more than a stat. See job.h. */
+#include "agent/helper.h"
+#include "agent/outside.h"
+#include "base/process.h"
 
 static const struct {
 	const char *name;
-	int (*run)(struct work *work, struct error *err);
+	int (*run)(struct helper *helper, struct error *err);
 } verbs[] = {
-	{ "export", job_export },
-	{ "publish", job_publish },
-	{ "refresh", job_refresh },
-	{ "transcripts", job_transcripts },
+	/* clang-format off */
+	{ "export", export_settings },
+	{ "arguments", export_arguments },
+	{ "publish", login_publish },
+	{ "renew", renewal_run },
+	{ "transcripts", transcripts_share },
+	/* clang-format on */
 };
 
-static int run(int argc, char **argv, struct error *err)
+/* The agent's own login, which a launch has offered. It needs standard input for itself. */
+static int log_in(const char *project, const char *const *words, struct error *err)
 {
-	static struct work work;
+	struct outside login = { .interactive = true };
+	struct host host;
 
-	if (argc == 4 && text_equal(argv[1], "import"))
-		return job_import(argv[2], argv[3], err);
+	if (host_probe(&host, err) < 0)
+		return -1;
+	host.project = project;
+	strings_add_argv(&login.words, words);
+
+	pid_t pid = outside_start(&host, &login, err);
+
+	return pid < 0 ? -1 : process_wait(pid);
+}
+
+static int run(int argc, const char *const *argv, struct error *err)
+{
+	static struct helper helper;
+
+	if (argc == 6 && text_equal(argv[1], "import"))
+		return import_settings(argv[2], argv[3], argv[4], argv[5], err);
+	if (argc > 3 && text_equal(argv[1], "login"))
+		return log_in(argv[2], argv + 3, err);
 	for (size_t i = 0; argc == 2 && i < COUNT(verbs); i++)
 		if (text_equal(argv[1], verbs[i].name))
-			return job_receive(&work, err) < 0 ? -1 : verbs[i].run(&work, err);
+			return helper_open(&helper, err) < 0 ? -1 : verbs[i].run(&helper, err);
 	return error_set(err, "this program is started by dev-sandbox");
 }
 
 int main(int argc, char **argv)
 {
 	struct error err;
-	bool failed = run(argc, argv, &err) < 0;
+	int status = run(argc, (const char *const *)argv, &err);
 
-	if (failed)
+	if (status < 0)
 		say("%s", err.text);
-	_exit(failed ? STATUS_FAILED : 0);
+	_exit(status < 0 ? STATUS_FAILED : status);
 }

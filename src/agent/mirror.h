@@ -1,13 +1,15 @@
 /*
- * One file of the transcripts, kept the same on the host and in the sandbox's directory. Both names
- * are hard links to one file, so what either agent appends the other has at once. Across file
- * systems they are copies. Only regular files cross, and nothing of the host's is ever removed.
+ * One file of the transcripts, kept the same on the host and in the sandbox's directory, apart from
+ * what filter.h holds back. The two are copies of equal size and time. Lines that one side has
+ * appended are appended to the other, whose agent may have the file open. Only regular files cross,
+ * and nothing of the host's is ever removed.
  */
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <sys/stat.h>
+
+#include "agent/helper.h"
 
 enum side {
 	SIDE_HOST,
@@ -15,16 +17,22 @@ enum side {
 };
 
 struct mirror {
+	const struct helper *helper;
 	int root_fds[2];
-	/* Each shared path with its time and, if linked, its inode: before this pass, and after. */
+	/*
+	 * For each shared path, as it was after the last pass and as it is after this one: its
+	 * time, its size, and for each side a mark by which to tell that the file has only grown
+	 * since.
+	 */
 	json_t *before, *shared;
-	/* This pass has put a file somewhere, or removed one. */
+	/* This pass has changed a file somewhere. */
 	bool changed;
 	/* Some pass has given this side a file that it had not had. */
 	bool gained[2];
 };
 
+/* Whether a side's file is as the last pass left it. */
+bool mirror_is_unchanged(const struct mirror *mirror, const char *path, const struct stat *status);
+
 /* `status` has a `st_mode` of 0 for a side without the file. Fails with errno set. */
 int mirror_file(struct mirror *mirror, const char *path, const struct stat status[2]);
-
-bool mirror_is_linked(const struct stat status[2]);

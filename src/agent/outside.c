@@ -1,17 +1,16 @@
 #include "agent/outside.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
 
-#include "base/loop.h"
+#include "base/file.h"
 #include "base/process.h"
 #include "config/value.h"
 #include "plan/outside_env.h"
 
 enum {
-	PATIENCE_MS = 45000,
-	LOOK_INTERVAL_MS = 10
+	PATIENCE_MS = 45000
 };
 
 static bool is_assignment(const char *word)
@@ -19,13 +18,12 @@ static bool is_assignment(const char *word)
 	return value_name_length(word) && word[value_name_length(word)] == '=';
 }
 
-pid_t outside_start(const struct host *host, const strings *words, const strings *removed,
-		    bool interactive, struct error *err)
+pid_t outside_start(const struct host *host, const struct outside *outside, struct error *err)
 {
 	strings env = { 0 }, argv = { 0 }, skipped = { 0 };
 
-	list_append(&skipped, removed);
-	list_each (word, words) {
+	list_append(&skipped, &outside->removed);
+	list_each (word, &outside->words) {
 		if (argv.count || !is_assignment(*word)) {
 			list_add(&argv, *word);
 			continue;
@@ -44,23 +42,28 @@ pid_t outside_start(const struct host *host, const strings *words, const strings
 						    : NULL;
 	if (!argv.items[0])
 		return error_set(err, "%s is not installed outside the project", name);
+
+	const int streams[] = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO };
+	const int silent[] = { -1, outside->output_fd ? outside->output_fd : -1, -1 };
+
 	return process_start(&(struct program){ .argv = argv.items,
 						.env = env.items,
-						.fds = (int[]){ 0, 1, 2 },
-						.fd_count = interactive ? 3 : 0,
-						.background = !interactive },
+						.fds = outside->interactive ? streams : silent,
+						.fd_count = COUNT(streams),
+						.background = !outside->interactive },
 			     err);
 }
 
-void outside_await(pid_t pid, void (*meanwhile)(void *context), void *context)
+int outside_run(const struct host *host, const struct outside *outside, struct error *err)
 {
-	int64_t deadline_ms = loop_now_ms() + PATIENCE_MS;
+	pid_t pid = outside_start(host, outside, err);
 
-	while (pid > 0 && waitpid(pid, NULL, WNOHANG) == 0) {
-		if (loop_now_ms() > deadline_ms)
-			kill(-pid, SIGKILL);
-		usleep(LOOK_INTERVAL_MS * 1000);
-		if (meanwhile)
-			meanwhile(context);
-	}
+	if (pid < 0)
+		return -1;
+
+	auto_close int pid_fd = process_open(pid);
+
+	if (pid_fd >= 0 && !file_is_ready(pid_fd, POLLIN, PATIENCE_MS))
+		kill(-pid, SIGKILL);
+	return process_wait(pid);
 }

@@ -4,12 +4,19 @@
 #include "base/host.h"
 #include "base/text.h"
 
-/*
- * Starts `words` (NAME=VALUE... PROGRAM ARG...) in "/". It has the user's variables, apart from
- * the `removed` ones and whatever points into the project. Only an `interactive` one has streams.
- */
-pid_t outside_start(const struct host *host, const strings *words, const strings *removed,
-		    bool interactive, struct error *err);
+struct outside {
+	/* NAME=VALUE... PROGRAM ARG... */
+	strings words;
+	/* Variables of the user's that it must not get. */
+	strings removed;
+	/* It gets this process's streams. */
+	bool interactive;
+	/* Otherwise its standard output, or 0 for none. */
+	int output_fd;
+};
 
-/* Waits for one that is not interactive, or kills it in the end. `meanwhile` may be NULL. */
-void outside_await(pid_t pid, void (*meanwhile)(void *context), void *context);
+/* Starts it in "/", without any variable or PATH entry that points into the project. */
+pid_t outside_start(const struct host *host, const struct outside *outside, struct error *err);
+
+/* Runs one that is not interactive. If it hangs, it is killed in the end. */
+int outside_run(const struct host *host, const struct outside *outside, struct error *err);

@@ -5,11 +5,13 @@
 
 static void check_agent(const struct plan *plan, const struct settings *settings)
 {
-	const struct agent_plan *agent = plan->agent;
-	const char *install = settings_text(settings, KEY_AGENT_INSTALL, NULL);
+	const struct agent *agent = plan->agent->agents.items;
 
-	if (!agent->enabled)
+	if (!agent || !text_equal(agent->profile, plan->profile))
 		return;
+
+	const char *install = settings_text(&agent->rules, KEY_AGENT_INSTALL, NULL);
+
 	if (!agent->program)
 		verdict_print(LACKS, plan->profile, "not installed%s%s", install ? "; run: " : "",
 			      install ? install : "");

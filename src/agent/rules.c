@@ -4,16 +4,76 @@
 
 #include "agent/document.h"
 #include "agent/files.h"
-#include "agent/stamp.h"
 #include "base/path.h"
+#include "config/quote.h"
 #include "net/destination.h"
 #include "plan/resolve.h"
 
 #define PROJECT_KEY "{project}"
 
-bool rules_concern_content(const struct setting *rule)
+/* These leave the file as it is, so it may be one that is not copied. */
+static bool takes_notes(const struct setting *rule)
 {
-	return rule->key != KEY_AGENT_COPY && rule->key != KEY_AGENT_CREDENTIALS;
+	return (rule->key >= KEY_AGENT_HOOK && rule->key <= KEY_AGENT_VARIABLE) ||
+	       (rule->key == KEY_AGENT_LOGGED_IN && strchr(*rule->words.items, '/'));
+}
+
+static bool filters(const struct setting *rule)
+{
+	return rule->key == KEY_AGENT_PER_PROJECT || rule->key == KEY_AGENT_ANONYMOUS;
+}
+
+static bool must_be_in_home(const struct setting *rule)
+{
+	return (rule->key >= KEY_AGENT_COPY && rule->key <= KEY_AGENT_MERGE) ||
+	       rule->key == KEY_AGENT_TRANSCRIPTS || rule->key == KEY_AGENT_CREDENTIALS;
+}
+
+static int check_rule(const struct host *host, struct setting *rule, struct error *err)
+{
+	const struct key *key = &keys[rule->key];
+	const char *blank = rule->value + strcspn(rule->value, " \t");
+	bool has_keys = filters(rule) || takes_notes(rule);
+	bool has_text = rule->key == KEY_AGENT_MERGE || rule->key == KEY_AGENT_FILE;
+
+	if ((has_keys && rule->words.count < 2) || (has_text && !*blank) ||
+	    (rule->key == KEY_AGENT_MOVED && !rule->second))
+		return error_set(err, "%s: a part is missing; write %s = %s", rule->origin,
+				 key->name, key->argument);
+	if (has_text) {
+		rule->second = host_expand_home(host, blank + strspn(blank, " \t"));
+		rule->value = host_expand_home(
+			host, text_slice(rule->value, (size_t)(blank - rule->value)));
+	} else if (has_keys) {
+		rule->value = *rule->words.items;
+	}
+	/* A flag stands for the settings that it gives. */
+	if ((has_text || has_keys) && *rule->value != '-')
+		rule->value = path_absolute(host->project, rule->value);
+
+	const char *rest = path_below(rule->value, host->home);
+
+	if (must_be_in_home(rule) && !(rest && *rest))
+		return error_set(err, "%s: %s is not in your home; write %s = ~/%s", rule->origin,
+				 rule->value, key->name, key->argument);
+	return 0;
+}
+
+int rules_check(struct helper *helper, struct error *err)
+{
+	list_each (rule, &helper->rules.all)
+		if (check_rule(helper->host, rule, err) < 0)
+			return -1;
+	return 0;
+}
+
+bool rules_name_file(const struct helper *helper, const char *path)
+{
+	list_each (rule, &helper->rules.all)
+		if ((rule->key == KEY_AGENT_MERGE || filters(rule) || takes_notes(rule)) &&
+		    text_equal(rule->value, path))
+			return true;
+	return false;
 }
 
 static json_t *load(const char *format, const char *source, struct error *err)
@@ -42,10 +102,10 @@ static void keep_own_entries(json_t *table, const char *project)
 }
 
 /*
- * In a table of lists, an element is another project's if its `field` says so. If it has `files`,
- * the launcher is told whose those are.
+ * In a table of lists, an element is another project's if its `field` says so. Its `files` name
+ * the shared tree that it uses.
  */
-static void keep_own_elements(struct work *work, json_t *table, const char *field,
+static void keep_own_elements(struct helper *helper, json_t *table, const char *field,
 			      const char *files)
 {
 	const char *name;
@@ -57,12 +117,12 @@ static void keep_own_elements(struct work *work, json_t *table, const char *fiel
 			json_t *element = json_array_get(list, i);
 			const char *owner = json_string_value(json_object_get(element, field));
 			const char *path = json_string_value(json_object_get(element, files));
-			bool own =
-				!owner || (*owner == '/' && path_below(owner, work->host.project));
+			bool own = !owner ||
+				   (*owner == '/' && path_below(owner, helper->host->project));
 
 			if (path)
-				list_add(&work->stamp, stamp_note(own ? "own" : "foreign",
-								  resolve_path(path).path));
+				list_add(own ? &helper->own_trees : &helper->foreign_trees,
+					 resolve_path(path).path);
 			if (!own)
 				json_array_remove(list, i);
 		}
@@ -96,14 +156,15 @@ static void name_project(json_t *tree, const char *project)
 	}
 }
 
-static int lay_over(struct work *work, const struct setting *rule, json_t *tree, struct error *err)
+static int lay_over(struct helper *helper, const struct setting *rule, json_t *tree,
+		    struct error *err)
 {
 	json_auto_t *over = NULL;
 
 	if (*rule->second == '/') {
-		list_add(&work->stamp, stamp_entry(rule->second));
+		derived_depend(&helper->derived, rule->second);
 
-		const char *source = files_resolve(&work->host, rule->second);
+		const char *source = files_resolve(helper->host, rule->second);
 
 		if (!source)
 			return 0;
@@ -115,76 +176,157 @@ static int lay_over(struct work *work, const struct setting *rule, json_t *tree,
 	}
 	if (!over)
 		return error_context(err, "%s", rule->origin);
-	name_project(over, work->host.project);
+	name_project(over, helper->host->project);
 	json_object_update_recursive(tree, over);
 	return 0;
 }
 
-static void take_note(struct work *work, const struct setting *rule, const char *source,
-		      const char *text)
-{
-	struct destination destination;
-
-	/* Anything else that is wrong with the settings is for the agent to report. */
-	if (!text || !*text ||
-	    (rule->key == KEY_AGENT_ENDPOINT &&
-	     destination_parse_url(text, &destination, NULL, UNREPORTED) < 0))
-		return;
-	if (rule->key == KEY_AGENT_LOGGED_IN)
-		list_add(&work->stamp, stamp_note("logged-in", "yes"));
-	else if (source && files_in_project(&work->host, source))
-		say("a sandbox could have written %s, so %s in it opens nothing; use %s", source,
-		    rule->second, rule->key == KEY_AGENT_ENDPOINT ? "--allow" : "--env");
-	else
-		list_add(&work->stamp, stamp_note(keys[rule->key].name, text));
-}
-
-static void apply_to_keys(struct work *work, const struct setting *rule, const char *source,
-			  json_t *tree)
+static void filter(struct helper *helper, const struct setting *rule, const char *key, json_t *tree)
 {
 	/* KEY[:FIELD[:FIELD]] */
-	strings parts = text_split(rule->second, ":");
-	json_auto_t *found = parts.count ? document_select(tree, *parts.items) : NULL;
-	json_t *value;
-	size_t index;
+	strings parts = text_split(key, ":");
+	document_matches found = document_select(tree, parts.count ? *parts.items : "");
 
-	json_array_foreach (found, index, value) {
+	list_each (match, &found) {
 		if (rule->key == KEY_AGENT_ANONYMOUS)
-			remove_credentials(value);
-		else if (rule->key == KEY_AGENT_PER_PROJECT && parts.count > 1)
-			keep_own_elements(work, value, parts.items[1], parts.items[2]);
-		else if (rule->key == KEY_AGENT_PER_PROJECT)
-			keep_own_entries(value, work->host.project);
+			remove_credentials((*match)->value);
+		else if (parts.count > 1)
+			keep_own_elements(helper, (*match)->value, parts.items[1], parts.items[2]);
 		else
-			take_note(work, rule, source, document_text(rule->value, value));
+			keep_own_entries((*match)->value, helper->host->project);
 	}
 }
 
-int rules_apply(struct work *work, const char *path, const char *source, struct buffer *content,
+/* A setting's name as the user knows it, without the indexes of lists: hooks.PreToolUse. */
+static const char *describe(const struct document_match *match)
+{
+	if (!match->parent->parent)
+		return match->name;
+	if (json_is_array(match->parent->value) || text_equal(match->name, "hooks") ||
+	    text_equal(match->name, "command"))
+		return describe(match->parent);
+	return text_format("%s.%s", describe(match->parent), match->name);
+}
+
+/* A list is a program's words. So is a text that names a file, whatever characters it has. */
+static const char *as_command(const strings *texts)
+{
+	struct buffer line = { 0 };
+
+	if (texts->count == 1 && (**texts->items != '/' || access(*texts->items, F_OK) < 0))
+		return *texts->items;
+	list_each (word, texts)
+		buffer_format(&line, "%s ", quote_for_shell(*word));
+	return line.data;
+}
+
+/* `writer` is the host's file that has the setting, or "" for an argument. */
+static void take_note(struct helper *helper, const struct setting *rule, const char *writer,
+		      const struct document_match *match)
+{
+	strings texts = document_texts(rule->value, match->value);
+	bool runs = rule->key == KEY_AGENT_HOOK || rule->key == KEY_AGENT_COMMAND;
+	bool opens = rule->key == KEY_AGENT_ENDPOINT || rule->key == KEY_AGENT_VARIABLE;
+	struct destination destination;
+
+	/* Anything that is wrong with the settings is for the agent to report. */
+	if (!texts.count || !**texts.items || !match->parent ||
+	    (rule->key == KEY_AGENT_ENDPOINT &&
+	     destination_parse_url(*texts.items, &destination, NULL, UNREPORTED) < 0))
+		return;
+
+	const char *origin =
+		text_format("%s in %s", describe(match),
+			    *writer ? host_shorten_home(helper->host, writer) : rule->value);
+
+	writer = files_writer(helper->host, writer);
+	if (runs)
+		helper_note(helper, keys[rule->key].name, origin, writer, as_command(&texts));
+	else if (opens && text_equal(writer, helper->host->project))
+		say("a sandbox could have written %s, so it opens nothing; use %s", origin,
+		    rule->key == KEY_AGENT_ENDPOINT ? "--allow" : "--env");
+	else
+		list_each (text, &texts)
+			helper_note(helper, keys[rule->key].name, origin, writer,
+				    rule->key == KEY_AGENT_LOGGED_IN ? "" : *text);
+}
+
+static void take_notes(struct helper *helper, const char *path, const char *writer, json_t *tree)
+{
+	list_add(&helper->applied, path);
+	list_each (rule, &helper->rules.all) {
+		if (!takes_notes(rule) || !text_equal(rule->value, path))
+			continue;
+		for (size_t i = 1; i < rule->words.count; i++) {
+			document_matches found = document_select(tree, rule->words.items[i]);
+
+			list_each (match, &found)
+				take_note(helper, rule, writer, *match);
+		}
+	}
+}
+
+int rules_apply(struct helper *helper, const char *path, const char *source, struct buffer *content,
 		struct error *err)
 {
 	json_t *tree = load(path, source, err);
-	const char *writer = source;
+	const char *writer = source ? source : "";
 
 	if (!tree)
 		return -1;
-	settings_each (rule, &work->rules, KEY_AGENT_MERGE) {
+	settings_each (rule, &helper->rules, KEY_AGENT_MERGE) {
 		if (!text_equal(rule->value, path))
 			continue;
-		if (lay_over(work, rule, tree, err) < 0)
+		if (lay_over(helper, rule, tree, err) < 0)
 			return -1;
 
 		const char *file =
-			*rule->second == '/' ? files_resolve(&work->host, rule->second) : NULL;
+			*rule->second == '/' ? files_resolve(helper->host, rule->second) : NULL;
 
-		if (file && files_in_project(&work->host, file))
+		if (file && files_in_project(helper->host, file))
 			writer = file;
 	}
-	list_each (rule, &work->rules.all)
-		if (rules_concern_content(rule) && rule->key != KEY_AGENT_MERGE &&
-		    text_equal(rule->value, path))
-			apply_to_keys(work, rule, writer, tree);
+	list_each (rule, &helper->rules.all)
+		for (size_t i = 1; filters(rule) && i < rule->words.count; i++)
+			if (text_equal(rule->value, path))
+				filter(helper, rule, rule->words.items[i], tree);
+	take_notes(helper, path, writer, tree);
 	if (source || json_object_size(tree))
 		*content = document_write(path, tree);
 	return 0;
+}
+
+/* The agent reads such a file itself, and reports what is wrong with it. */
+static void read_other(struct helper *helper, const char *path, const char *file)
+{
+	derived_depend(&helper->derived, file);
+
+	const char *source = files_resolve(helper->host, file);
+
+	take_notes(helper, path, source, source ? load(file, source, UNREPORTED) : NULL);
+}
+
+void rules_read_others(struct helper *helper)
+{
+	list_each (rule, &helper->rules.all)
+		if (takes_notes(rule) && *rule->value == '/' &&
+		    !strings_have(&helper->applied, rule->value))
+			read_other(helper, rule->value, job_host_path(&helper->rules, rule->value));
+}
+
+/* The settings that flags such as --mcp-config give, as JSON or as the path of a file of it. */
+int export_arguments(struct helper *helper, struct error *err)
+{
+	if (rules_check(helper, err) < 0)
+		return -1;
+	list_each (input, &helper->derived.job.inputs) {
+		const char *flag = text_slice(*input, strcspn(*input, "="));
+		const char *value = *flag == '-' ? *input + strlen(flag) + 1 : "";
+
+		if (*value == '/')
+			read_other(helper, flag, value);
+		else if (*value)
+			take_notes(helper, flag, "", document_read(flag, value, UNREPORTED));
+	}
+	return derived_save(&helper->derived, err);
 }

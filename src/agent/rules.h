@@ -1,14 +1,17 @@
-/* What the profile does to a file of settings on its way in: filter, lay over, take notes. */
+/* What the profile does to a file of settings on its way in: lay over, filter, take notes. */
 #pragma once
 
-#include "agent/job.h"
+#include "agent/helper.h"
 
-/* Whether `rule` is about the settings in a file, which its `value` names. */
-bool rules_concern_content(const struct setting *rule);
+/* Refuses rules that make no sense. Rules of the form FILE... get the file's path as `value`. */
+int rules_check(struct helper *helper, struct error *err);
 
-/*
- * The content that the sandbox is to have at `path`. `source` is the host's real file, or NULL.
- * Notes go to the stamp.
- */
-int rules_apply(struct work *work, const char *path, const char *source, struct buffer *content,
+/* Whether any rule is about the settings in the file that the sandbox has at `path`. */
+bool rules_name_file(const struct helper *helper, const char *path);
+
+/* The content that the sandbox is to have at `path`. `source` is the host's real file, or NULL. */
+int rules_apply(struct helper *helper, const char *path, const char *source, struct buffer *content,
 		struct error *err);
+
+/* Takes notes from the files that rules name but that are not copied, such as the project's. */
+void rules_read_others(struct helper *helper);

@@ -69,7 +69,8 @@ static bool skip_value(const char **at)
 	return *at > start;
 }
 
-char *toml_text(const char *written)
+/* NULL for any value but a one-line string. */
+static char *unquote(const char *written)
 {
 	json_auto_t *string = json_loads(written, JSON_DECODE_ANY, NULL);
 	size_t length = strlen(written);
@@ -77,6 +78,27 @@ char *toml_text(const char *written)
 	if (*written == '\'' && length > 1 && !text_after(written, "'''"))
 		return text_slice(written + 1, length - 2);
 	return json_is_string(string) ? text_copy(json_string_value(string)) : NULL;
+}
+
+strings toml_texts(const char *written)
+{
+	strings texts = { 0 };
+
+	for (skip_lines(&written); *written; skip_lines(&written)) {
+		const char *start = written;
+
+		if (!strchr("\"'", *written) || !skip_string(&written)) {
+			written++;
+			continue;
+		}
+
+		auto_free char *quoted = text_slice(start, (size_t)(written - start));
+		const char *text = unquote(quoted);
+
+		if (text)
+			list_add(&texts, text);
+	}
+	return texts;
 }
 
 static char *read_name(const char **at)
@@ -92,7 +114,7 @@ static char *read_name(const char **at)
 
 	auto_free char *written = skip_string(at) ? text_slice(start, (size_t)(*at - start)) : NULL;
 
-	return written ? toml_text(written) : NULL;
+	return written ? unquote(written) : NULL;
 }
 
 /* The table called `name`, made if it is missing; of an array of tables, the last. */

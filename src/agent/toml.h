@@ -12,5 +12,5 @@
 json_t *toml_read(const char *text, struct error *err);
 void toml_write(json_t *table, struct buffer *out);
 
-/* What a one-line string stands for, allocated; NULL for any other value. */
-char *toml_text(const char *written);
+/* The one-line strings in a value, which may be a list, without their quotes and escapes. */
+strings toml_texts(const char *written);

@@ -1,176 +1,256 @@
 /*
- * Mirrors this project's part of the agent's transcripts. The host's directory is never mounted:
- * it holds other projects' conversations, and the host's agent would follow a link that the
- * sandbox left there.
+ * Finds this project's part of the agent's transcripts, and mirrors it (mirror.h). The host's
+ * directory is never mounted: it holds other projects' conversations, and the host's agent would
+ * follow a link that the sandbox left there.
  *
- * Where the agent keeps a directory for each slug, UUID/ goes with the transcript UUID.jsonl, and
- * all else (memory/) goes with the slug, if that is only ours.
+ * A transcript belongs to the project that holds its working directory. Where the agent keeps a
+ * directory for each slug (slug.h), UUID/ goes with the transcript UUID.jsonl, and all else, such
+ * as memory/, goes with the slug if no other directory has that.
  */
+#include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "agent/files.h"
+#include "agent/mirror.h"
 #include "agent/outside.h"
-#include "agent/owner.h"
 #include "agent/slug.h"
-#include "agent/stamp.h"
+#include "agent/transcript.h"
 #include "base/clock.h"
 #include "base/path.h"
+#include "base/walk.h"
 
 #define RECORD "shared.json"
 
 enum {
-	RECORD_FORMAT = 1,
+	RECORD_VERSION = 2,
 	PASSES_MAX = 3,
 	UUID_LENGTH = 36,
 	DEPTH_MAX = 12,
 	ENTRIES_MAX = 1000000,
 };
 
-static bool is_uuid(const char *name)
+enum owner {
+	OWNER_UNKNOWN,
+	OWNER_PROJECT,
+	OWNER_OTHER,
+	/* The sandbox's version is not fit to cross. */
+	OWNER_SANDBOX
+};
+
+/* One pass over both sides. */
+struct pass {
+	struct helper *helper;
+	struct mirror mirror;
+	const char *roots[2];
+	/* The project's own slug; NULL if the agent does not use slugs. */
+	const char *slug;
+	/* The side that is being listed. */
+	enum side side;
+	/* The paths of both sides' regular files, each with an `enum owner` if it is a transcript.
+	 */
+	json_t *files;
+	/* The times of the host's transcripts that are other projects', to save reading them again.
+	 */
+	json_t *others_before, *others;
+	/* Whether what is not a conversation's belongs to the project. */
+	bool owns_slug;
+};
+
+/* The UUID, if `path` is SLUG/UUID or lies in it. */
+static const char *conversation_of(const struct pass *pass, const char *path)
 {
-	return strlen(name) == UUID_LENGTH && strspn(name, "0123456789abcdef-") == UUID_LENGTH;
+	const char *name = pass->slug && strchr(path, '/') ? strchr(path, '/') + 1 : "";
+
+	return strspn(name, "0123456789abcdef-") == UUID_LENGTH && strchr("/", name[UUID_LENGTH])
+		       ? name
+		       : NULL;
 }
 
-static void share_file(struct pass *pass, const char *path, const struct stat status[2], bool ours)
+static bool is_transcript(const struct pass *pass, const char *path)
 {
-	bool fresh = text_ends_with(path, TRANSCRIPT_SUFFIX) &&
-		     !json_object_get(pass->mirror.before, path);
+	return text_ends_with(path, TRANSCRIPT_SUFFIX) &&
+	       (!pass->slug || (strchr(path, '/') && strchr(path, '/') == strrchr(path, '/')));
+}
 
-	if (!ours && mirror_is_linked(status)) {
+/* What is in UUID/ changes along with its transcript, so a launch need not look at it. */
+static void depend(struct pass *pass, enum side side, const char *path)
+{
+	auto_free char *whole = path_join(pass->roots[side], path);
+
+	if (!conversation_of(pass, path))
+		derived_depend(&pass->helper->derived, whole);
+}
+
+static int list_entry(struct walk *walk, int dir_fd, const char *name, const struct stat *status)
+{
+	struct pass *pass = walk->context;
+	auto_free char *printable = text_printable(name);
+
+	/* The record can hold only UTF-8, and no agent makes other names. */
+	if (!text_equal(name, printable) || text_after(name, FILES_DRAFT) ||
+	    walk->depth > DEPTH_MAX || json_object_size(pass->files) > ENTRIES_MAX ||
+	    (pass->slug && walk->depth == 1 && !slug_may_be_in(name, pass->helper->host->project)))
+		return WALK_SKIP;
+	if (S_ISDIR(status->st_mode))
+		depend(pass, pass->side, walk->path.data);
+	else if (S_ISREG(status->st_mode))
+		json_object_set_new(pass->files, walk->path.data, json_integer(OWNER_UNKNOWN));
+	return 0;
+}
+
+/* False if either side has something in the way that is no regular file. */
+static bool look(const struct pass *pass, const char *path, struct stat status[2])
+{
+	bool usable = true;
+
+	for (enum side side = 0; side < 2; side++) {
+		if (file_status(pass->mirror.root_fds[side], path, &status[side]) == 0) {
+			usable &= S_ISREG(status[side].st_mode);
+		} else {
+			usable &= errno == ENOENT;
+			status[side] = (struct stat){ 0 };
+		}
+	}
+	return usable;
+}
+
+/* An agent without slugs lists a conversation where its latest turn took place. */
+static char *directory_of(const struct pass *pass, enum side side, const char *path, off_t size)
+{
+	auto_close int fd = file_open(pass->mirror.root_fds[side], path, O_RDONLY);
+	bool whole = side == SIDE_HOST && !pass->slug;
+
+	return transcript_directory(fd, size, whole ? pass->helper->host->project : NULL);
+}
+
+static enum owner owner_on_host(struct pass *pass, const char *path, const struct stat *status)
+{
+	json_t *modified = json_integer(clock_ns(status->st_mtim));
+
+	if (!json_equal(json_object_get(pass->others_before, path), modified)) {
+		auto_free char *cwd = directory_of(pass, SIDE_HOST, path, status->st_size);
+
+		if (!cwd || path_below(cwd, pass->helper->host->project))
+			return cwd ? OWNER_PROJECT : OWNER_UNKNOWN;
+	}
+	json_object_set_new(pass->others, path, modified);
+	return OWNER_OTHER;
+}
+
+static enum owner owner_in_sandbox(struct pass *pass, const char *path, const struct stat *status)
+{
+	auto_free char *cwd = directory_of(pass, SIDE_SANDBOX, path, status->st_size);
+	auto_free char *folder = path_parent(path), *slug = cwd ? slug_of(cwd) : NULL;
+
+	if (!cwd)
+		return OWNER_UNKNOWN;
+	if (!path_below(cwd, pass->helper->host->project))
+		return OWNER_SANDBOX;
+	if (!pass->slug || text_equal(folder, pass->slug))
+		return OWNER_PROJECT;
+	/* By naming project/x, the sandbox could put a conversation among those of project-x. */
+	return text_equal(folder, slug) && !slug_is_ambiguous(cwd) ? OWNER_PROJECT : OWNER_SANDBOX;
+}
+
+static enum owner find_owner(struct pass *pass, const char *path)
+{
+	struct stat status[2];
+
+	/* Another project's transcript stays that, so only its directory is watched. */
+	if (!json_object_get(pass->others_before, path))
+		for (enum side side = 0; side < 2; side++)
+			depend(pass, side, path);
+	if (!look(pass, path, status))
+		return OWNER_SANDBOX;
+
+	const struct stat *host = &status[SIDE_HOST], *own = &status[SIDE_SANDBOX];
+	bool own_is_news = own->st_mode && !mirror_is_unchanged(&pass->mirror, path, own);
+	enum owner owner = OWNER_PROJECT;
+
+	if (host->st_mode && !mirror_is_unchanged(&pass->mirror, path, host))
+		owner = owner_on_host(pass, path, host);
+	if (owner == OWNER_OTHER || !own_is_news)
+		return owner;
+
+	enum owner claimed = owner_in_sandbox(pass, path, own);
+
+	return !host->st_mode || claimed == OWNER_SANDBOX ? claimed : owner;
+}
+
+static enum owner owner_of(const struct pass *pass, const char *transcript)
+{
+	return (enum owner)json_integer_value(json_object_get(pass->files, transcript));
+}
+
+static bool belongs(const struct pass *pass, const char *path)
+{
+	const char *uuid = conversation_of(pass, path);
+	auto_free char *transcript =
+		uuid ? text_format("%.*s" TRANSCRIPT_SUFFIX, (int)(uuid + UUID_LENGTH - path), path)
+		     : NULL;
+	enum owner owner = owner_of(pass, uuid ? transcript : path);
+
+	return owner == OWNER_PROJECT ||
+	       (owner == OWNER_UNKNOWN && pass->owns_slug && path_below(path, pass->slug));
+}
+
+/* The sandbox loses its copy of what is no longer the project's, unless it has changed that. */
+static void withdraw(struct pass *pass, const char *path, const struct stat status[2])
+{
+	const struct stat *host = &status[SIDE_HOST], *own = &status[SIDE_SANDBOX];
+
+	if (own->st_mode && (mirror_is_unchanged(&pass->mirror, path, own) ||
+			     (host->st_dev == own->st_dev && host->st_ino == own->st_ino))) {
 		files_remove(pass->mirror.root_fds[SIDE_SANDBOX], path);
 		pass->mirror.changed = true;
 	}
-	if (!ours)
-		return;
-	for (enum side side = 0; side < 2 && !mirror_is_linked(status); side++)
-		list_add(&pass->work->stamp, pass_entry(pass, side, path));
-	if (((fresh && owner_claim(pass->work, path) < 0) ||
-	     mirror_file(&pass->mirror, path, status) < 0) &&
-	    !pass->failed)
-		pass->failed = error_errno(pass->err, "cannot share the transcript %s/%s",
-					   pass->roots[SIDE_HOST], path) < 0;
 }
 
-/* The record can hold only UTF-8, and no agent makes other names. */
-static bool may_cross(const char *name)
+/* After a failure, the rest of the files still cross. */
+static int run_pass(struct pass *pass, struct error *err)
 {
-	auto_free char *printable = text_printable(name);
+	const char *path;
+	json_t *owner;
+	int result = 0;
 
-	return text_equal(name, printable) && !text_after(name, FILES_DRAFT);
-}
-
-static void open_place(const struct pass *pass, struct place *place)
-{
-	strings names = { 0 };
-
-	for (int side = 0; side < 2; side++) {
-		place->fds[side] =
-			file_open(pass->mirror.root_fds[side], place->path, O_PATH | O_DIRECTORY);
-		file_list(place->fds[side], &names);
+	pass->files = json_object();
+	for (pass->side = 0; pass->side < 2; pass->side++) {
+		depend(pass, pass->side, "");
+		walk_inside(&(struct walk){ list_entry, .context = pass },
+			    pass->mirror.root_fds[pass->side]);
 	}
-	strings_sort(&names);
-	list_each (name, &names)
-		if (may_cross(*name) && (name == names.items || strcmp(name[-1], *name) != 0))
-			list_add(&place->names, *name);
-}
-
-static void visit(struct pass *pass, struct place *place, bool ours);
-
-static void visit_entry(struct pass *pass, struct place *place, const char *name, bool ours,
-			bool always_watched)
-{
-	struct place below = { path_join(place->path, name), place->depth + 1, always_watched };
-	struct stat status[2];
-
-	place_look(place, name, status);
-
-	mode_t host = status[SIDE_HOST].st_mode, own = status[SIDE_SANDBOX].st_mode;
-	/* The host's kind of file decides, and the sandbox's must agree. */
-	enum side side = host ? SIDE_HOST : SIDE_SANDBOX;
-	mode_t kind = status[side].st_mode & S_IFMT;
-
-	if ((own && (own & S_IFMT) != kind) || ++pass->visited > ENTRIES_MAX)
-		return;
-	below.modified = clock_ns(status[side].st_mtim);
-	if (kind == S_IFREG)
-		share_file(pass, below.path, status, ours);
-	else if (kind == S_IFDIR && place->depth < DEPTH_MAX)
-		visit(pass, &below, ours);
-	place->modified = MAX(place->modified, below.modified);
-}
-
-static void visit_slug(struct pass *pass, struct place *place)
-{
-	bool only_ours =
-		text_equal(place->path, pass->slug) && !slug_is_ambiguous(pass->work->host.project);
-	json_auto_t *owners = json_object();
-
-	list_each (name, &place->names) {
-		enum owner owner = owner_find(pass, place, *name);
-
-		json_object_set_new(owners, *name, json_integer(owner));
-		only_ours &= owner != OWNER_OTHER;
+	json_object_foreach (pass->files, path, owner) {
+		if (is_transcript(pass, path))
+			json_integer_set(owner, find_owner(pass, path));
+		if (pass->owns_slug && path_below(path, pass->slug))
+			pass->owns_slug = owner_of(pass, path) != OWNER_OTHER;
 	}
-	list_each (name, &place->names) {
-		auto_free char *transcript = text_format(
-			"%s%s", *name,
-			text_ends_with(*name, TRANSCRIPT_SUFFIX) ? "" : TRANSCRIPT_SUFFIX);
-		json_t *found = json_object_get(owners, transcript);
-		enum owner owner = (enum owner)json_integer_value(found);
+	json_object_foreach (pass->files, path, owner) {
+		bool ours = belongs(pass, path);
+		struct stat status[2];
 
-		/* A name that can be guessed is not to be claimed, as by writing memory.jsonl. */
-		if (owner == OWNER_PROJECT && !text_equal(transcript, *name) && !is_uuid(*name))
-			owner = OWNER_UNKNOWN;
-		if (owner == OWNER_PROJECT || owner == OWNER_UNKNOWN)
-			visit_entry(pass, place, *name, owner == OWNER_PROJECT || only_ours,
-				    only_ours && !found && !is_uuid(*name));
+		for (enum side side = 0; side < 2 && ours && !is_transcript(pass, path); side++)
+			depend(pass, side, path);
+		if (!ours && !json_object_get(pass->mirror.before, path))
+			continue;
+
+		bool usable = look(pass, path, status);
+
+		if (!ours)
+			withdraw(pass, path, status);
+		else if (usable && mirror_file(&pass->mirror, path, status) < 0)
+			result = error_errno(err, "cannot share the transcript %s/%s",
+					     pass->roots[SIDE_HOST], path);
 	}
-}
-
-static void visit(struct pass *pass, struct place *place, bool ours)
-{
-	const char *entries[] = { pass_entry(pass, SIDE_HOST, place->path),
-				  pass_entry(pass, SIDE_SANDBOX, place->path) };
-
-	open_place(pass, place);
-	if (pass->slug && place->depth == 1) {
-		visit_slug(pass, place);
-	} else {
-		list_each (name, &place->names) {
-			if (!pass->slug)
-				ours = owner_find(pass, place, *name) == OWNER_PROJECT;
-			if (!pass->slug || place->depth ||
-			    slug_may_be_in(*name, pass->work->host.project))
-				visit_entry(pass, place, *name, ours,
-					    pass->slug && place->always_watched);
-		}
-	}
-	/* A directory ranks before all that is in it. */
-	place->modified += place->modified < INT64_MAX;
-	for (int side = 0; side < 2; side++) {
-		if (place->always_watched)
-			list_add(&pass->work->stamp, entries[side]);
-		else if (place->fds[side] >= 0)
-			list_add(&pass->ranked, (struct watched){ entries[side], place->modified });
-		close(place->fds[side]);
-	}
-}
-
-static int newest_first(const void *a, const void *b)
-{
-	int64_t first = ((const struct watched *)a)->modified;
-	int64_t second = ((const struct watched *)b)->modified;
-
-	return (first < second) - (first > second);
+	return result;
 }
 
 /* A record is about these very directories, and says nothing of restored or recreated ones. */
-static json_t *identify(const struct pass *pass)
+static json_t *identify(const struct pass *pass, int version)
 {
-	json_t *identity = json_pack("[i]", RECORD_FORMAT);
+	json_t *identity = json_pack("[i]", version);
 
-	for (int side = 0; side < 2; side++) {
+	for (enum side side = 0; side < 2; side++) {
 		struct statx status = { 0 };
 
 		statx(pass->mirror.root_fds[side], "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME,
@@ -181,74 +261,88 @@ static json_t *identify(const struct pass *pass)
 	return identity;
 }
 
-static int save(struct pass *pass, struct error *err)
+static void load_record(struct pass *pass)
 {
-	struct work *work = pass->work;
-	json_t *record = json_pack("{so so so}", "about", identify(pass), "shared",
-				   pass->mirror.shared, "read", pass->read);
+	const char *text = files_read(pass->helper->derived.dir_fd, RECORD).data;
+	json_t *record = text ? json_loads(text, 0, NULL) : NULL;
+
+	for (int version = 1; version <= RECORD_VERSION; version++) {
+		if (json_equal(json_object_get(record, "about"), identify(pass, version))) {
+			pass->mirror.shared = json_object_get(record, "shared");
+			pass->others = json_object_get(record, "others");
+		}
+	}
+}
+
+static int save_record(const struct pass *pass, struct error *err)
+{
+	const struct derived *derived = &pass->helper->derived;
+	json_t *record = json_pack("{so so so}", "about", identify(pass, RECORD_VERSION), "shared",
+				   pass->mirror.shared, "others", pass->others);
 	char *text = must(json_dumps(record, JSON_COMPACT));
 
-	if (files_write(&(struct buffer){ text, strlen(text) }, work->dir_fd, RECORD, 0600) < 0)
-		return error_errno(err, "cannot write %s/" RECORD, work->job.directory);
-	list_sort(&pass->ranked, newest_first);
-	list_add(&work->stamp, STAMP_RANKED);
-	list_each (watched, &pass->ranked)
-		list_add(&work->stamp, watched->entry);
-	return stamp_write(&work->job, &work->stamp, err);
+	if (file_replace(derived->dir_fd, RECORD, text, strlen(text), 0600) < 0)
+		return error_errno(err, "cannot write %s/" RECORD, derived->job.directory);
+	return 0;
 }
 
 /* For an agent that lists conversations from an index of its own. */
 static void announce(const struct pass *pass)
 {
-	const struct work *work = pass->work;
-	strings words = { 0 };
+	const struct helper *helper = pass->helper;
+	const char *script = settings_text(&helper->rules, KEY_AGENT_REINDEX, NULL);
+	const char *program = derived_find(&helper->derived.job.inputs, "agent");
+	struct outside index = { 0 };
 
-	settings_each (word, &work->rules, KEY_AGENT_REINDEX)
-		list_add(&words, word->second);
-	if (words.count && pass->mirror.gained[SIDE_SANDBOX])
-		mknodat(work->dir_fd, AGENT_ARRIVED, S_IFREG | 0600, 0);
-	if (words.count && pass->mirror.gained[SIDE_HOST])
-		outside_await(
-			outside_start(&work->host, &words, &(strings){ 0 }, false, UNREPORTED),
-			NULL, NULL);
+	if (!script || !program)
+		return;
+	strings_add(&index.words, "/bin/sh", "-c", script, program);
+	if (pass->mirror.gained[SIDE_SANDBOX])
+		mknodat(helper->derived.dir_fd, JOB_ARRIVED, S_IFREG | 0600, 0);
+	if (pass->mirror.gained[SIDE_HOST])
+		outside_run(helper->host, &index, UNREPORTED);
 }
 
-int job_transcripts(struct work *work, struct error *err)
+int transcripts_share(struct helper *helper, struct error *err)
 {
-	const struct setting *rule = settings_last(&work->rules, KEY_AGENT_TRANSCRIPTS);
+	const char *layout = settings_text(&helper->rules, KEY_AGENT_TRANSCRIPTS, "");
+	const char *source = derived_find(&helper->derived.job.inputs, "source");
+	const char *project = helper->host->project;
+	struct derived *derived = &helper->derived;
 	struct pass pass = {
-		work,
-		.roots = { files_resolve(&work->host, rule->value),
-			   path_join(work->job.directory, AGENT_FILES) },
-		.slug = *rule->second ? slug_of(work->host.project) : NULL,
-		.err = err,
+		helper,
+		.mirror = { helper, { -1, derived->files_fd }, .changed = true },
+		.roots = { files_resolve(helper->host, source),
+			   path_join(derived->job.directory, DERIVED_FILES) },
+		.slug = text_ends_with(layout, "/{slug}") ? slug_of(project) : NULL,
 	};
+	size_t empty_stamp = derived->stamp.length;
+	int result = 0;
 
-	if (!pass.roots[SIDE_HOST] || stamp_is_current(&work->job, NULL))
+	if (!pass.roots[SIDE_HOST] || derived_is_current(&derived->job, NULL))
 		return 0;
-	pass.mirror.root_fds[SIDE_SANDBOX] = work->files_fd;
 	pass.mirror.root_fds[SIDE_HOST] =
 		file_make_directory(AT_FDCWD, pass.roots[SIDE_HOST], 0700);
 	if (pass.mirror.root_fds[SIDE_HOST] < 0)
-		return error_errno(err, "cannot share transcripts with %s", rule->value);
+		return error_errno(err, "cannot share transcripts with %s", source);
+	load_record(&pass);
+	/* A pass that changes files makes its own stamp stale, so the last should change none. */
+	for (int i = 0; i < PASSES_MAX && pass.mirror.changed; i++) {
+		size_t others_known = json_object_size(pass.others);
 
-	const char *text = files_read(work->dir_fd, RECORD).data;
-	json_t *record = text ? json_loads(text, 0, NULL) : NULL;
-
-	if (json_equal(json_object_get(record, "about"), identify(&pass))) {
-		pass.mirror.shared = json_object_get(record, "shared");
-		pass.read = json_object_get(record, "read");
-	}
-	/* What a pass changes makes its own stamp stale, so the last should change nothing. */
-	for (int i = 0; i < PASSES_MAX && (!i || pass.mirror.changed); i++) {
 		pass.mirror.before = pass.mirror.shared;
 		pass.mirror.shared = json_object();
 		pass.mirror.changed = false;
-		pass.read_before = pass.read;
-		pass.read = json_object();
-		pass.visited = pass.ranked.count = work->stamp.count = 0;
-		visit(&pass, &(struct place){ "", .always_watched = true }, false);
+		pass.others_before = pass.others;
+		pass.others = json_object();
+		pass.owns_slug = pass.slug && !slug_is_ambiguous(project);
+		derived->stamp.length = empty_stamp;
+		result = run_pass(&pass, err);
+		/* The next pass leaves these out of the stamp. */
+		pass.mirror.changed |= json_object_size(pass.others) != others_known;
 	}
+	if (save_record(&pass, err) < 0)
+		return -1;
 	announce(&pass);
-	return save(&pass, err) < 0 || pass.failed ? -1 : 0;
+	return derived_save(derived, err) < 0 ? -1 : result;
 }

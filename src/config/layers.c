@@ -31,6 +31,8 @@ struct loading {
 	const struct host *host;
 	strings directories;
 	strings fragments;
+	/* The profile that is being added by `beside`, or NULL. */
+	const char *beside;
 	struct settings *settings;
 	struct error *err;
 };
@@ -137,6 +139,24 @@ static int apply_fragment(struct loading *loading, const struct setting *with)
 	return 0;
 }
 
+static int apply_beside(struct loading *loading, const struct setting *beside)
+{
+	struct layer layer = { .name = beside->value };
+
+	if (loading->beside || text_equal(layer.name, loading->settings->profile))
+		return 0;
+
+	int result = read_layer(loading, "profiles", &layer);
+
+	if (!result)
+		result = refuse_name(loading, "profile", "profiles", layer.name);
+	loading->beside = layer.name;
+	for (size_t i = 0; i < TIER_COUNT && result >= 0; i++)
+		result = apply(loading, &layer.tiers[i]);
+	loading->beside = NULL;
+	return result < 0 ? error_context(loading->err, "%s", beside->origin) : 0;
+}
+
 static int apply_options(struct loading *loading, const struct setting *options)
 {
 	struct value_place place = { loading->host, loading->host->project, .expand = true };
@@ -163,8 +183,14 @@ static int apply(struct loading *loading, const setting_list *list)
 					 setting->origin);
 		if (setting->key == KEY_WITH && apply_fragment(loading, setting) < 0)
 			return -1;
+		if (setting->key == KEY_BESIDE && setting->value &&
+		    apply_beside(loading, setting) < 0)
+			return -1;
 	}
 	list_each (setting, list) {
+		setting->beside = loading->beside;
+		if (setting->beside && setting->key == KEY_COMMAND)
+			continue;
 		if (setting->key != KEY_OPTIONS)
 			settings_add(loading->settings, setting);
 		else if (apply_options(loading, setting) < 0)

@@ -64,7 +64,8 @@ void settings_add(struct settings *settings, const struct setting *setting)
 		return;
 	}
 	list_each (earlier, &settings->all)
-		if (earlier->key != setting->key)
+		if (earlier->key != setting->key ||
+		    (setting->beside && !text_equal(earlier->beside, setting->beside)))
 			settings->all.items[kept++] = *earlier;
 	settings->all.count = kept;
 }

@@ -19,6 +19,8 @@ struct setting {
 
 	/* "FILE:LINE" or "--OPTION". */
 	const char *origin;
+	/* The profile that it comes from, if `beside` named that; else NULL. */
+	const char *beside;
 	/* A missing source is an error. */
 	bool required;
 	/* Why it has no effect (a variable in it is not set), or NULL. */

@@ -1,6 +1,7 @@
 #include "run/launch.h"
 
 #include <poll.h>
+#include <stdio.h>
 
 #include "base/process.h"
 #include "plan/env.h"
@@ -140,7 +141,8 @@ int launch_run(struct plan *plan, enum launch_kind kind, int (*on_running)(struc
 		launch.status = launch.status ? launch.status : STATUS_FAILED;
 	}
 	if (launch.last_line)
-		say("%s", launch.last_line);
+		dprintf(STDERR_FILENO, "dev-sandbox: to continue, run:\n%s\n",
+			text_printable(launch.last_line));
 	store_close(&launch.store);
 	release_fd(&join.supervisor_fd);
 	/* In a container whose init does not reap, each launch would otherwise leave a zombie. */

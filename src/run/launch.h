@@ -18,7 +18,7 @@ struct launch {
 	bool last;
 	/* The last few kilobytes that the command wrote to the terminal; "" without one. */
 	const char *last_output;
-	/* A feature may set this, to have it said after everything else. */
+	/* A feature may set this to a command that continues the work. It is printed last. */
 	const char *last_line;
 };
 

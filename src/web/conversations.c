@@ -8,10 +8,10 @@
 #include <sys/param.h>
 
 #include "agent/slug.h"
+#include "agent/transcript.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "web/paste.h"
-#include "web/transcript.h"
 
 #define SUFFIX ".jsonl"
 #define UUID "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"

@@ -11,6 +11,8 @@ KEY(EXTENDS, "sandbox", "extends", .type = VALUE_WORD, .argument = "PROFILE",
     .help = "the profile that this one builds on")
 KEY(WITH, "sandbox", "with", "with", VALUE_WORD, .list = true, .argument = "NAME",
     .help = "add a profile fragment, such as ssh-agent, gh, gpu or nested")
+KEY(BESIDE, "sandbox", "beside", .type = VALUE_WORD, .list = true, .argument = "PROFILE",
+    .help = "add another profile, but for its command, so that its program can be run too")
 KEY(OPTIONS, "sandbox", "options", .type = VALUE_WORDS, .list = true, .argument = "OPTION...",
     .help = "settings written as on the command line")
 KEY(COMMAND, "sandbox", "command", .type = VALUE_WORDS, .argument = "PROGRAM ARG...",

@@ -1,0 +1,117 @@
+#include "agent/instructions.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "agent/files.h"
+#include "base/path.h"
+#include "plan/resolve.h"
+
+enum {
+	/* Claude passes over larger ones. */
+	INSTRUCTIONS_SIZE_MAX = 4 << 20,
+	IMPORTS_MAX = 1000
+};
+
+bool instructions_have_imports(const struct helper *helper, const char *path)
+{
+	strings patterns = settings_words(&helper->rules, KEY_AGENT_IMPORTS);
+	bool matches = false;
+
+	list_each (pattern, &patterns)
+		matches |= fnmatch(*pattern, path, 0) == 0;
+	free(patterns.items);
+	return matches;
+}
+
+/* Returns the end of the code span or fenced block that starts at `text`, or of its backticks. */
+static const char *skip_code(const char *text)
+{
+	size_t width = strspn(text, "`");
+	auto_free char *fence = text_slice(text, width);
+	const char *end = strstr(text + width, fence);
+
+	if (end && width < 3 && memchr(text, '\n', (size_t)(end - text)))
+		end = NULL;
+	return (end ? end : text) + width;
+}
+
+strings instructions_imports(const char *real)
+{
+	auto_free char *text = file_read_text(AT_FDCWD, real, INSTRUCTIONS_SIZE_MAX);
+	const char *start = text ? text_skip_mark(text) : "", *at = start;
+	strings imports = { 0 };
+
+	while (*(at += strcspn(at, "`@")) && imports.count < IMPORTS_MAX) {
+		struct buffer path = { 0 };
+
+		if (*at == '`') {
+			at = skip_code(at);
+			continue;
+		}
+		if (at++ > start && !isspace((unsigned char)at[-2]))
+			continue;
+		for (; *at && *at != '#' && !isspace((unsigned char)*at); at++) {
+			at += text_after(at, "\\ ") != NULL;
+			buffer_add(&path, at, 1);
+		}
+		if (path.length)
+			list_add(&imports, path.data);
+	}
+	return imports;
+}
+
+/* `writer` is the file that named `path`, or "" if the profile did. */
+static void note_file(struct helper *helper, const char *path, const char *writer,
+		      const char *origin, bool imports)
+{
+	const struct host *host = helper->host;
+
+	if (strings_have(&helper->followed, path) || helper->followed.count > IMPORTS_MAX)
+		return;
+	list_add(&helper->followed, path);
+	derived_depend(&helper->derived, path);
+
+	struct resolved resolved = resolve_path(path);
+
+	if (resolved.failure || (*writer && !resolved.file) ||
+	    (!path_below(path, host->project) && !files_resolve(host, path)))
+		return;
+	if (!path_below(path, host->project))
+		helper_note(helper, "path", origin, files_writer(host, writer), path);
+	/* Whatever a file of the sandbox's choosing imports is of the sandbox's choosing too. */
+	if (!imports || (*writer && files_in_project(host, writer)) ||
+	    resolved_by_link_in(&resolved, host->project))
+		return;
+
+	strings found = instructions_imports(resolved.path);
+
+	list_each (import, &found)
+		instructions_follow(helper, resolved.path, *import);
+}
+
+void instructions_follow(struct helper *helper, const char *real, const char *import)
+{
+	const char *path = path_absolute(path_parent(real), host_expand_home(helper->host, import));
+
+	note_file(helper, path, real,
+		  text_format("an import in %s", host_shorten_home(helper->host, real)), true);
+}
+
+void instructions_find(struct helper *helper)
+{
+	const char *directory = helper->host->project;
+
+	for (bool more = true; more; directory = path_parent(directory)) {
+		more = directory[1] != '\0';
+		settings_each (rule, &helper->rules, KEY_AGENT_INSTRUCTIONS) {
+			list_each (name, &rule->words) {
+				const char *path = path_absolute(directory, *name);
+
+				note_file(helper, path, "", rule->origin,
+					  instructions_have_imports(helper, path));
+			}
+		}
+	}
+}

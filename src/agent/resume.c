@@ -1,0 +1,70 @@
+#include "agent/resume.h"
+
+#include <string.h>
+
+#include "agent/plan.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "config/quote.h"
+#include "copy/plan.h"
+
+enum {
+	ID_LENGTH = 36,
+	COMMAND_LINE_MAX = 64 << 20
+};
+
+/*
+ * The agent's own hint is the only thing that tells which conversation was this terminal's. It is
+ * the sandbox's text, so only a UUID is taken from it. A hint that has a quoted title gives "".
+ */
+static const char *find_id(const char *output, const char *word)
+{
+	auto_free char *before = text_format(" %s ", word);
+	const char *id = NULL;
+
+	while ((output = strstr(output, before))) {
+		output += strlen(before);
+		if (strspn(output, "0123456789abcdef-") == ID_LENGTH)
+			id = text_slice(output, ID_LENGTH);
+		else if (*output == '"')
+			id = "";
+	}
+	return id;
+}
+
+/* This launch's command line, without the arguments for the agent. */
+static strings own_words(const struct plan *plan)
+{
+	auto_close int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	struct buffer line = { 0 };
+	strings words =
+		file_read(fd, COMMAND_LINE_MAX, &line) == 0 ? buffer_fields(&line) : (strings){ 0 };
+	size_t arguments = plan->agent->arguments.count;
+
+	words.count = words.count > arguments ? words.count - arguments : 0;
+	return words;
+}
+
+const char *resume_command(const struct plan *plan, const char *output)
+{
+	const struct agent *agent = plan->agent->running;
+	const char *resume = agent ? settings_text(&agent->rules, KEY_AGENT_RESUME, NULL) : NULL;
+	const char *id = resume ? find_id(output, resume) : NULL;
+	strings words = id ? own_words(plan) : (strings){ 0 };
+	struct buffer command = { 0 };
+
+	if (!words.count)
+		return NULL;
+
+	const char *dashes =
+		text_after(path_name(*words.items), "dev-sandbox-") ? "--sandbox-" : "--";
+	auto_free char *naming = text_format("%scopy-name", dashes);
+
+	list_each (word, &words) {
+		buffer_format(&command, "%s ", quote_for_shell(*word));
+		if (word == words.items && plan->copy->name && !strings_have(&words, naming))
+			buffer_format(&command, "%s %s ", naming, plan->copy->name);
+	}
+	buffer_format(&command, "%s%s%s", resume, *id ? " " : "", id);
+	return command.data;
+}
