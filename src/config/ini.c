@@ -7,7 +7,6 @@
 #include "config/ini.h"
 
 #include <ini.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "config/field.h"
@@ -23,6 +22,12 @@ struct reading {
 	/* The line that `err` is about, or 0. */
 	int failed_line;
 };
+
+static char *copy_start(char *out, const char *text, size_t length)
+{
+	out[length] = '\0';
+	return memcpy(out, text, length);
+}
 
 static char *next_line(char *out, int size, void *context)
 {
@@ -44,7 +49,7 @@ static char *next_line(char *out, int size, void *context)
 	else if (*line == '[' && !strchr(";#", *reading->value))
 		error_set(reading->err, "text follows the section's name; put it on the next line");
 	else
-		return snprintf(out, (size_t)size, "%.*s", (int)length + 1, line) < 0 ? NULL : out;
+		return copy_start(out, line, strnlen(line, length + 1));
 	reading->failed_line = reading->line;
 	return NULL;
 }
@@ -90,6 +95,28 @@ static int refuse_key(const char *section, const char *name, struct error *err)
 	return error_set(err, "unknown key '%s' in [%s]; see man 5 dev-sandbox", name, section);
 }
 
+/* "PATH:LINE". Every launch reads hundreds of lines, and printf() would take a sixth of that time.
+ */
+static char *origin_of(const struct reading *reading)
+{
+	char digits[16], *start = digits + sizeof digits;
+	struct buffer origin = { 0 };
+
+	for (int line = reading->line; line; line /= 10)
+		*--start = (char)('0' + line % 10);
+	*--start = ':';
+	buffer_add_text(&origin, reading->path);
+	buffer_add(&origin, start, (size_t)(digits + sizeof digits - start));
+	return buffer_take(&origin);
+}
+
+static bool is_key(const struct key *key, const char *section, const char *name)
+{
+	return key->section &&
+	       (!key->name || (*key->name == *name && strcmp(key->name, name) == 0)) &&
+	       strcmp(key->section, section) == 0;
+}
+
 /* next_line() has kept both names short. */
 static int add_setting(struct reading *reading, const char *section_as_written,
 		       const char *key_as_written)
@@ -98,10 +125,10 @@ static int add_setting(struct reading *reading, const char *section_as_written,
 	const char *section = plain_name(section_copy), *name = plain_name(name_copy);
 	char *written_copy = strdupa(key_as_written);
 	const char *written = text_trim(written_copy);
-	struct setting setting = { .origin = text_format("%s:%d", reading->path, reading->line) };
+	struct setting setting = { .origin = origin_of(reading) };
 	const struct key *key = keys;
 
-	while (!text_equal(key->section, section) || (key->name && strcmp(key->name, name) != 0))
+	while (!is_key(key, section, name))
 		if (++key == keys + KEY_COUNT)
 			return refuse_key(section, name, reading->err);
 	setting.key = (enum key_id)(key - keys);

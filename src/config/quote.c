@@ -41,7 +41,11 @@ int quote_split(const char *text, strings *words, struct error *err)
 				continue;
 			}
 			text += *text == '\\' && text[1];
-			buffer_add(&word, text++, 1);
+
+			size_t length = 1 + strcspn(text + 1, " \t\n\v\f\r\"'\\");
+
+			buffer_add(&word, text, length);
+			text += length;
 		}
 		list_add(words, buffer_take(&word));
 		if (!text)

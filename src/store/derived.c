@@ -12,7 +12,10 @@
 
 void derived_add(strings *list, const char *name, const char *value)
 {
-	list_add(list, text_format("%s=%s", name, value));
+	char *item = must(malloc(strlen(name) + strlen(value) + sizeof "="));
+
+	stpcpy(stpcpy(stpcpy(item, name), "="), value);
+	list_add(list, item);
 }
 
 strings derived_find_all(const strings *list, const char *name)

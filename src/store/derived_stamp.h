@@ -17,12 +17,13 @@ static inline char *stamp_heading(const struct derived_job *job)
 	return text_format("dev-sandbox stamp 2 " VERSION " %" PRIx64, derived_key(job));
 }
 
-/* The field for `path` as it is now, with its target if it is a link. A missing file is all zeros.
- */
+/* The field for `path` as it is now, with its target if it is a link. */
 static inline char *stamp_field(const char *path, struct stat *status)
 {
-	if (fstatat(AT_FDCWD, path, status, AT_NO_AUTOMOUNT | AT_SYMLINK_NOFOLLOW) < 0)
+	if (fstatat(AT_FDCWD, path, status, AT_NO_AUTOMOUNT | AT_SYMLINK_NOFOLLOW) < 0) {
 		*status = (struct stat){ 0 };
+		return text_format("- %s", path);
+	}
 
 	auto_free char *own = file_stamp(status);
 	bool leads_on =

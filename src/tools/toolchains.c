@@ -236,7 +236,7 @@ void list_unshared_path(struct plan *plan)
 	list_each (entry, &plan->tools->on_path)
 		if (!follow_is_inside(plan, *entry) && !path_below(*entry, plan->host->project) &&
 		    !strings_have(&plan->tools->program_directories, *entry) &&
-		    access(*entry, F_OK) == 0)
+		    !path_below(*entry, plan->host->prefix) && access(*entry, F_OK) == 0)
 			follow_miss(plan, *entry,
 				    "no toolchain of the profile has it; --ro shares it", "$PATH");
 }
