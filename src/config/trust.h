@@ -9,6 +9,11 @@
 #include "base/host.h"
 
 #define TRUST_FILE ".dev-sandbox.ini"
+#define TRUST_LATEST "latest"
+
+/* The name under which `text` is kept, and the version of a name or NULL. Allocated. */
+char *trust_name(const char *text);
+char *trust_read(const struct host *host, const char *name);
 
 /* Succeeds if `text` was accepted, or is accepted now by the user at the terminal. */
 int trust_require(const struct host *host, const char *text, struct error *err);

@@ -13,7 +13,8 @@
 enum {
 	/* Of interpreters that are scripts, and of command lines within command lines. */
 	DEPTH_MAX = 4,
-	LINKS_MAX = 40
+	LINKS_MAX = 40,
+	KEY_FILE_SIZE_MAX = 64 << 10
 };
 
 struct following {
@@ -118,16 +119,23 @@ static bool is_too_wide(struct following *following, const char *directory)
 	       path_below(host->config_dir, directory) || path_below(host->state_dir, directory);
 }
 
+/* A certificate may come before it in the same file. */
+static bool holds_private_key(const char *real)
+{
+	auto_free char *text = file_read_text(AT_FDCWD, real, KEY_FILE_SIZE_MAX);
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		if (text_after(line, "-----BEGIN ") && strstr(line, "PRIVATE KEY"))
+			return true;
+	return false;
+}
+
 static bool is_secret(struct following *following, const char *real, mode_t mode)
 {
-	auto_close int fd = S_ISREG(mode) ? file_open(AT_FDCWD, real, O_RDONLY) : -1;
-	char start[64] = "";
-
 	list_each (secret, secret_paths(following))
 		if (path_below(real, *secret))
 			return true;
-	if (fd >= 0 && read(fd, start, sizeof start - 1) > 0 && text_after(start, "-----BEGIN ") &&
-	    strstr(start, "PRIVATE KEY"))
+	if (S_ISREG(mode) && holds_private_key(real))
 		return true;
 	return !(S_ISREG(mode) && mode & S_IXUSR) &&
 	       settings_match(&following->secret_names, path_name(real));
@@ -274,7 +282,7 @@ static void follow_program(struct following *following, const char *name, int de
 	path = path_absolute("/", path);
 
 	struct resolved target = resolve_path(path);
-	bool on_path = !strchr(name, '/') && !target.links.count && is_shown(plan, path);
+	bool renamed = !strchr(name, '/') && !follow_is_inside(plan, path) && is_shown(plan, path);
 
 	if (target.failure)
 		return;
@@ -284,12 +292,12 @@ static void follow_program(struct following *following, const char *name, int de
 		return;
 	}
 	/* A virtual environment's python is a link out of it, so both ends count. */
-	if (!on_path && !is_provided(plan, path) && !refusal(following, &target)) {
+	if (!renamed && !is_provided(plan, path) && !refusal(following, &target)) {
 		share_installation(following, path);
 		share_installation(following, target.path);
 	}
 	/* The first line of a script that the sandbox can write could name anything. */
-	if ((!on_path && !share(following, path, &target)) || sandbox_decides(plan, path))
+	if ((!renamed && !share(following, path, &target)) || sandbox_decides(plan, path))
 		return;
 
 	const char *interpreter = targets_interpreter(target.path);

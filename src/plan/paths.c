@@ -15,7 +15,9 @@
 /* "**" stands for any number of directories. It follows no link, and stays out of .git. */
 static const char *match_any_depth(const char *directory, const char *rest, strings *paths)
 {
-	const char *closed = paths_match(directory, rest, paths);
+	/* A last name is matched in the one listing. */
+	bool last = !strchr(rest, '/');
+	const char *closed = last ? NULL : paths_match(directory, rest, paths);
 	DIR *listing = opendir(directory);
 	strings below = { 0 };
 	struct stat status;
@@ -30,8 +32,11 @@ static const char *match_any_depth(const char *directory, const char *rest, stri
 						      S_ISDIR(status.st_mode)
 					    : entry->d_type == DT_DIR;
 
-		if (is_directory && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-		    strcmp(name, ".git") != 0)
+		if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+			continue;
+		if (last && fnmatch(rest, name, 0) == 0)
+			list_add(paths, path_join(directory, name));
+		if (is_directory && strcmp(name, ".git") != 0)
 			list_add(&below, path_join(directory, name));
 	}
 	closedir(listing);

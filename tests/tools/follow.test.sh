@@ -106,7 +106,7 @@ test_a_linked_directory_on_the_way_stays_the_sandboxs_own() {
 test_no_setting_leads_into_keys_or_the_whole_home() {
 	mkdir ~/.ssh
 	echo made-up | tee ~/.ssh/config ~/.api-token ~/private ~/hidden >/dev/null
-	printf '%s\n' '-----BEGIN OPENSSH PRIVATE KEY-----' made-up >~/harmless
+	printf '%s\n' '-----BEGIN CERTIFICATE-----' '-----BEGIN PRIVATE KEY-----' made-up >~/harmless
 	ln -s .ssh/config ~/link
 	for target in .ssh .ssh/config link .api-token harmless . ..; do
 		INPUTRC=~/$target lacks made-up
@@ -129,6 +129,7 @@ test_explain_names_what_of_path_is_missing() {
 }
 
 test_a_project_that_is_reached_through_a_link() {
+	git init -q
 	ln -s project ~/link
 	mkdir sub
 	cd ~/link/sub || return
@@ -224,4 +225,12 @@ test_postgresql_starts() {
 	needs pg_ctl
 	prints 2 dev-sandbox -c 'initdb -N db >/dev/null && pg_ctl -s -D db -l log start &&
 		psql -Atc "select 1 + 1" postgres && pg_ctl -s -D db stop'
+}
+
+test_a_program_on_path_leaves_the_sandboxs_own_directory_alone() {
+	program ~/opt/editor ran
+	mkdir -p ~/.local/bin
+	ln -s ~/opt/editor ~/.local/bin/editor
+	PATH=~/.local/bin:$PATH EDITOR=editor same 'editor && mkdir -p ~/.local/bin'
+	prints '' dev-sandbox -- ls ~/.local/bin
 }

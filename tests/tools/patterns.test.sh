@@ -11,6 +11,8 @@ test_two_stars_reach_every_depth() {
 	prints ./.envrc dev-sandbox --hide 'a/**/**/[.o][et]*' -- find . -type f -readable
 	chmod 0 a/.b
 	refuses 'a/.b is closed to you' dev-sandbox --hide '**/.envrc' -- true
+	chmod 400 a/.b
+	refuses 'a/.b is closed to you' dev-sandbox --hide '**/.envrc' -- true
 	chmod 700 a/.b
 }
 
