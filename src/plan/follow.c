@@ -9,6 +9,7 @@
 #include "plan/plan.h"
 #include "plan/resolve.h"
 #include "plan/targets.h"
+#include "store/store.h"
 
 enum {
 	/* Of interpreters that are scripts, and of command lines within command lines. */
@@ -90,6 +91,18 @@ static bool sandbox_writes_link(const struct plan *plan, const struct resolved *
 	return false;
 }
 
+/* Another project's sandbox could have made such a link. */
+static bool leaves_another_project(const struct plan *plan, const struct resolved *resolved)
+{
+	list_each (link, &resolved->links) {
+		auto_free char *project = store_project_around(plan->host, link->target);
+
+		if (project && !path_below(resolved->path, project))
+			return true;
+	}
+	return false;
+}
+
 static bool sandbox_decides(const struct plan *plan, const char *path)
 {
 	struct resolved resolved = resolve_path(path);
@@ -154,6 +167,8 @@ static const char *refusal(struct following *following, const struct resolved *t
 		return "a sandbox can change a link on the way";
 	if (follow_is_inside(plan, target->path))
 		return NULL;
+	if (leaves_another_project(plan, target))
+		return "the sandbox of another project can change a link on the way";
 	if (lstat(target->path, &status) < 0 ||
 	    !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
 		return "it is neither a file nor a directory";
@@ -346,9 +361,12 @@ int follow_settle(struct plan *plan, const struct settings *settings, struct err
 	strings never = settings_words(settings, KEY_FOLLOW_NEVER);
 	struct following following = { plan };
 
-	list_each (word, &never)
-		list_add(strchr(*word, '/') ? &following.secret_paths : &following.secret_names,
-			 host_expand_home(plan->host, *word));
+	list_each (word, &never) {
+		strings *list =
+			strchr(*word, '/') ? &following.secret_paths : &following.secret_names;
+
+		list_add(list, host_expand_home(plan->host, *word));
+	}
 	add_variables(plan, settings);
 	list_each (setting, &plan->follows) {
 		const char *text = host_expand_home(plan->host, setting->text);

@@ -85,7 +85,7 @@ const char *targets_interpreter(const char *real)
 
 	list_each (word, &words)
 		if (strcmp(path_name(*word), "env") != 0 && **word != '-' && !strchr(*word, '='))
-			return *word;
+			return **word != '/' || access(*word, X_OK) == 0 ? *word : NULL;
 	return NULL;
 }
 

@@ -18,7 +18,7 @@ typedef LIST(struct command_word) command_words;
  */
 command_words targets_split(const struct host *host, const char *line);
 
-/* What "#!" names in the file `real`, looking past env. NULL for a program that is no script. */
+/* What "#!" names in the file `real`, looking past env. NULL unless that is a program. */
 const char *targets_interpreter(const char *real);
 
 /* The directory that the program at `path` is installed in, with what of it the program needs. */

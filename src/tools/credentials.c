@@ -74,11 +74,13 @@ static int share_gpg_agent(struct plan *plan, const struct setting *setting, str
 	const char *origin = setting->origin;
 	const char *directory = text_format("/run/user/%u/gnupg", plan->host->uid);
 	struct step step = { .failure = text_format("%s: cannot import your public keys", origin) };
-	strings answer;
+	strings answer = { 0 };
 
 	if (ask_helper(plan, setting, plan->use == DERIVED_PREVIEW ? "gpg-socket" : "gpg", &answer,
 		       err) < 0)
 		return -1;
+	if (!answer.count)
+		return error_set(err, "%s: gpgconf names no socket", origin);
 	plan_add(plan, (struct mount){ MOUNT_EMPTY, directory, .mode = 0700, .origin = origin });
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, path_join(directory, "S.gpg-agent"),
 				       resolve_path(answer.items[0]).path, .file = true,

@@ -14,12 +14,12 @@ compare "three managers and large settings, an empty home" 0.85 \
 
 # Programs that lead elsewhere, and package managers' settings. An agent's launch may add 5 ms.
 for i in {1..40}; do
-	install -D /bin/true $used/.local/share/uv/tools/t$i/bin/t$i
-	ln -s $used/.local/share/uv/tools/t$i/bin/t$i $used/.local/bin
+	install -D /bin/true "$used/.local/share/uv/tools/t$i/bin/t$i"
+	ln -s "$used/.local/share/uv/tools/t$i/bin/t$i" $used/.local/bin
 done
 for i in {1..5}; do
-	install -D /bin/true $used/opt/o$i/bin/o$i
-	ln -s $used/opt/o$i/bin/o$i $used/.local/bin
+	install -D /bin/true "$used/opt/o$i/bin/o$i"
+	ln -s "$used/opt/o$i/bin/o$i" $used/.local/bin
 done
 printf '%s\n' ignore-scripts=true //registry.example.com/:_authToken=made-up >$used/.npmrc
 compare "the same with 45 linked programs, an empty home" 0.7 \

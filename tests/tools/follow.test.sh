@@ -234,3 +234,16 @@ test_a_program_on_path_leaves_the_sandboxs_own_directory_alone() {
 	PATH=~/.local/bin:$PATH EDITOR=editor same 'editor && mkdir -p ~/.local/bin'
 	prints '' dev-sandbox -- ls ~/.local/bin
 }
+
+test_what_another_projects_sandbox_planted_is_not_followed() {
+	echo made-up >~/diary
+	program ~/dotfiles/editor ran
+	export EDITOR=~/dotfiles/editor
+	within ~/dotfiles dev-sandbox -- true
+	same '$EDITOR'
+	within ~/dotfiles dev-sandbox -c 'echo "#!$HOME/diary" >editor'
+	lacks made-up
+	within ~/dotfiles dev-sandbox -- ln -sf ~/diary editor
+	lacks made-up
+	says 'the sandbox of another project can change a link' dev-sandbox explain
+}

@@ -391,9 +391,12 @@ void derive_git(struct derived *derived)
 		copy_config(&copying, *file, &entries);
 		if (entries.count)
 			move_all(&global, &system);
-		list_each (entry, &entries)
-			list_add(depends_on_options(&additions, entry->name) ? &system : level,
-				 *entry);
+		list_each (entry, &entries) {
+			git_entries *to =
+				depends_on_options(&additions, entry->name) ? &system : level;
+
+			list_add(to, *entry);
+		}
 	}
 	if (!give_to_home(derived, &global))
 		move_all(&global, &system);
