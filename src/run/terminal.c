@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/param.h>
 
 #include "base/file.h"
 #include "sandbox/protocol.h"
@@ -11,7 +12,13 @@
 enum {
 	/* No event tells that we are in the foreground again, or that a command starts to read. */
 	RETRY_MS = 100,
-	DRAIN_ROUNDS_MAX = 256,
+	/* A paste: so many lines were wanted in a row, and so many bytes are still waiting. */
+	PASTE_LINES = 8,
+	PASTE_SIZE = 1024,
+	/* It is over after this long without input. */
+	PASTE_PAUSE_MS = 20,
+	LINE_SIZE_MAX = 4096,
+	DRAIN_ROUNDS_MAX = 128,
 	RECENT_SIZE = 4096
 };
 
@@ -102,14 +109,17 @@ static bool send_pending(int fd, struct pending *pending)
 	return written >= 0 || errno == EAGAIN || errno == EINTR;
 }
 
-/* The kernel queues a line's "\r\n" as one, and this keeps a read from parting the two. */
-static ssize_t read_whole_ends(int fd, struct pending *into)
+/* A read gives at most 4 KB. The kernel queues a line's "\r\n" as one, and they are not parted. */
+static ssize_t read_output(int fd, struct pending *into)
 {
 	char *bytes = into->bytes;
-	size_t size = sizeof into->bytes;
-	ssize_t length = read(fd, bytes, size / 2);
+	ssize_t size = sizeof into->bytes, length = 0, part;
 
-	while (length > 0 && (size_t)length < size && bytes[length - 1] == '\r' &&
+	do {
+		part = read(fd, bytes + length, LINE_SIZE_MAX);
+		length += MAX(part, 0);
+	} while (part > LINE_SIZE_MAX / 2 && length + 2 * LINE_SIZE_MAX <= size);
+	while (length > 0 && length < size && bytes[length - 1] == '\r' &&
 	       read(fd, bytes + length, 1) == 1)
 		length++;
 	return length;
@@ -171,14 +181,41 @@ static void expect_echo(struct pending *echo, const struct pending *input)
 	echo->end += input->end;
 }
 
+/* The bytes of whole lines, which can be read without waiting. */
+static ssize_t waiting_size(const struct terminal *terminal)
+{
+	int size = 0;
+
+	ioctl(terminal->outer_fd, FIONREAD, &size);
+	return size;
+}
+
+/* One read gives one line. In a paste, this goes on up to the first end-of-file key. */
+static ssize_t read_lines(struct terminal *terminal, bool *at_end)
+{
+	char *bytes = terminal->input.bytes;
+	ssize_t size = sizeof terminal->input.bytes - 1, length = 0, part;
+	ssize_t wanted = terminal->pasting ? MIN(waiting_size(terminal), size - LINE_SIZE_MAX) : 0;
+
+	do {
+		part = read(terminal->outer_fd, bytes + length, (size_t)(size - length));
+		length += MAX(part, 0);
+		*at_end = !part || (part > 0 && bytes[length - 1] != '\n');
+	} while (part > 0 && !*at_end && length < wanted);
+	return length ? length : part;
+}
+
 static void read_input(struct terminal *terminal)
 {
 	struct pending *input = &terminal->input;
-	ssize_t length = read(terminal->outer_fd, input->bytes, sizeof input->bytes - 1);
 	tcflag_t modes = terminal->raw ? 0 : terminal->given.c_lflag;
+	bool at_end;
+	ssize_t length = read_lines(terminal, &at_end);
 
 	if (length < 0)
 		return;
+	terminal->pasting &= !at_end;
+	terminal->lines_taken = at_end || !waiting_size(terminal) ? 0 : terminal->lines_taken + 1;
 	input->start = 0;
 	input->end = (size_t)length;
 	terminal->typed_interrupt = typed(terminal, VINTR);
@@ -190,9 +227,53 @@ static void read_input(struct terminal *terminal)
 	if (modes & ECHO)
 		expect_echo(&terminal->echo, input);
 	/* A line without its end was sent by the end-of-file key. */
-	if (modes & ICANON && (!input->end || input->bytes[input->end - 1] != '\n'))
+	if (modes & ICANON && at_end)
 		input->bytes[input->end++] = (char)terminal->given.c_cc[VEOF];
 	send_pending(terminal->master_fd, input);
+}
+
+static void start_paste(struct terminal *terminal)
+{
+	terminal->pasting = terminal->muted = true;
+	terminal->given.c_lflag &= ~(tcflag_t)(ECHO | ECHONL);
+	tcsetattr(terminal->master_fd, TCSANOW, &terminal->given);
+}
+
+/* Echo comes back only once the command has read all. Polling makes the kernel catch up first. */
+static void end_paste(struct terminal *terminal)
+{
+	terminal->pasting = false;
+	terminal->lines_taken = 0;
+	if (!is_empty(&terminal->input) || file_is_ready(terminal->slave_fd, POLLIN, 0))
+		return;
+	terminal->muted = false;
+	if (command_changed_modes(terminal))
+		return;
+	terminal->given = terminal->saved;
+	tcsetattr(terminal->master_fd, TCSANOW, &terminal->given);
+}
+
+/* Leaves the user's input alone for a time, which doubles for as long as nothing is taken. */
+static void hold_input(struct terminal *terminal)
+{
+	terminal->holding = true;
+	terminal->retry_ms = MIN(2 * terminal->retry_ms + 1, RETRY_MS);
+	terminal->outer->deadline_ms = loop_now_ms() + terminal->retry_ms;
+}
+
+static void on_typed(struct terminal *terminal)
+{
+	if (terminal->raw) {
+		read_input(terminal);
+	} else if (terminal->pasting && waiting_size(terminal)) {
+		read_input(terminal);
+		terminal->outer->deadline_ms = loop_now_ms() + PASTE_PAUSE_MS;
+	} else if (terminal->muted) {
+		hold_input(terminal);
+	} else {
+		terminal->holding = true;
+		message_notify(terminal->channel_fd, SESSION_PROBE, 0);
+	}
 }
 
 static void on_outer(struct watch *watch, short ready)
@@ -204,12 +285,12 @@ static void on_outer(struct watch *watch, short ready)
 		hang_up(terminal);
 	} else if (!ready) {
 		terminal->holding = false;
+		if (terminal->muted)
+			end_paste(terminal);
+		if (terminal->muted)
+			hold_input(terminal);
 	} else if (ready & POLLIN && in_foreground(terminal)) {
-		terminal->holding = !terminal->raw;
-		if (terminal->raw)
-			read_input(terminal);
-		else
-			message_notify(terminal->channel_fd, SESSION_PROBE, 0);
+		on_typed(terminal);
 	}
 	terminal_update(terminal);
 }
@@ -217,9 +298,18 @@ static void on_outer(struct watch *watch, short ready)
 void terminal_probed(struct terminal *terminal, bool wanted)
 {
 	if (wanted && is_empty(&terminal->input) && in_foreground(terminal) &&
-	    file_is_ready(terminal->outer_fd, POLLIN, 0))
+	    file_is_ready(terminal->outer_fd, POLLIN, 0)) {
+		if (terminal->lines_taken >= PASTE_LINES && waiting_size(terminal) >= PASTE_SIZE &&
+		    !terminal->raw && !command_changed_modes(terminal))
+			start_paste(terminal);
 		read_input(terminal);
-	terminal->outer->deadline_ms = loop_now_ms() + (wanted ? 1 : RETRY_MS);
+		terminal->retry_ms = 0;
+	}
+	hold_input(terminal);
+	if (terminal->pasting) {
+		terminal->holding = false;
+		terminal->outer->deadline_ms = loop_now_ms() + PASTE_PAUSE_MS;
+	}
 	terminal_update(terminal);
 }
 
@@ -229,7 +319,7 @@ static void on_master(struct watch *watch, short ready)
 
 	send_pending(watch->fd, &terminal->input);
 	if (is_empty(&terminal->output)) {
-		ssize_t length = read_whole_ends(watch->fd, &terminal->output);
+		ssize_t length = read_output(watch->fd, &terminal->output);
 
 		/* A command may change modes and then query the terminal; the answer must not echo.
 		 */
@@ -317,8 +407,7 @@ void terminal_drain(struct terminal *terminal)
 	for (int round = 0; length > 0; round++) {
 		file_write(terminal->outer_fd, output->bytes + output->start,
 			   output->end - output->start);
-		length =
-			round < DRAIN_ROUNDS_MAX ? read_whole_ends(terminal->master_fd, output) : 0;
+		length = round < DRAIN_ROUNDS_MAX ? read_output(terminal->master_fd, output) : 0;
 		take_output(terminal, length);
 	}
 }

@@ -5,6 +5,9 @@
  * itself, and a line is taken from it only when the command wants one. What is typed ahead thus
  * stays for the user's shell, and a pager further down the pipeline keeps the keyboard.
  *
+ * A command that takes line after line of a long paste gets the rest without being asked. Its
+ * terminal does not echo meanwhile, since the user's has done that.
+ *
  * Once the command changes its terminal's modes, the relay is raw for good: every byte passes as
  * it is. In the background it reads nothing and changes nothing.
  */
@@ -50,6 +53,12 @@ struct terminal {
 	bool raw;
 	/* A line is waiting, and the command has not been found to want it. */
 	bool holding;
+	/* How long to wait before asking again; and how many lines it has just taken in a row. */
+	int retry_ms;
+	int lines_taken;
+	/* Lines pass unasked; and the echo inside is off, which lasts until they have been read. */
+	bool pasting;
+	bool muted;
 	/* The last input had the key that interrupts, or the one that suspends. */
 	bool typed_interrupt;
 	bool typed_suspend;

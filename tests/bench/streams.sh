@@ -13,8 +13,8 @@ RUNS=5 compare "paste of 3,000 lines, outside" 0.33 \
 	"$terminal pasted dev-sandbox -c 'echo; cat'" "$terminal pasted bash -c 'echo; cat'"
 ROUNDS=3 RUNS=2 WARMUP=0 compare "20 MB to a terminal, outside" 0.8 \
 	"$terminal /dev/null dev-sandbox -- cat log" "$terminal /dev/null cat log"
-ROUNDS=3 RUNS=2 WARMUP=0 compare "the same from a full-screen program" 0.8 \
-	"$terminal /dev/null dev-sandbox -c 'stty raw; cat log'" "$terminal /dev/null bash -c 'stty raw; cat log'"
+ROUNDS=3 RUNS=2 WARMUP=0 compare "the same in a shell or a full-screen program" 0.8 \
+	"$terminal /dev/null dev-sandbox -c 'stty -icanon; cat log'" "$terminal /dev/null bash -c 'stty -icanon; cat log'"
 
 # Prints the seconds of processor time that a script takes.
 processor_time() {
