@@ -2,12 +2,25 @@
 
 #include "config/layers.h"
 
+/* A project that was renamed or removed can still have sandboxes, under the path that it had. */
+static int find_project(struct invocation *invocation, struct error *err)
+{
+	const char *named = settings_text(&invocation->options, KEY_PROJECT, NULL);
+
+	if (invocation_project(invocation, err) == 0)
+		return 0;
+	if (!named || access(named, F_OK) == 0 || !store_exists(&invocation->host, named))
+		return -1;
+	invocation->host.project = named;
+	return 0;
+}
+
 int choose_running(struct invocation *invocation, bool everywhere, running_list *chosen,
 		   struct error *err)
 {
 	const char *profile = settings_text(&invocation->options, KEY_PROFILE, NULL);
 
-	if (invocation_project(invocation, err) < 0 && !everywhere)
+	if (find_project(invocation, err) < 0 && !everywhere)
 		return -1;
 
 	running_list all = running_find(&invocation->host, everywhere);
@@ -25,6 +38,8 @@ const struct running *choose_one(const running_list *candidates, struct error *e
 	const struct running *one = NULL;
 
 	list_each (running, candidates) {
+		if (text_equal(running->kind, RUNNING_ENDING))
+			continue;
 		if (one && !text_equal(one->profile, running->profile)) {
 			error_set(
 				err,

@@ -89,6 +89,9 @@ int exec_command(struct invocation *invocation, struct error *err)
 		plan_setenv(&plan, terminal_variables[i], getenv(terminal_variables[i]), NULL);
 	if (!running || add_options(invocation, &plan, err) < 0)
 		return -1;
+	if (candidates.count > 1 && isatty(STDERR_FILENO))
+		say("several sandboxes run here; this is %s",
+		    text_equal(running->kind, RUNNING_UP) ? "the one that is up" : "the newest");
 	plan.profile = running->profile;
 	plan_command(&plan, &none, &invocation->request);
 	if (plan_env_settle(&plan, &none, err) < 0)

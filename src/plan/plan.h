@@ -76,8 +76,6 @@ struct plan {
 	uint64_t scratch_bytes;
 	/* Launches share a sandbox if this is equal. The command and its variables do not count. */
 	uint64_t fingerprint;
-	/* Its sandbox is shared with no other launch. */
-	bool exclusive;
 
 	/* Once settled: sorted, so that each row comes after the one that it lies in. */
 	mount_list mounts;

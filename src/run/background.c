@@ -28,7 +28,7 @@ static int release_waiter(struct error *err)
 	return message_notify(fd, 0, 0) < 0 ? error_set(err, "the launch was interrupted") : 0;
 }
 
-static _Noreturn void leave_terminal(struct plan *plan, int messages_fd)
+static _Noreturn void leave_terminal(const struct plan *plan, int messages_fd)
 {
 	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 	struct error err;
@@ -47,7 +47,7 @@ static _Noreturn void leave_terminal(struct plan *plan, int messages_fd)
 	_exit(status < 0 ? STATUS_FAILED : status);
 }
 
-int background_run(struct plan *plan, struct error *err)
+int background_run(const struct plan *plan, struct error *err)
 {
 	auto_close int messages_fd = memfd_create("messages", MFD_CLOEXEC);
 	int ends[2];

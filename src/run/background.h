@@ -4,4 +4,4 @@
 #include "plan/plan.h"
 
 /* Launches on a console. Returns 0 once the command runs, or else the launch's exit status. */
-int background_run(struct plan *plan, struct error *err);
+int background_run(const struct plan *plan, struct error *err);

@@ -23,8 +23,7 @@ static int connect_to_equal(const struct plan *plan)
 	int fd = -1;
 
 	list_each (running, &all)
-		if (fd < 0 && running->fingerprint == plan->fingerprint &&
-		    (!plan->exclusive || text_equal(running->kind, RUNNING_UP)))
+		if (fd < 0 && running->fingerprint == plan->fingerprint)
 			fd = join_connect(running);
 	running_free(&all);
 	return fd;
@@ -33,8 +32,7 @@ static int connect_to_equal(const struct plan *plan)
 /* Returns the pid of the supervisor if this launch had to start one, and 0 if it joined. */
 static pid_t start_or_join(struct launch *launch, struct join *join, struct error *err)
 {
-	struct plan *plan = launch->plan;
-	uint64_t claim = plan->fingerprint + (plan->exclusive ? (uint64_t)getpid() : 0);
+	const struct plan *plan = launch->plan;
 
 	for (int tries = 1;; tries++) {
 		int fd = connect_to_equal(plan), entered = fd < 0 ? 0 : join_enter(join, fd, err);
@@ -42,7 +40,7 @@ static pid_t start_or_join(struct launch *launch, struct join *join, struct erro
 		if (entered)
 			return entered < 0 ? -1 : 0;
 
-		int claim_fd = running_claim(&launch->store, claim, err);
+		int claim_fd = running_claim(&launch->store, plan->fingerprint, err);
 
 		if (claim_fd >= 0) {
 			pid_t pid = supervisor_start(plan, claim_fd, &fd, err);
@@ -111,7 +109,7 @@ static int run_command(struct launch *launch, struct join *join, bool first, str
 	return status;
 }
 
-int launch_run(struct plan *plan, enum launch_kind kind, int (*on_running)(struct error *err),
+int launch_run(const struct plan *plan, enum launch_kind kind, int (*on_running)(struct error *err),
 	       struct error *err)
 {
 	struct launch launch = { plan, .last_output = "" };

@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 struct launch {
-	struct plan *plan;
+	const struct plan *plan;
 	struct store store;
 	/* For `enter` to add to: steps that run inside before this command, and any setup. */
 	step_list steps;
@@ -26,5 +26,5 @@ struct launch {
  * Runs the plan's command with this process's streams, and calls `on_running`, unless NULL, once it
  * has started. Returns its exit status, or -1.
  */
-int launch_run(struct plan *plan, enum launch_kind kind, int (*on_running)(struct error *err),
+int launch_run(const struct plan *plan, enum launch_kind kind, int (*on_running)(struct error *err),
 	       struct error *err);

@@ -9,7 +9,7 @@
 #include "store/store.h"
 
 struct run {
-	struct plan *plan;
+	const struct plan *plan;
 	struct store store;
 	struct loop loop;
 	/* `prepare` may set it, to have init start in that cgroup. */

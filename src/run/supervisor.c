@@ -241,7 +241,7 @@ static void finish(struct run *run)
 	}
 }
 
-static _Noreturn void supervise(struct plan *plan, int claim_fd, int client_fd)
+static _Noreturn void supervise(const struct plan *plan, int claim_fd, int client_fd)
 {
 	struct run *run = &supervisor.run;
 	struct timespec start = home_clock();
@@ -268,7 +268,7 @@ static _Noreturn void supervise(struct plan *plan, int claim_fd, int client_fd)
 	_exit(0);
 }
 
-pid_t supervisor_start(struct plan *plan, int claim_fd, int *client_fd, struct error *err)
+pid_t supervisor_start(const struct plan *plan, int claim_fd, int *client_fd, struct error *err)
 {
 	int ends[2];
 	pid_t pid = message_pair(ends) < 0 ? -1 : fork();

@@ -10,4 +10,4 @@
  * Forks it, and returns its pid. Its first client is the caller, at `*client_fd`; see protocol.h.
  * It holds `claim_fd`, from running_claim(), until it ends. The caller must have only one thread.
  */
-pid_t supervisor_start(struct plan *plan, int claim_fd, int *client_fd, struct error *err);
+pid_t supervisor_start(const struct plan *plan, int claim_fd, int *client_fd, struct error *err);

@@ -7,6 +7,19 @@
  *   trust/         the accepted versions of .dev-sandbox.ini
  *
  * Other subjects keep a directory of their own beside these; docs/state.md lists them all.
+ *
+ * The order of locks. A process waits for a lock only while it holds none from further down:
+ *
+ *   1. those beside projects/: unfinished/, ssh/, and the directory itself (the web server's)
+ *   2. `project`; only a shared lock is ever waited for
+ *   3. run/plans, which a supervisor holds for its whole life (store/running.h)
+ *   4. copies/, and then one copy; undo/
+ *   5. guard/
+ *   6. one cache: a directory of derived files, a login, an agent's transcripts, or apt/
+ *   7. those held for a moment and around nothing else: a log, a list of ports, a cgroup's parent
+ *
+ * A lock that only shows its holder to be alive, such as that on run/N, is tried and never waited
+ * for. A launch waits for supervisors, so it holds nothing below 2 when `enter` returns.
  */
 #pragma once
 

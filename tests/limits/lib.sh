@@ -14,3 +14,14 @@ except BlockingIOError: pass
 for child in children: os.kill(child, 9); os.waitpid(child, 0)
 print(len(children))'
 }
+
+# Usage: forks OPTION... -- [WRAPPER...] Prints "free", or "limited" if a limit of 20 holds.
+forks() {
+	local count
+	count=$(dev-sandbox "$@" bash -c "$(declare -f count_forks); count_forks")
+	if ((count == 60)); then
+		echo free
+	elif ((count >= 12 && count < 20)); then
+		echo limited
+	fi
+}

@@ -29,7 +29,7 @@ test_the_same_holds_for_a_project_in_tmp_or_a_copy() {
 
 test_what_is_shared_beside_the_project_is_writable() {
 	mkdir ../lib
-	dev-sandbox --rw ../lib --tmpfs ../scratch -- touch ../lib/made ../scratch/made
+	dev-sandbox --rw ../lib --tmpfs ~/src/scratch -- touch ../lib/made ../scratch/made
 	test -e ../lib/made
 	dev-sandbox --dir .. -- touch ../kept
 	prints ../kept dev-sandbox -- ls ../kept

@@ -35,7 +35,7 @@ test_unread_input_stays_however_much_was_read() {
 
 test_input_arrives_when_a_program_resizes_its_pipe() {
 	local count='import fcntl, sys; fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, 1 << 20); print(len(sys.stdin.buffer.read()))'
-	prints 3000000 eval 'head -c 3000000 /dev/zero | timeout 20 dev-sandbox -- python3 -c "$count"'
+	head -c 3000000 /dev/zero | prints 3000000 timeout 20 dev-sandbox -- python3 -c "$count"
 }
 
 test_dialogue_through_pipes_does_not_stall() {

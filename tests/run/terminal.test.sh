@@ -128,23 +128,23 @@ test_line_goes_to_a_command_that_reads_it_and_is_echoed_once() {
 
 test_long_paste_arrives_whole_and_is_not_echoed_twice() {
 	seq -f 'pasted-%g' 3000 >text
-	{ cat text && printf '\4'; } >paste
-	on_terminal paste dev-sandbox -c 'echo; cat >got; stty -a >modes' >shown
+	{ cat text && printf '\4'; } >pasted
+	on_terminal pasted dev-sandbox -c 'echo; cat >got; stty -a >modes' >shown
 	cmp text got
 	prints '' eval 'grep -x "pasted-[0-9]*.$" shown | sort | uniq -d'
 	grep ' echo ' modes
 }
 
 test_what_follows_the_end_of_a_paste_stays_outside() {
-	{ seq 3000 && printf '\4' && seq -f 'outside-%g' 300 && printf '\4'; } >paste
-	on_terminal paste bash -c 'dev-sandbox -c "echo; cat >inside"; cat >outside' >/dev/null
+	{ seq 3000 && printf '\4' && seq -f 'outside-%g' 300 && printf '\4'; } >pasted
+	on_terminal pasted bash -c 'dev-sandbox -c "echo; cat >inside"; cat >outside' >/dev/null
 	seq 3000 | cmp - inside
 	seq -f 'outside-%g' 300 | cmp - outside
 }
 
 test_command_that_reads_a_few_lines_leaves_the_rest_of_a_paste() {
-	{ seq 1000 && printf '\4'; } >paste
-	on_terminal paste bash -c 'dev-sandbox -c "echo; read; read; read"; cat >outside' >/dev/null
+	{ seq 1000 && printf '\4'; } >pasted
+	on_terminal pasted bash -c 'dev-sandbox -c "echo; read; read; read"; cat >outside' >/dev/null
 	seq 4 1000 | cmp - outside
 }
 
