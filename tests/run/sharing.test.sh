@@ -198,3 +198,17 @@ test_project_that_was_replaced_gets_a_new_sandbox() {
 	dev-sandbox -- touch made
 	test -e made
 }
+
+test_second_launch_uses_the_firsts_database_and_no_row_is_lost() {
+	local start='pg_ctl -D ~/.db -l ~/.log -o "-k /tmp" -w start' sql='psql -qAt -h localhost postgres -c'
+	command -v initdb || skip PostgreSQL
+	dev-sandbox -c 'initdb --no-sync -D ~/.db'
+	dev-sandbox -c "$start && $sql 'create table t (n int); insert into t values (1)' && exec sleep 1001" &
+	await sleeping
+	fails 'another server might be running' dev-sandbox -c "$start"
+	dev-sandbox -c "$sql 'insert into t values (2)'"
+	kill $!
+	wait $! || true
+	prints $'1\n2' dev-sandbox -c "$start >/dev/null; $sql 'select * from t'"
+	fails '' dev-sandbox -c 'grep -i "not properly shut down" ~/.log'
+}

@@ -31,7 +31,7 @@ test_what_is_shared_beside_the_project_is_writable() {
 	mkdir ../lib
 	dev-sandbox --rw ../lib --tmpfs ~/src/scratch -- touch ../lib/made ../scratch/made
 	test -e ../lib/made
-	dev-sandbox --dir .. -- touch ../kept
+	dev-sandbox --dir ~/src -- touch ../kept
 	prints ../kept dev-sandbox -- ls ../kept
 }
 
