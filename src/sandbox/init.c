@@ -12,12 +12,15 @@
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/message.h"
+#include "plan/env.h"
 #include "plan/feature.h"
 #include "sandbox/confine.h"
 #include "sandbox/mounts.h"
 #include "sandbox/protocol.h"
 #include "sandbox/sessions.h"
 #include "sandbox/watcher.h"
+
+#define NAME "sandbox-init"
 
 enum {
 	BARE_PROCESSES_MAX = 4096
@@ -117,6 +120,7 @@ static int build(struct init *init, struct error *err)
 	static struct mounting mounting;
 
 	mounting.root.plan = plan;
+	init->plan_env = plan_environment(plan);
 	if (identity_map(plan->host->uid, plan->host->gid) < 0)
 		return error_errno(err, "cannot map the user into the new user namespace");
 	if (sethostname(plan->hostname, strlen(plan->hostname)) < 0)
@@ -131,6 +135,20 @@ static int build(struct init *init, struct error *err)
 	return confine_rights(plan, err);
 }
 
+/*
+ * Init and the leaders would otherwise show the first launch's command line, so `pkill -f` for that
+ * command would hit them. The plan may point into it, and is not used afterwards.
+ */
+static void rename_self(void)
+{
+	auto_close int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	struct buffer line = { 0 };
+
+	prctl(PR_SET_NAME, NAME, 0, 0, 0);
+	if (file_read(fd, SIZE_MAX / 2, &line) == 0 && line.length)
+		strncpy(program_invocation_name, NAME, line.length - 1);
+}
+
 static int run(struct init *init)
 {
 	struct error err;
@@ -140,6 +158,7 @@ static int run(struct init *init)
 	file_close_others(&init->channel_fd, 1);
 	if (build(init, &err) < 0)
 		return message_fail(init->channel_fd, INIT_FAILED, &err);
+	rename_self();
 	return sessions_serve(init);
 }
 

@@ -11,6 +11,8 @@ struct init {
 	int channel_fd;
 	/* NAME=VALUE. A feature's `build` may add variables, which every command then gets. */
 	strings env;
+	/* The plan's variables, for a command that brings only some of its own. */
+	strings plan_env;
 	/* For `mounted`: see `struct root`. */
 	int stage_fd;
 };

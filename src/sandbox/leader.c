@@ -10,7 +10,6 @@
 #include "base/file.h"
 #include "base/loop.h"
 #include "base/process.h"
-#include "plan/env.h"
 #include "sandbox/command.h"
 #include "sandbox/protocol.h"
 
@@ -195,7 +194,7 @@ static strings environment_of(const struct init *init, const struct command *com
 	add_variables(&env, init->env);
 	add_variables(&env, command->env);
 	if (!command->whole_env)
-		add_variables(&env, plan_environment(init->plan));
+		add_variables(&env, init->plan_env);
 	return env;
 }
 

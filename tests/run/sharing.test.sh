@@ -68,6 +68,7 @@ test_suspending_or_closing_the_first_terminal_spares_the_second() {
 }
 
 test_first_launch_lets_go_of_its_output_when_it_leaves() {
+	git init -q
 	(
 		dev-sandbox -c 'touch one.in; until test -e two.in; do sleep 0.02; done' 2>&1 7>&1 | cat
 		touch ~/ended
@@ -75,6 +76,21 @@ test_first_launch_lets_go_of_its_output_when_it_leaves() {
 	await test -e one.in
 	stay two
 	await test -e ~/ended
+}
+
+test_killing_the_first_command_by_its_words_spares_the_second() {
+	dev-sandbox -- sleep 1001 &
+	await sleeping
+	prints $'1\nspared' dev-sandbox -c 'pgrep -cf "sleep 100[1]"; pkill -9 -f "sleep 100[1]"; sleep 0.1; echo spared'
+}
+
+test_agents_share_while_their_settings_and_history_change() {
+	mkdir -p ~/.claude
+	echo '{"numStartups": 1}' >~/.claude.json
+	stay one --profile claude
+	echo '{"numStartups": 2, "theme": "dark"}' >~/.claude.json
+	echo '{"model": "other"}' >~/.claude/settings.json
+	dev-sandbox --profile claude -c 'test -e /tmp/one && grep other ~/.claude/settings.json'
 }
 
 test_launches_at_the_same_moment_start_one_sandbox() {
