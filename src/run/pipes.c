@@ -17,7 +17,7 @@ enum {
 };
 
 /* False once the command has ended. */
-static bool wait_for(const struct stream *stream, int fd, short events)
+static bool wait_for(const struct piped_stream *stream, int fd, short events)
 {
 	struct pollfd polled[] = { { stream->done_fd, POLLIN, 0 }, { fd, events, 0 } };
 
@@ -56,7 +56,7 @@ static ssize_t move(int from_fd, int to_fd, ssize_t length)
  * rest stays for the next reader, as `while read line; do dev-sandbox ...; done` needs.
  */
 struct lending {
-	const struct stream *stream;
+	const struct piped_stream *stream;
 	/* tee() always starts at the head, so a pipe in between drops what was shown already. */
 	int spare[2];
 	int null_fd;
@@ -89,7 +89,7 @@ static void size_pipes(const struct lending *lending)
 /* Returns false once all has been shown, and no more can come. */
 static bool show_more(struct lending *lending)
 {
-	const struct stream *stream = lending->stream;
+	const struct piped_stream *stream = lending->stream;
 	bool closed = file_is_ready(stream->outer_fd, POLLHUP, 0);
 	ssize_t length = tee(stream->outer_fd, lending->spare[1], INT_MAX, SPLICE_F_NONBLOCK);
 
@@ -108,7 +108,7 @@ static bool show_more(struct lending *lending)
 /* Waits for room in the command's pipe, or for more to show. False once the command has ended. */
 static bool await_change(const struct lending *lending, int epoll_fd)
 {
-	const struct stream *stream = lending->stream;
+	const struct piped_stream *stream = lending->stream;
 	struct pollfd polled[] = { { stream->done_fd, POLLIN, 0 }, { epoll_fd, POLLIN, 0 } };
 	struct epoll_event events[2];
 
@@ -122,7 +122,7 @@ static bool await_change(const struct lending *lending, int epoll_fd)
 }
 
 /* Returns false, having done nothing, if it cannot be set up. */
-static bool lend_input(const struct stream *stream)
+static bool lend_input(const struct piped_stream *stream)
 {
 	auto_close int null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	auto_close int epoll_fd = epoll_create1(EPOLL_CLOEXEC);
@@ -143,7 +143,7 @@ static bool lend_input(const struct stream *stream)
 }
 
 /* For all but a pipe. A file is then wound back over what the command has not read. */
-static void copy_input(const struct stream *stream)
+static void copy_input(const struct piped_stream *stream)
 {
 	auto_free char *chunk = must(malloc(CHUNK_SIZE));
 	ssize_t length, left = 0, taken = 0;
@@ -168,7 +168,7 @@ static void copy_input(const struct stream *stream)
 
 void *pipes_relay_input(void *context)
 {
-	const struct stream *stream = context;
+	const struct piped_stream *stream = context;
 
 	if (!is_pipe(stream->outer_fd) || !lend_input(stream))
 		copy_input(stream);
@@ -176,7 +176,7 @@ void *pipes_relay_input(void *context)
 }
 
 /* Returns how much it delivered: 0 at the end, -1 with errno set. */
-static ssize_t deliver(const struct stream *stream, bool by_pages, char *chunk)
+static ssize_t deliver(const struct piped_stream *stream, bool by_pages, char *chunk)
 {
 	if (by_pages) {
 		file_is_ready(stream->outer_fd, POLLOUT, -1);
@@ -190,7 +190,7 @@ static ssize_t deliver(const struct stream *stream, bool by_pages, char *chunk)
 
 void *pipes_relay_output(void *context)
 {
-	struct stream *stream = context;
+	struct piped_stream *stream = context;
 	auto_free char *chunk = must(malloc(CHUNK_SIZE));
 	struct pollfd polled[] = { { stream->inner_fd, POLLIN, 0 },
 				   { stream->done_fd, POLLIN, 0 },

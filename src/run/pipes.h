@@ -1,7 +1,7 @@
 /* Moving bytes between one of this process's streams and a pipe of the command's. */
 #pragma once
 
-struct stream {
+struct piped_stream {
 	int outer_fd;
 	/* Our end of the pipe, or -1 when this stream has none; and the command's end. */
 	int inner_fd;

@@ -14,9 +14,9 @@ int streams_open(struct streams *streams, struct command_streams *command, bool 
 
 	streams->terminal_fd = -1;
 	for (int fd = 0; fd < 3; fd++)
-		streams->of[fd] = (struct stream){ fd, -1, -1, -1 };
+		streams->of[fd] = (struct piped_stream){ fd, -1, -1, -1 };
 	for (int fd = 0; fd < 3; fd++) {
-		struct stream *stream = &streams->of[fd];
+		struct piped_stream *stream = &streams->of[fd];
 
 		if (fstat(fd, &status[fd]) < 0 ||
 		    (S_ISCHR(status[fd].st_mode) && status[fd].st_rdev == makedev(1, 3))) {
@@ -51,7 +51,8 @@ int streams_start(struct streams *streams, struct error *err)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	for (struct stream *stream = streams->of; stream < streams->of + 3 && !failure; stream++) {
+	for (struct piped_stream *stream = streams->of; stream < streams->of + 3 && !failure;
+	     stream++) {
 		bool input = stream->outer_fd == STDIN_FILENO;
 
 		if (stream->inner_fd < 0)
@@ -76,10 +77,10 @@ int streams_finish(struct streams *streams, struct error *err)
 {
 	int failure = 0;
 
-	for (struct stream *stream = streams->of; stream < streams->of + 3; stream++)
+	for (struct piped_stream *stream = streams->of; stream < streams->of + 3; stream++)
 		if (stream->done_fd >= 0)
 			eventfd_write(stream->done_fd, 1);
-	for (struct stream *stream = streams->of; stream < streams->of + 3; stream++) {
+	for (struct piped_stream *stream = streams->of; stream < streams->of + 3; stream++) {
 		if (stream->done_fd >= 0)
 			pthread_join(streams->threads[stream->outer_fd], NULL);
 		failure = failure ? failure : stream->failure;

@@ -10,7 +10,7 @@
 #include "sandbox/command.h"
 
 struct streams {
-	struct stream of[3];
+	struct piped_stream of[3];
 	pthread_t threads[3];
 	/* The first of 0 to 2 that is a terminal, or -1. */
 	int terminal_fd;

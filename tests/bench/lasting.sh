@@ -5,6 +5,7 @@
 
 as_user dev-sandbox up
 compare "exec, bare bubblewrap" 1 "dev-sandbox exec -- true" "$bubblewrap true"
+compare "a launch that joins, bare bubblewrap" 1 "dev-sandbox -- true" "$bubblewrap true"
 for i in {2..100}; do
 	mkdir ~/"project-$i"
 	as_user dev-sandbox --project ~/"project-$i" up

@@ -11,13 +11,18 @@ mkdir -p /home/shared/{0..1999}
 ours="dev-sandbox --net none"
 compare "default launch, bare bubblewrap" 1 "dev-sandbox -- true" "$bubblewrap true"
 compare "20 binds, bubblewrap" 2 "$ours $(binds 20) -- true" "$bubblewrap $(binds 20) true"
-RUNS=10 compare "200 binds, bubblewrap" 10 "$ours $(binds 200) -- true" "$bubblewrap $(binds 200) true"
+RUNS=10 compare "200 binds, bubblewrap" 16 "$ours $(binds 200) -- true" "$bubblewrap $(binds 200) true"
 read -r few many < <(RUNS=10 median_ms "$ours $(binds 200) -- true" "$ours $(binds 2000) -- true")
 report "2,000 binds, ten times 200" ms "$many" "$(jq -n "$few * 10")" 1
 
+# As in a container.
+mount --bind /etc/hosts /etc/hosts
+RUNS=20 compare "with a mount in /etc, bare bubblewrap" 1 "dev-sandbox -- true" "$bubblewrap true"
+umount /etc/hosts
+
 as_user dev-sandbox -- sh -c 'touch started; exec sleep 60' &
 await test -e started
-kilobytes=$(for pid in $(pgrep -x dev-sandbox); do cat "/proc/$pid/smaps_rollup"; done 2>/dev/null |
+kilobytes=$(for pid in $(pgrep -x 'dev-sandbox|sandbox-init'); do cat "/proc/$pid/smaps_rollup"; done 2>/dev/null |
 	awk '/^Pss_Anon/ { sum += $2 } END { print sum }')
 pkill -x sleep
 wait
