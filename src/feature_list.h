@@ -7,6 +7,7 @@
 FEATURE(limits)
 FEATURE(packages) /* uses backup */
 FEATURE(copy) /* uses guard */
+FEATURE(undo) /* uses guard */
 FEATURE(guard) /* uses copy */
 FEATURE(net) /* uses web */
 FEATURE(web) /* uses agent copy guard net */

@@ -38,8 +38,8 @@ With default settings, what runs inside
 A protection that cannot be set up stops the launch.
 
 The sandbox does not protect against flaws in the kernel, or against project
-code that you later run outside. It can damage the project itself unless you
-pass *--copy*, and send it away unless the network is an allowlist.
+code that you later run outside. It can damage the project itself, which *undo*
+takes back, and send it away unless the network is an allowlist.
 
 ## The project
 

@@ -67,7 +67,7 @@ static int write_steps(const struct copy *copy, const struct merge *merge, struc
 		return -1;
 	}
 	summary_save(copy, HALF_DONE);
-	return steps_perform(&copy->real, resuming ? &merge->steps : &saved, err);
+	return steps_perform(&copy->real, resuming ? &merge->steps : &saved, SETGID_INHERITED, err);
 }
 
 /*

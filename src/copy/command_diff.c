@@ -11,6 +11,7 @@ enum {
 	FLAG_STAT = 1,
 	FLAG_LIST = 2,
 	FLAG_IGNORED = 4,
+	FLAG_NO_BINARY = 8,
 };
 
 /* `word` is spelled from the current directory. Returns NULL with `err` set. */
@@ -50,7 +51,11 @@ static int diff(const struct store *store, const struct host *host, const char *
 	change_list changes = changes_below(&findings.changes, paths);
 
 	if (changes.count)
-		return diff_print(host, &changes, flags & FLAG_STAT ? DIFF_STAT : DIFF_PATCH, err);
+		return diff_print(host, &changes,
+				  flags & FLAG_STAT	   ? DIFF_STAT
+				  : flags & FLAG_NO_BINARY ? DIFF_TEXT
+							   : DIFF_PATCH,
+				  err);
 	progress_end();
 	if (!paths->count)
 		say(findings.ignored
@@ -61,7 +66,7 @@ static int diff(const struct store *store, const struct host *host, const char *
 
 int diff_command(struct invocation *invocation, struct error *err)
 {
-	int flags = invocation_flags(invocation, "--stat --list --ignored", err);
+	int flags = invocation_flags(invocation, "--stat --list --ignored --no-binary", err);
 	const char *name = settings_text(&invocation->options, KEY_COPY_NAME, NULL);
 	strings paths = { 0 };
 	struct store store;

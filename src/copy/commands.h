@@ -1,5 +1,5 @@
 /* See cli/verbs.h. */
-COMMAND(diff_command, "diff", "[--stat|--list] [--ignored] [COPY] [PATH...]",
+COMMAND(diff_command, "diff", "[--stat|--no-binary|--list] [--ignored] [COPY] [PATH...]",
 	"what a --copy run changed")
 COMMAND(apply_command, "apply", "[--ignored] [--no-commits] [--markers] [COPY] | --undo",
 	"merge that into the project")

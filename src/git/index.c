@@ -87,6 +87,7 @@ static bool read_entries(const struct buffer *file, size_t id_size, struct git_i
 
 		entry.raw = at;
 		entry.mode = field_of(&entry, FIELD_MODE);
+		entry.size = field_of(&entry, FIELD_SIZE);
 		entry.stage = flags >> 12 & 3;
 		at += flags_offset + (flags & FLAG_EXTENDED ? 4 : 2);
 		entry.path = compressed ? expand_path(&at, end, entry.path) : (const char *)at;
@@ -185,6 +186,21 @@ bool index_tracks(const struct git_index *index, const char *path)
 	return (below && text_after(below->path, start)) || index_find(index, path);
 }
 
+bool index_same(const struct git_index *a, const struct git_index *b)
+{
+	bool same = a->entries.count == b->entries.count &&
+		    (!a->entries.count || a->id_size == b->id_size);
+
+	for (size_t i = 0; same && i < a->entries.count; i++) {
+		const struct index_entry *x = &a->entries.items[i], *y = &b->entries.items[i];
+
+		same = x->mode == y->mode && x->stage == y->stage &&
+		       strcmp(x->path, y->path) == 0 &&
+		       memcmp(x->raw + 4 * FIELD_COUNT, y->raw + 4 * FIELD_COUNT, a->id_size) == 0;
+	}
+	return same;
+}
+
 char *index_id(const struct git_index *index, const struct index_entry *entry)
 {
 	return hexadecimal(entry->raw + 4 * FIELD_COUNT, index->id_size);
@@ -203,6 +219,6 @@ bool index_is_fresh(const struct git_index *index, const struct index_entry *ent
 	return has_time(entry, FIELD_CTIME, status->st_ctim) &&
 	       has_time(entry, FIELD_MTIME, status->st_mtim) &&
 	       field_of(entry, FIELD_INODE) == (uint32_t)status->st_ino &&
-	       field_of(entry, FIELD_SIZE) == (uint32_t)status->st_size &&
+	       entry->size == (uint32_t)status->st_size &&
 	       clock_ns(status->st_ctim) < index->written_ns;
 }

@@ -16,6 +16,8 @@ struct index_entry {
 	/* Where the entry starts in the file. */
 	const unsigned char *raw;
 	mode_t mode;
+	/* Of the file, cut to 32 bits. */
+	uint32_t size;
 	/* Not 0 in a conflict. */
 	unsigned stage;
 };
@@ -40,6 +42,9 @@ void index_free(struct git_index *index);
 const struct index_entry *index_find(const struct git_index *index, const char *path);
 /* Whether `path` is in it, or is a directory with something that is. */
 bool index_tracks(const struct git_index *index, const char *path);
+
+/* Whether the same is staged in both. */
+bool index_same(const struct git_index *a, const struct git_index *b);
 
 /* In hexadecimal. Allocated. */
 char *index_id(const struct git_index *index, const struct index_entry *entry);

@@ -57,38 +57,53 @@ static int start(struct blobs *blobs, size_t id_size)
 		&blobs->cat_file, UNREPORTED);
 }
 
-/* Git answers with the line "ID blob SIZE", the content and a newline. */
+/* Git answers with the line "ID TYPE SIZE", the content and a newline; or with "ID missing". */
 static int copy_answer(const struct dialogue *cat_file, int fd)
 {
 	static char chunk[64 << 10];
 	auto_free char *line = dialogue_read(cat_file, '\n');
-	const char *size = line ? text_after(strchrnul(line, ' '), " blob ") : NULL;
 
-	if (!size)
+	if (!line || !strchr(line, ' '))
 		return error_code(EBADMSG);
-	for (size_t left = strtoull(size, NULL, 10), length; left; left -= length) {
+	if (text_ends_with(line, " missing"))
+		return 0;
+	for (size_t left = strtoull(strrchr(line, ' '), NULL, 10), length; left; left -= length) {
 		length = fread(chunk, 1, MIN(left, sizeof chunk), cat_file->answers);
 		if (!length)
 			return error_code(EBADMSG);
-		if (file_write(fd, chunk, length) < 0)
+		if (fd >= 0 && file_write(fd, chunk, length) < 0)
 			return -1;
 	}
-	return fgetc(cat_file->answers) == '\n' ? 0 : error_code(EBADMSG);
+	return fgetc(cat_file->answers) == '\n' ? 1 : error_code(EBADMSG);
+}
+
+/* Returns 1 if there is such an object, and writes it to `fd` unless that is -1. */
+static int fetch(struct blobs *blobs, const char *id, int fd)
+{
+	auto_free char *question = text_format("%s\n", id);
+	int found = (blobs->cat_file.pid || start(blobs, strlen(id) / 2) == 0) &&
+				    dialogue_say(&blobs->cat_file, question, strlen(question)) == 0
+			    ? copy_answer(&blobs->cat_file, fd)
+			    : -1;
+	int cause = errno;
+
+	if (found < 0)
+		blobs_close(blobs);
+	errno = cause;
+	return found;
 }
 
 int blobs_write(struct blobs *blobs, const char *id, int fd)
 {
-	auto_free char *question = text_format("%s\n", id);
+	int found = fetch(blobs, id, fd);
 
-	if ((blobs->cat_file.pid || start(blobs, strlen(id) / 2) == 0) &&
-	    dialogue_say(&blobs->cat_file, question, strlen(question)) == 0 &&
-	    copy_answer(&blobs->cat_file, fd) == 0)
-		return 0;
+	return found > 0 ? 0 : found < 0 ? -1 : error_code(EBADMSG);
+}
 
-	int cause = errno;
-
-	blobs_close(blobs);
-	return error_code(cause);
+bool blobs_have(struct blobs *blobs, const char *id)
+{
+	/* The id may be any text from a ref. */
+	return !id[strspn(id, "0123456789abcdef")] && fetch(blobs, id, -1) > 0;
 }
 
 void blobs_close(struct blobs *blobs)

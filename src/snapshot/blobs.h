@@ -19,4 +19,6 @@ struct blobs {
 
 /* Writes a blob's content to `fd`. Fails with errno set. */
 int blobs_write(struct blobs *blobs, const char *id, int fd);
+/* Whether there is an object of any kind with this id. After that, `repository` is there. */
+bool blobs_have(struct blobs *blobs, const char *id);
 void blobs_close(struct blobs *blobs);

@@ -112,10 +112,9 @@ int diff_print(const struct host *host, const change_list *changes, enum diff_fo
 	struct winsize size = { 0 };
 	bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
 	auto_free char *stat = text_format("--stat=%d --summary", size.ws_col ? size.ws_col : 80);
-	/* Nobody reads a binary patch on a screen. */
-	const char *content = form == DIFF_STAT ? stat
-			      : terminal	? "--patch"
-						: patch_options(changes);
+	const char *content = form == DIFF_STAT		      ? stat
+			      : terminal || form == DIFF_TEXT ? "--patch"
+							      : patch_options(changes);
 	auto_free char *options =
 		text_format("%s %s", content, terminal ? pager_git_options() : "");
 	auto_close int fd = run_diff(host, changes, options, err);

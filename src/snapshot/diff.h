@@ -10,6 +10,8 @@ enum {
 
 enum diff_form {
 	DIFF_PATCH,
+	/* It only names the binary files that differ, as it always does on a terminal. */
+	DIFF_TEXT,
 	DIFF_STAT
 };
 

@@ -19,8 +19,8 @@
 enum entry_flag {
 	/* The content was not kept. A directory may have had more in it than the entries say. */
 	ENTRY_LEFT_OUT = 1,
-	/* It is a git directory, or lies in one. */
-	ENTRY_GIT = 2,
+	/* It was left out for being hidden or private, or a socket or device. */
+	ENTRY_EXCLUDED = 2,
 	/* It holds git objects, or is a directory of such files. */
 	ENTRY_OBJECTS = 4,
 	/* It is an ignored directory, or lies in one. */

@@ -33,14 +33,14 @@ int steps_check_fresh(const struct merge *merge, struct error *err)
 	return 0;
 }
 
-static int perform_on_directory(int parent_fd, const char *name, const struct change *step)
+static int perform_on_directory(int parent_fd, const char *name, const struct change *step,
+				enum setgid setgid)
 {
 	mode_t mode = step->after.mode & ALLPERMS;
 
 	if (!step->before.mode && mkdirat(parent_fd, name, mode) < 0)
 		return -1;
-	/* A new one inherits the setgid bit, and mkdir() does not take it. */
-	if (!step->before.mode && !(mode & S_ISGID))
+	if (!step->before.mode && setgid == SETGID_INHERITED)
 		return 0;
 
 	auto_close int fd = file_open(parent_fd, name, O_RDONLY | O_DIRECTORY);
@@ -48,7 +48,7 @@ static int perform_on_directory(int parent_fd, const char *name, const struct ch
 	return fd < 0 ? -1 : fchmod(fd, mode);
 }
 
-static int perform(const struct side *project, const struct change *step)
+static int perform(const struct side *project, const struct change *step, enum setgid setgid)
 {
 	auto_close int parent_fd = side_open_parent(project, step->path);
 	const char *name = path_name(step->path);
@@ -59,29 +59,31 @@ static int perform(const struct side *project, const struct change *step)
 		return -1;
 	if (!step->after.mode)
 		return unlinkat(parent_fd, name, directory ? AT_REMOVEDIR : 0);
-	return directory ? perform_on_directory(parent_fd, name, step)
+	return directory ? perform_on_directory(parent_fd, name, step, setgid)
 			 : version_replace(&step->after, parent_fd, name);
 }
 
 /* Removals come first and from the inside out, to make room for the rest. */
-static const struct change *first_failure(const struct side *project, const change_list *steps)
+static const struct change *first_failure(const struct side *project, const change_list *steps,
+					  enum setgid setgid)
 {
 	for (size_t i = steps->count; i-- > 0;)
-		if (!steps->items[i].after.mode && perform(project, &steps->items[i]) < 0)
+		if (!steps->items[i].after.mode && perform(project, &steps->items[i], setgid) < 0)
 			return &steps->items[i];
 	list_each (step, steps)
-		if (step->after.mode && perform(project, step) < 0)
+		if (step->after.mode && perform(project, step, setgid) < 0)
 			return step;
 	return NULL;
 }
 
-int steps_perform(const struct side *project, const change_list *steps, struct error *err)
+int steps_perform(const struct side *project, const change_list *steps, enum setgid setgid,
+		  struct error *err)
 {
 	mode_t users_mask = umask(0);
 
 	progress_begin("writing to the project");
 
-	const struct change *failed = first_failure(project, steps);
+	const struct change *failed = first_failure(project, steps, setgid);
 
 	umask(users_mask);
 	return failed ? error_errno(err, "cannot write %.4000s", failed->path) : 0;

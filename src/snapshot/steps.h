@@ -13,5 +13,12 @@ void steps_tidy(const struct side *project, const change_list *steps);
 /* Fails if a file that a step would replace has been saved since the merge was started. */
 int steps_check_fresh(const struct merge *merge, struct error *err);
 
+/* Whether a new directory keeps the setgid bit that it gets from the one around it. */
+enum setgid {
+	SETGID_INHERITED,
+	SETGID_AS_SAVED
+};
+
 /* Carries out sorted steps, following no link. */
-int steps_perform(const struct side *project, const change_list *steps, struct error *err);
+int steps_perform(const struct side *project, const change_list *steps, enum setgid setgid,
+		  struct error *err);

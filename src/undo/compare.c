@@ -1,0 +1,97 @@
+#include "undo/compare.h"
+
+#include "base/path.h"
+
+/* The entries of one checkpoint, as the comparison passes them. */
+struct cursor {
+	const struct moment *moment;
+	/* The directory, of those on the way, that was left out; or NULL. */
+	const char *left_out;
+};
+
+/* Whether the checkpoint says what was at `path`. `entry` is its entry there, or NULL. */
+static bool knows(struct cursor *cursor, const char *path, const struct snapshot_entry *entry)
+{
+	const char *outside = cursor->moment->record.outside;
+
+	if (cursor->left_out && !path_below(path, cursor->left_out))
+		cursor->left_out = NULL;
+	if (entry && entry->flags & ENTRY_LEFT_OUT && !cursor->left_out)
+		cursor->left_out = entry->path;
+	if (entry)
+		return !(entry->flags & ENTRY_LEFT_OUT);
+	return !cursor->left_out && (*path != '/' || (outside && path_below(path, outside)));
+}
+
+static void add_repositories(const entry_list *entries, strings *repositories)
+{
+	list_each (entry, entries) {
+		if (!(entry->flags & ENTRY_OBJECTS) || !text_ends_with(entry->path, "/objects") ||
+		    text_ends_with(entry->path, "/lfs/objects"))
+			continue;
+
+		char *directory = path_parent(entry->path);
+
+		if (!strings_have(repositories, directory))
+			list_add(repositories, directory);
+	}
+}
+
+const char *compare_repository(const struct comparison *comparison, const char *path)
+{
+	const char *found = NULL;
+
+	list_each (repository, &comparison->repositories)
+		if (path_below(path, *repository) && (!found || path_below(*repository, found)))
+			found = *repository;
+	return found;
+}
+
+static struct version version_in(const struct snapshot_entry *entry)
+{
+	return entry ? entry->version : (struct version){ 0 };
+}
+
+int compare_moments(const struct side *project, const struct moment *older,
+		    const struct moment *newer, struct comparison *comparison, struct error *err)
+{
+	struct cursor old = { older }, new = { newer };
+
+	*comparison = (struct comparison){ 0 };
+	add_repositories(&older->entries, &comparison->repositories);
+	add_repositories(&newer->entries, &comparison->repositories);
+	for (struct pairing pair = { &older->entries, &newer->entries }; pairing_next(&pair);) {
+		const char *path = pair.a ? pair.a->path : pair.b->path;
+		bool old_knows = knows(&old, path, pair.a), new_knows = knows(&new, path, pair.b);
+
+		if (!old_knows ||
+		    (new_knows && pair.a && pair.b && entry_same_status(pair.a, pair.b)))
+			continue;
+
+		struct version before = version_in(pair.a), after = version_in(pair.b);
+
+		if (!new_knows && (version_find(project, path, &after) < 0 || after.mode)) {
+			if (version_has_content(&before) && pair.b &&
+			    !(pair.b->flags & ENTRY_EXCLUDED))
+				list_add(&comparison->unknown, path);
+			continue;
+		}
+
+		int equal = version_equal(&before, &after);
+
+		/* A file of a glance may have gone since. */
+		if (equal < 0 && errno != ENOENT)
+			return error_errno(err, "cannot compare the versions of %.4000s", path);
+		if (equal != 1)
+			changes_add(compare_repository(comparison, path) ? &comparison->git
+									 : &comparison->files,
+				    path, before, after);
+	}
+	if (older->record.top_mode != newer->record.top_mode)
+		changes_add(&comparison->files, ".",
+			    (struct version){ (mode_t)older->record.top_mode },
+			    (struct version){ (mode_t)newer->record.top_mode });
+	changes_sort(&comparison->files);
+	changes_sort(&comparison->git);
+	return 0;
+}

@@ -1,0 +1,26 @@
+/* What has changed between two checkpoints. */
+#pragma once
+
+#include "snapshot/change.h"
+#include "undo/lists.h"
+
+struct comparison {
+	/* Sorted. Those in git directories are apart. */
+	change_list files;
+	change_list git;
+	/* The git directories that either checkpoint has. */
+	strings repositories;
+	/* Paths that only the older checkpoint has the content of, and that are still in the
+	 * project. */
+	strings unknown;
+};
+
+/*
+ * Nothing that `older` left out is among the changes. What only `newer` left out is among them, as
+ * deleted, if the project no longer has it.
+ */
+int compare_moments(const struct side *project, const struct moment *older,
+		    const struct moment *newer, struct comparison *comparison, struct error *err);
+
+/* The innermost of those git directories that `path` lies in, or NULL. */
+const char *compare_repository(const struct comparison *comparison, const char *path);

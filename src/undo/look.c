@@ -1,0 +1,271 @@
+#include "undo/look.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "snapshot/survey.h"
+
+enum {
+	IGNORED_FILE_BYTES_MAX = WEIGHT_SMALL_MAX * WEIGHT_UNIT_BYTES,
+	/* Once the small ignored directories weigh this much together, further ones are left out.
+	 */
+	IGNORED_WEIGHT_MAX = 8192,
+	/* Git names an object file by at least this many hexadecimal digits. */
+	OBJECT_NAME_DIGITS = 38,
+	/* Some file systems keep times to two seconds. */
+	COARSE_TICK_NS = 2000000000,
+};
+
+struct looking {
+	struct look *look;
+	const struct checkpoint *record;
+	entry_list *entries;
+	/* How many of the previous entries lie behind the walk. */
+	size_t passed;
+	/* The ignored directory that the walk is in, and the one that is left out; or NULL. */
+	const char *ignored;
+	const char *left_out;
+	size_t ignored_weight;
+	struct error *err;
+};
+
+static const struct snapshot_entry *next_previous(const struct looking *looking)
+{
+	const entry_list *previous = looking->look->previous;
+
+	return looking->passed < previous->count ? &previous->items[looking->passed] : NULL;
+}
+
+static const struct snapshot_entry *pass_to(struct looking *looking, const char *path)
+{
+	const struct snapshot_entry *entry;
+
+	for (int order;
+	     (entry = next_previous(looking)) && (order = path_compare(entry->path, path)) <= 0;) {
+		looking->passed++;
+		if (order == 0)
+			return entry;
+	}
+	return NULL;
+}
+
+/* What a run's start decided about a path holds for the run, whatever it does to .gitignore. */
+static bool is_decided(const struct looking *looking, const struct snapshot_entry *was)
+{
+	return was && looking->record->kind != CHECKPOINT_START;
+}
+
+static unsigned directory_flags(struct survey *survey, struct survey_item *item,
+				const struct snapshot_entry *was)
+{
+	struct looking *looking = survey->context;
+
+	if (item->area != AREA_WORK_TREE)
+		return item->area == AREA_GIT ? 0 : ENTRY_OBJECTS;
+	if (looking->ignored)
+		return ENTRY_IGNORED | (looking->left_out ? ENTRY_LEFT_OUT : 0);
+	if (is_decided(looking, was) && S_ISDIR(was->version.mode) && was->flags != ENTRY_IGNORED)
+		return was->flags;
+	if (!survey_is_ignored(survey, item))
+		return 0;
+
+	size_t weight = survey_weigh(item, WEIGHT_SMALL_MAX);
+
+	if (weight > WEIGHT_SMALL_MAX || looking->ignored_weight > IGNORED_WEIGHT_MAX)
+		return ENTRY_IGNORED | ENTRY_LEFT_OUT;
+	looking->ignored_weight += weight;
+	return ENTRY_IGNORED;
+}
+
+static int add_directory(struct survey *survey, struct survey_item *item,
+			 const struct snapshot_entry *was, struct snapshot_entry *entry)
+{
+	struct looking *looking = survey->context;
+	const struct snapshot_entry *next = next_previous(looking);
+
+	entry->flags = directory_flags(survey, item, was);
+	/* By this, a change to the objects while the checkpoint is taken is noticed. */
+	if (entry->flags & ENTRY_OBJECTS)
+		entry->modified_ns = clock_ns(item->status->st_mtim);
+	if (!strings_have(&looking->record->placeholders, entry->path))
+		list_add(looking->entries, *entry);
+	if (entry->flags & ENTRY_IGNORED && !looking->ignored)
+		looking->ignored = entry->path;
+	if (!(entry->flags & ENTRY_LEFT_OUT))
+		return 0;
+	/* A directory has grown large in this run. The files that it had before are still saved. */
+	if (!is_decided(looking, was) || !next || !path_below(next->path, entry->path))
+		return WALK_SKIP;
+	if (!looking->left_out)
+		looking->left_out = entry->path;
+	return 0;
+}
+
+static bool is_object(const struct survey_item *item)
+{
+	const char *digits = strchr(item->name, '-') ? strchr(item->name, '-') + 1 : item->name;
+
+	return (item->area == AREA_OBJECTS || item->area == AREA_LFS) &&
+	       S_ISREG(item->status->st_mode) &&
+	       strspn(digits, "0123456789abcdef") >= OBJECT_NAME_DIGITS;
+}
+
+static struct tracked_files *tracked_in(struct look *look, const struct work_tree *tree)
+{
+	const char *inside = path_below(tree->common_dir, look->project->host->project);
+	const char *directory = inside ? inside : tree->common_dir;
+
+	for (size_t i = look->tracked.count; i-- > 0;)
+		if (text_equal(path_below(look->tracked.items[i].objects, directory), "objects"))
+			return &look->tracked.items[i];
+	list_add(&look->tracked,
+		 (struct tracked_files){ path_join(directory, "objects"), tree->index.id_size });
+	return &look->tracked.items[look->tracked.count - 1];
+}
+
+/* The id of the blob that the index has for this very content, allocated; or NULL. */
+static char *indexed_id(const struct survey_item *item, const struct version *version)
+{
+	const struct git_index *index = &item->tree->index;
+	const struct index_entry *indexed =
+		index_find(index, work_tree_relative(item->tree, item->path));
+
+	if (!indexed || indexed->size != (uint32_t)version->size)
+		return NULL;
+
+	auto_free char *id = index_id(index, indexed);
+
+	if (index_is_fresh(index, indexed, item->status) && !work_tree_has_filter(item->tree))
+		return take_text(&id);
+
+	auto_free char *own = version_id(version, index->id_size);
+
+	return text_equal(id, own) ? take_text(&id) : NULL;
+}
+
+static uint64_t bytes_on_disk(const struct stat *status)
+{
+	return (uint64_t)MIN(status->st_size, status->st_blocks * 512);
+}
+
+bool look_is_too_large(const struct checkpoint *record, const struct stat *status)
+{
+	return bytes_on_disk(status) > record->limits.file_bytes;
+}
+
+static unsigned size_flags(struct survey *survey, struct survey_item *item,
+			   const struct snapshot_entry *was)
+{
+	struct looking *looking = survey->context;
+
+	if (item->area != AREA_WORK_TREE)
+		return 0;
+	if (bytes_on_disk(item->status) > IGNORED_FILE_BYTES_MAX && !is_decided(looking, was) &&
+	    survey_is_ignored(survey, item))
+		return ENTRY_LEFT_OUT | ENTRY_IGNORED;
+	return look_is_too_large(looking->record, item->status) ? ENTRY_LEFT_OUT : 0;
+}
+
+/* A write in the tick in which the file was read would not move its times. */
+static bool is_too_new(const struct checkpoint *record, const struct stat *status)
+{
+	return clock_ns(status->st_ctim) + (status->st_ctim.tv_nsec ? 0 : COARSE_TICK_NS) >=
+	       record->taken_ns;
+}
+
+static void set_file(struct survey *survey, struct survey_item *item,
+		     const struct snapshot_entry *was, struct snapshot_entry *entry)
+{
+	struct looking *looking = survey->context;
+	struct look *look = looking->look;
+	bool kept = was && !(was->flags & ENTRY_LEFT_OUT),
+	     in_work_tree = item->area == AREA_WORK_TREE;
+	struct version file = version_of(look->project, entry->path, item->status);
+	char *id;
+
+	entry->version = file;
+	entry->flags =
+		(is_object(item) ? ENTRY_OBJECTS : 0) | (looking->ignored ? ENTRY_IGNORED : 0);
+	entry_set_status(entry, item->status);
+	if (kept && entry_same_status(was, entry) && (!was->version.id || in_work_tree)) {
+		entry->version = was->version;
+		if (was->version.id)
+			list_add(&tracked_in(look, item->tree)->known, looking->entries->count);
+	} else if (!kept && is_decided(looking, was) && version_has_content(&was->version)) {
+		entry->flags = was->flags;
+	} else if (in_work_tree && !look->passing && (id = indexed_id(item, &file))) {
+		entry->version = (struct version){ file.mode, file.size, .id = id };
+		list_add(&tracked_in(look, item->tree)->unknown, looking->entries->count);
+	} else if (!look->passing || !kept || !was->version.id) {
+		entry->flags |= size_flags(survey, item, was);
+	}
+	if (is_too_new(looking->record, item->status))
+		entry->changed_ns = 0;
+	if (entry->flags & ENTRY_LEFT_OUT)
+		entry->version = (struct version){ file.mode, file.size };
+}
+
+static int visit(struct survey *survey, struct survey_item *item)
+{
+	struct looking *looking = survey->context;
+	const struct snapshot_entry *was = pass_to(looking, item->path);
+	mode_t mode = item->status->st_mode;
+
+	if (looking->ignored && !path_below(item->path, looking->ignored))
+		looking->ignored = NULL;
+	if (looking->left_out && !path_below(item->path, looking->left_out))
+		looking->left_out = NULL;
+	if ((looking->left_out && !was) ||
+	    (!S_ISDIR(mode) && strcmp(item->name, VERSION_DRAFT) == 0))
+		return WALK_SKIP;
+
+	struct snapshot_entry entry = { was ? was->path : text_copy(item->path), { mode } };
+
+	if (strings_have(&looking->record->excluded, entry.path))
+		entry.flags = ENTRY_LEFT_OUT | ENTRY_EXCLUDED;
+	else if (S_ISDIR(mode))
+		return add_directory(survey, item, was, &entry);
+	else if (version_has_content(&entry.version))
+		set_file(survey, item, was, &entry);
+	else if (!S_ISFIFO(mode))
+		entry.flags = ENTRY_LEFT_OUT | ENTRY_EXCLUDED;
+	list_add(looking->entries, entry);
+	return WALK_SKIP;
+}
+
+/* A directory that is another user's, or lies too deep, is left out. */
+static int miss(struct survey *survey, const char *path)
+{
+	struct looking *looking = survey->context;
+	entry_list *entries = looking->entries;
+
+	if (!*path || errno == EMFILE || errno == ENFILE || errno == ENOMEM)
+		return error_errno(looking->err, "cannot read %.4000s",
+				   *path ? path : "the project");
+	if (entries->count && text_equal(entries->items[entries->count - 1].path, path))
+		entries->items[entries->count - 1].flags |= ENTRY_LEFT_OUT;
+	else
+		list_add(entries,
+			 (struct snapshot_entry){ text_copy(path), { S_IFDIR }, ENTRY_LEFT_OUT });
+	return 0;
+}
+
+int look_at_project(struct look *look, struct error *err)
+{
+	struct moment *moment = look->moment;
+	struct looking looking = { look, &moment->record, &moment->entries, .err = err };
+	/* If git cannot say what is ignored, nothing is, and more is saved. */
+	struct survey survey = { look->project, visit, NULL, miss, &looking };
+	struct timespec now;
+	struct stat top;
+
+	if (fstat(look->project->root_fd, &top) < 0)
+		return error_errno(err, "cannot read the project");
+	moment->record.top_mode = top.st_mode;
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
+	moment->record.taken_ns = clock_ns(now);
+	moment->entries = (entry_list){ 0 };
+	return survey_run(&survey);
+}

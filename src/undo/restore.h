@@ -1,0 +1,12 @@
+/* Taking changes back. */
+#pragma once
+
+#include "guard/plan.h"
+#include "undo/target.h"
+
+/*
+ * Lists the steps, asks if there is a terminal, takes a checkpoint and writes. `guard` is NULL with
+ * --no-guard. Returns 1 after conflicts or a "no", and then nothing has changed.
+ */
+int restore_target(struct timeline *timeline, struct target *target, const struct guard_plan *guard,
+		   struct error *err);

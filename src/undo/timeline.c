@@ -1,0 +1,89 @@
+#include "undo/timeline.h"
+
+#include "base/walk.h"
+#include "undo/prune.h"
+#include "undo/runs.h"
+#include "undo/take.h"
+
+int timeline_open(const struct host *host, struct timeline *timeline, struct error *err)
+{
+	*timeline = (struct timeline){ host };
+	walk_prepare();
+	return store_open(host, &timeline->store, err);
+}
+
+int timeline_refresh(struct timeline *timeline, struct error *err)
+{
+	struct checkpoint record;
+
+	if (checkpoint_read_last(timeline->host, &record, err) < 0)
+		return -1;
+	if (timeline->last && timeline->last->record.number == record.number)
+		return 0;
+	timeline->last = moment_load(timeline->host, &record, err);
+	/* A damaged one must not keep the next from being taken. */
+	if (!timeline->last) {
+		record.full_list = record.changes_list = NULL;
+		timeline->last = moment_new(timeline->host, &record);
+	}
+	return 0;
+}
+
+/* The lock lasts until exit. */
+int timeline_lock(struct timeline *timeline, struct error *err)
+{
+	auto_close int contents_fd = store_directory(&timeline->store, UNDO_CONTENTS, err);
+
+	if (contents_fd < 0 || store_lock(&timeline->store, UNDO, err) < 0)
+		return -1;
+	return timeline_refresh(timeline, err);
+}
+
+struct moment *timeline_load(struct timeline *timeline, uint64_t number, struct error *err)
+{
+	struct checkpoint record;
+
+	if (number == timeline->last->record.number && timeline->last->record.full_list)
+		return timeline->last;
+	return checkpoint_read(timeline->host, number, &record, err) < 0
+		       ? NULL
+		       : moment_load(timeline->host, &record, err);
+}
+
+struct moment *timeline_take(struct timeline *timeline, const struct checkpoint *record,
+			     struct error *err)
+{
+	struct checkpoint narrowed = *record;
+
+	runs_narrow_guarded(timeline->host, &narrowed);
+	if (side_open_real(timeline->host, record->outside, &timeline->project, err) < 0)
+		return NULL;
+
+	struct moment *taken = take_checkpoint(&timeline->project, &narrowed, timeline->last, err);
+
+	/* The disk may be full. */
+	if (!taken)
+		prune_contents(timeline->host);
+	else
+		taken->record.guarded = record->guarded;
+	return taken;
+}
+
+struct moment *timeline_glance(struct timeline *timeline, const struct checkpoint *record,
+			       struct error *err)
+{
+	struct checkpoint passing = *record;
+
+	passing.kind = CHECKPOINT_DURING;
+	if (side_open_real(timeline->host, record->outside, &timeline->project, err) < 0)
+		return NULL;
+	return take_glance(&timeline->project, &passing, timeline->last, err);
+}
+
+int timeline_commit(struct timeline *timeline, struct moment *taken, struct error *err)
+{
+	if (checkpoint_write(timeline->host, &taken->record, err) < 0)
+		return -1;
+	timeline->last = taken;
+	return 0;
+}

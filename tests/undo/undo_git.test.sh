@@ -1,0 +1,141 @@
+# shellcheck shell=bash
+# dev-sandbox undo: git's own state.
+# shellcheck source=tests/undo/lib.sh
+. "$STAGE/tests/undo/lib.sh"
+
+setup() { make_project && add_work && remember; }
+
+overwrite_objects='find .git/objects -type f -exec chmod u+w {} + -exec shred -n1 -x {} + || true'
+
+test_survives_rm_rf() {
+	run 'rm -rf .[a-z]* README src notes link || true'
+	says 'nowhere else (git history, .env' cat ~/said
+	undo
+	is_as_remembered
+	prints 'stash@{0}' git stash list --format=%gd
+}
+
+test_survives_gc_inside() {
+	git switch -q side && git commit -qm aside && git switch -qf main && remember
+	run 'git branch -qD side; git stash clear; git reflog expire --expire=now --all; git gc -q --prune=now'
+	says 'git history' cat ~/said
+	undo
+	is_as_remembered
+}
+
+test_survives_overwritten_objects_without_the_guard() {
+	git repack -qd && git commit -qm loose && remember
+	run true
+	options=(--no-guard)
+	run "$overwrite_objects; rm -r src"
+	undo
+	is_as_remembered
+}
+
+test_survives_gc_on_the_host() {
+	git commit -qam doomed && remember
+	run 'git reset -q --hard HEAD~'
+	git reflog expire --expire=now --all && git gc -q --prune=now
+	undo
+	prints doomed git log -1 --format=%s
+	prints unstaged tail -1 src/a.txt
+	git fsck --no-dangling --no-progress
+}
+
+test_branch_that_was_merged_is_no_loss() {
+	run 'git branch -qd side; git commit -qam x; git commit -q --amend -m y'
+	prints '' cat ~/said
+	run 'git switch -qc topic; git commit -q --allow-empty -m z; git switch -q main'
+	run 'git branch -qD topic'
+	says 'nowhere else (git history)' cat ~/said
+}
+
+test_keeps_the_users_later_refs_and_staging() {
+	run 'echo x >new; git add -A; git commit -qm theirs; git tag theirs; git branch -qD side'
+	git branch mine && git pack-refs --all
+	echo mine >mine && git add mine
+	undo
+	prints $'main\nmine\nside\nstash\nv1' git for-each-ref --format='%(refname:short)'
+	prints $'first\ntheirs' git log --no-walk=unsorted --format=%s main mine --
+	prints $'A  mine\nMM src/a.txt\n?? link\n?? notes/' git status -s
+	git fsck --no-dangling --no-progress
+}
+
+test_commit_on_top_of_the_runs_is_a_conflict() {
+	run 'git commit -qam theirs'
+	git commit -q --allow-empty -m mine && remember
+	exits 1 'conflict: .git/refs/heads/main: moved by the run, and again since' undo
+	is_as_remembered
+}
+
+test_submodule_comes_back_with_its_work_and_history() {
+	git clone -q . ~/origin
+	git -c protocol.file.allow=always submodule -q add ~/origin sub
+	within sub git commit -q --allow-empty -m only-here
+	echo dirty >>sub/README && remember
+	run 'rm -rf sub .git/modules/sub/objects/* .git/modules/sub/refs/*'
+	undo
+	is_as_remembered
+	prints only-here git -C sub log -1 --format=%s
+	git -C sub fsck --no-progress
+}
+
+test_repository_that_the_run_made_goes_whole() {
+	run 'git clone -q --no-local . clone'
+	undo
+	is_as_remembered
+}
+
+test_linked_worktree_leaves_the_others_alone() {
+	git worktree add -q ~/linked side
+	cd ~/linked
+	dev-sandbox --checkpoint -c 'git rm -q README; git commit -qm theirs; until test -e go; do sleep 0.05; done' &
+	await 'git log | grep theirs'
+	git -C ~/project commit -qam meanwhile
+	touch go && wait $!
+	undo
+	prints $'first\nreadme' bash -c 'git log -1 --format=%s; cat README; git status -s'
+	prints $'meanwhile\n?? link\n?? notes/' within ~/project bash -c 'git log -1 --format=%s; git status -s'
+}
+
+test_files_come_back_as_they_were_before_any_conversion() {
+	printf '%s\n' '*.crlf text' '*.rot filter=rot' >.gitattributes
+	git config filter.rot.clean 'tr a-z n-za-m'
+	printf 'one\r\n' >a.crlf && echo plain >a.rot
+	sleep 0.05 && git add . 2>/dev/null && remember
+	run 'rm a.crlf a.rot'
+	undo
+	is_as_remembered
+}
+
+test_other_formats_of_index_and_ids() {
+	local setting
+	for setting in '--index-version 4' --split-index; do
+		# shellcheck disable=SC2086
+		git update-index $setting && remember
+		run 'git rm -rqf src'
+		undo && is_as_remembered
+	done
+	rm -rf .git && git init -q --object-format=sha256 && git add . && git commit -qm x && remember
+	run 'rm -r src'
+	undo && is_as_remembered
+}
+
+test_blob_that_the_repository_lacks_is_stored() {
+	local id
+	id=$(git rev-parse HEAD:src/lib/b.txt)
+	rm -f ".git/objects/${id:0:2}/${id:2}"
+	run 'rm -r src'
+	undo
+	prints 120 tail -1 src/lib/b.txt
+}
+
+test_runs_no_program_that_a_repository_names() {
+	git config core.fsmonitor 'touch ~/ran'
+	git config filter.x.clean 'touch ~/ran' && echo '* filter=x diff=x' >.gitattributes
+	git config diff.x.textconv 'touch ~/ran'
+	run 'echo x >README; mkdir new; touch new/x'
+	undo --diff >/dev/null
+	undo
+	[[ ! -e ~/ran ]]
+}
