@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "run/keyboard.h"
 #include "sandbox/protocol.h"
 
 enum {
@@ -95,7 +96,7 @@ static void on_message(struct watch *watch, short ready)
 	} else if (message.type == SESSION_STOPPED) {
 		mirror_stop(session);
 	} else if (message.type == SESSION_PROBED && relays_terminal(session)) {
-		terminal_probed(&session->terminal, message.value);
+		keyboard_on_probed(&session->terminal, message.value);
 	} else if (message.type == SESSION_EXITED) {
 		session->ended = true;
 		session->status = message.value;

@@ -76,8 +76,8 @@ static void on_init(struct watch *watch, short ready)
 			explain_failure(&supervisor.run, message.text, &err);
 			run_abort(&supervisor.run, &err);
 		} else {
-			say("stopping what still runs in the sandbox: %s; 'dev-sandbox up' keeps one running",
-			    message.text);
+			say("stopping what still runs in the sandbox: %s; 'dev-sandbox up %s' keeps one running",
+			    message.text, supervisor.run.plan->profile);
 		}
 		return;
 	}

@@ -7,35 +7,30 @@
 #include <sys/param.h>
 
 #include "base/file.h"
+#include "run/keyboard.h"
 #include "sandbox/protocol.h"
 
 enum {
-	/* No event tells that we are in the foreground again, or that a command starts to read. */
-	RETRY_MS = 100,
-	/* A paste: so many lines were wanted in a row, and so many bytes are still waiting. */
-	PASTE_LINES = 8,
-	PASTE_SIZE = 1024,
-	/* It is over after this long without input. */
-	PASTE_PAUSE_MS = 20,
-	LINE_SIZE_MAX = 4096,
+	/* No event tells that we are in the foreground again. */
+	FOREGROUND_CHECK_MS = 100,
 	DRAIN_ROUNDS_MAX = 128,
 	RECENT_SIZE = 4096
 };
 
-static bool is_empty(const struct pending *pending)
+bool pending_is_empty(const struct pending *pending)
 {
 	return pending->start == pending->end;
 }
 
-/* A terminal that does not control us has no foreground to wait for. */
-static bool in_foreground(const struct terminal *terminal)
+/* A terminal that does not control this process has no foreground to wait for. */
+bool terminal_in_foreground(const struct terminal *terminal)
 {
 	pid_t group = tcgetpgrp(terminal->outer_fd);
 
 	return group <= 0 || group == getpgrp();
 }
 
-static bool command_changed_modes(const struct terminal *terminal)
+bool terminal_modes_changed(const struct terminal *terminal)
 {
 	const struct termios *given = &terminal->given;
 	struct termios now;
@@ -62,32 +57,33 @@ void terminal_update(struct terminal *terminal)
 	if (terminal->outer_fd < 0)
 		return;
 
-	bool foreground = in_foreground(terminal), returned = foreground && !terminal->foreground;
+	bool foreground = terminal_in_foreground(terminal),
+	     returned = foreground && !terminal->foreground;
 
 	terminal->foreground = foreground;
-	terminal->wants_raw = terminal->wants_raw || command_changed_modes(terminal);
+	terminal->wants_raw = terminal->wants_raw || terminal_modes_changed(terminal);
 	if (returned)
 		terminal_resize(terminal);
 	/* In the background, what we saw were the modes of the shell's line editor. */
 	if (returned && !terminal->raw && tcgetattr(terminal->outer_fd, &terminal->saved) == 0 &&
-	    !command_changed_modes(terminal)) {
+	    !terminal_modes_changed(terminal)) {
 		terminal->given = terminal->saved;
 		tcsetattr(terminal->master_fd, TCSANOW, &terminal->given);
 	}
 	if (foreground && terminal->wants_raw && !terminal->raw)
 		make_raw(terminal);
 
-	bool reads =
-		foreground && is_empty(&terminal->input) && (terminal->raw || !terminal->holding);
+	bool reads = foreground && pending_is_empty(&terminal->input) &&
+		     (terminal->raw || !terminal->holding);
 
 	terminal->outer->events =
-		(short)((reads ? POLLIN : 0) | (is_empty(&terminal->output) ? 0 : POLLOUT));
-	terminal->master->events = (short)((is_empty(&terminal->output) ? POLLIN : 0) |
-					   (is_empty(&terminal->input) ? 0 : POLLOUT));
+		(short)((reads ? POLLIN : 0) | (pending_is_empty(&terminal->output) ? 0 : POLLOUT));
+	terminal->master->events = (short)((pending_is_empty(&terminal->output) ? POLLIN : 0) |
+					   (pending_is_empty(&terminal->input) ? 0 : POLLOUT));
 	if (terminal->paused)
 		terminal->outer->events = terminal->master->events = 0;
 	if (!foreground && !terminal->outer->deadline_ms)
-		terminal->outer->deadline_ms = loop_now_ms() + RETRY_MS;
+		terminal->outer->deadline_ms = loop_now_ms() + FOREGROUND_CHECK_MS;
 }
 
 static void hang_up(struct terminal *terminal)
@@ -99,26 +95,26 @@ static void hang_up(struct terminal *terminal)
 	message_notify(terminal->channel_fd, SESSION_SIGNAL_GROUP, SIGHUP);
 }
 
-static bool send_pending(int fd, struct pending *pending)
+bool pending_send(int fd, struct pending *pending)
 {
-	ssize_t written = is_empty(pending) ? 0
-					    : write(fd, pending->bytes + pending->start,
-						    pending->end - pending->start);
+	ssize_t written = pending_is_empty(pending) ? 0
+						    : write(fd, pending->bytes + pending->start,
+							    pending->end - pending->start);
 
 	pending->start += written > 0 ? (size_t)written : 0;
 	return written >= 0 || errno == EAGAIN || errno == EINTR;
 }
 
-/* A read gives at most 4 KB. The kernel queues a line's "\r\n" as one, and they are not parted. */
+/* The kernel queues a line's "\r\n" as one, and they are not parted. */
 static ssize_t read_output(int fd, struct pending *into)
 {
 	char *bytes = into->bytes;
 	ssize_t size = sizeof into->bytes, length = 0, part;
 
 	do {
-		part = read(fd, bytes + length, LINE_SIZE_MAX);
+		part = read(fd, bytes + length, TERMINAL_READ_MAX);
 		length += MAX(part, 0);
-	} while (part > LINE_SIZE_MAX / 2 && length + 2 * LINE_SIZE_MAX <= size);
+	} while (part > TERMINAL_READ_MAX / 2 && length + 2 * TERMINAL_READ_MAX <= size);
 	while (length > 0 && length < size && bytes[length - 1] == '\r' &&
 	       read(fd, bytes + length, 1) == 1)
 		length++;
@@ -156,7 +152,7 @@ static void take_output(struct terminal *terminal, ssize_t length)
 
 		if (byte == '\r' && adds_returns && i + 1 < length && output->bytes[i + 1] == '\n')
 			continue;
-		if (!is_empty(echo) && byte == echo->bytes[echo->start++])
+		if (!pending_is_empty(echo) && byte == echo->bytes[echo->start++])
 			continue;
 		echo->start = echo->end;
 		output->bytes[output->end++] = byte;
@@ -166,149 +162,17 @@ static void take_output(struct terminal *terminal, ssize_t length)
 		terminal->filter->shown(terminal);
 }
 
-static bool typed(const struct terminal *terminal, int key)
-{
-	return terminal->raw &&
-	       memchr(terminal->input.bytes, terminal->saved.c_cc[key], terminal->input.end);
-}
-
-/* The echo of the line before may still be on its way. */
-static void expect_echo(struct pending *echo, const struct pending *input)
-{
-	if (is_empty(echo) || input->end > sizeof echo->bytes - echo->end)
-		echo->start = echo->end = 0;
-	memcpy(echo->bytes + echo->end, input->bytes, input->end);
-	echo->end += input->end;
-}
-
-/* The bytes of whole lines, which can be read without waiting. */
-static ssize_t waiting_size(const struct terminal *terminal)
-{
-	int size = 0;
-
-	ioctl(terminal->outer_fd, FIONREAD, &size);
-	return size;
-}
-
-/* One read gives one line. In a paste, this goes on up to the first end-of-file key. */
-static ssize_t read_lines(struct terminal *terminal, bool *at_end)
-{
-	char *bytes = terminal->input.bytes;
-	ssize_t size = sizeof terminal->input.bytes - 1, length = 0, part;
-	ssize_t wanted = terminal->pasting ? MIN(waiting_size(terminal), size - LINE_SIZE_MAX) : 0;
-
-	do {
-		part = read(terminal->outer_fd, bytes + length, (size_t)(size - length));
-		length += MAX(part, 0);
-		*at_end = !part || (part > 0 && bytes[length - 1] != '\n');
-	} while (part > 0 && !*at_end && length < wanted);
-	return length ? length : part;
-}
-
-static void read_input(struct terminal *terminal)
-{
-	struct pending *input = &terminal->input;
-	tcflag_t modes = terminal->raw ? 0 : terminal->given.c_lflag;
-	bool at_end;
-	ssize_t length = read_lines(terminal, &at_end);
-
-	if (length < 0)
-		return;
-	terminal->pasting &= !at_end;
-	terminal->lines_taken = at_end || !waiting_size(terminal) ? 0 : terminal->lines_taken + 1;
-	input->start = 0;
-	input->end = (size_t)length;
-	terminal->typed_interrupt = typed(terminal, VINTR);
-	terminal->typed_suspend = typed(terminal, VSUSP);
-	if (terminal->filter)
-		terminal->filter->typed(terminal);
-	if (terminal->paused)
-		return;
-	if (modes & ECHO)
-		expect_echo(&terminal->echo, input);
-	/* A line without its end was sent by the end-of-file key. */
-	if (modes & ICANON && at_end)
-		input->bytes[input->end++] = (char)terminal->given.c_cc[VEOF];
-	send_pending(terminal->master_fd, input);
-}
-
-static void start_paste(struct terminal *terminal)
-{
-	terminal->pasting = terminal->muted = true;
-	terminal->given.c_lflag &= ~(tcflag_t)(ECHO | ECHONL);
-	tcsetattr(terminal->master_fd, TCSANOW, &terminal->given);
-}
-
-/* Echo comes back only once the command has read all. Polling makes the kernel catch up first. */
-static void end_paste(struct terminal *terminal)
-{
-	terminal->pasting = false;
-	terminal->lines_taken = 0;
-	if (!is_empty(&terminal->input) || file_is_ready(terminal->slave_fd, POLLIN, 0))
-		return;
-	terminal->muted = false;
-	if (command_changed_modes(terminal))
-		return;
-	terminal->given = terminal->saved;
-	tcsetattr(terminal->master_fd, TCSANOW, &terminal->given);
-}
-
-/* Leaves the user's input alone for a time, which doubles for as long as nothing is taken. */
-static void hold_input(struct terminal *terminal)
-{
-	terminal->holding = true;
-	terminal->retry_ms = MIN(2 * terminal->retry_ms + 1, RETRY_MS);
-	terminal->outer->deadline_ms = loop_now_ms() + terminal->retry_ms;
-}
-
-static void on_typed(struct terminal *terminal)
-{
-	if (terminal->raw) {
-		read_input(terminal);
-	} else if (terminal->pasting && waiting_size(terminal)) {
-		read_input(terminal);
-		terminal->outer->deadline_ms = loop_now_ms() + PASTE_PAUSE_MS;
-	} else if (terminal->muted) {
-		hold_input(terminal);
-	} else {
-		terminal->holding = true;
-		message_notify(terminal->channel_fd, SESSION_PROBE, 0);
-	}
-}
-
 static void on_outer(struct watch *watch, short ready)
 {
 	struct terminal *terminal = watch->context;
 
 	if (ready & (POLLHUP | POLLERR) ||
-	    (ready & POLLOUT && !send_pending(watch->fd, &terminal->output))) {
+	    (ready & POLLOUT && !pending_send(watch->fd, &terminal->output))) {
 		hang_up(terminal);
 	} else if (!ready) {
-		terminal->holding = false;
-		if (terminal->muted)
-			end_paste(terminal);
-		if (terminal->muted)
-			hold_input(terminal);
-	} else if (ready & POLLIN && in_foreground(terminal)) {
-		on_typed(terminal);
-	}
-	terminal_update(terminal);
-}
-
-void terminal_probed(struct terminal *terminal, bool wanted)
-{
-	if (wanted && is_empty(&terminal->input) && in_foreground(terminal) &&
-	    file_is_ready(terminal->outer_fd, POLLIN, 0)) {
-		if (terminal->lines_taken >= PASTE_LINES && waiting_size(terminal) >= PASTE_SIZE &&
-		    !terminal->raw && !command_changed_modes(terminal))
-			start_paste(terminal);
-		read_input(terminal);
-		terminal->retry_ms = 0;
-	}
-	hold_input(terminal);
-	if (terminal->pasting) {
-		terminal->holding = false;
-		terminal->outer->deadline_ms = loop_now_ms() + PASTE_PAUSE_MS;
+		keyboard_on_deadline(terminal);
+	} else if (ready & POLLIN && terminal_in_foreground(terminal)) {
+		keyboard_on_input(terminal);
 	}
 	terminal_update(terminal);
 }
@@ -317,8 +181,8 @@ static void on_master(struct watch *watch, short ready)
 {
 	struct terminal *terminal = watch->context;
 
-	send_pending(watch->fd, &terminal->input);
-	if (is_empty(&terminal->output)) {
+	pending_send(watch->fd, &terminal->input);
+	if (pending_is_empty(&terminal->output)) {
 		ssize_t length = read_output(watch->fd, &terminal->output);
 
 		/* A command may change modes and then query the terminal; the answer must not echo.
@@ -326,7 +190,7 @@ static void on_master(struct watch *watch, short ready)
 		if (!terminal->raw)
 			terminal_update(terminal);
 		take_output(terminal, length);
-		if (!send_pending(terminal->outer_fd, &terminal->output))
+		if (!pending_send(terminal->outer_fd, &terminal->output))
 			hang_up(terminal);
 	}
 	terminal_update(terminal);
@@ -361,7 +225,7 @@ int terminal_open(struct terminal *terminal, int fd, struct command_streams *str
 	    ioctl(terminal->outer_fd, TIOCGWINSZ, &streams->size) < 0)
 		return error_errno(err, "cannot use the terminal");
 	terminal->given = streams->modes = terminal->saved;
-	terminal->foreground = in_foreground(terminal);
+	terminal->foreground = terminal_in_foreground(terminal);
 	terminal->wants_raw = fd == STDIN_FILENO && terminal->output_is_terminal &&
 			      (streams->interactive ||
 			       (terminal->foreground && !(terminal->saved.c_lflag & ICANON)));
@@ -415,7 +279,7 @@ void terminal_drain(struct terminal *terminal)
 void terminal_release(struct terminal *terminal)
 {
 	terminal_drain(terminal);
-	if (terminal->raw && in_foreground(terminal))
+	if (terminal->raw && terminal_in_foreground(terminal))
 		tcsetattr(terminal->outer_fd, TCSANOW, &terminal->saved);
 	terminal->raw = false;
 }
@@ -423,7 +287,7 @@ void terminal_release(struct terminal *terminal)
 void terminal_resume(struct terminal *terminal)
 {
 	/* After a SIGSTOP there was no release, and the shell may have reset the modes. */
-	if (terminal->raw && in_foreground(terminal))
+	if (terminal->raw && terminal_in_foreground(terminal))
 		make_raw(terminal);
 	else
 		terminal->raw = false;

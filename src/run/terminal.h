@@ -5,9 +5,6 @@
  * itself, and a line is taken from it only when the command wants one. What is typed ahead thus
  * stays for the user's shell, and a pager further down the pipeline keeps the keyboard.
  *
- * A command that takes line after line of a long paste gets the rest without being asked. Its
- * terminal does not echo meanwhile, since the user's has done that.
- *
  * Once the command changes its terminal's modes, the relay is raw for good: every byte passes as
  * it is. In the background it reads nothing and changes nothing.
  */
@@ -16,11 +13,21 @@
 #include "base/loop.h"
 #include "sandbox/command.h"
 
+enum {
+	/* The most that one read of a terminal gives. */
+	TERMINAL_READ_MAX = 4096
+};
+
+/* Bytes that were read from one terminal, and are still to be written to the other. */
 struct pending {
 	char bytes[16384];
 	size_t start;
 	size_t end;
 };
+
+bool pending_is_empty(const struct pending *pending);
+/* Writes as much as `fd` takes. Returns false if it has failed. */
+bool pending_send(int fd, struct pending *pending);
 
 struct terminal;
 
@@ -83,7 +90,9 @@ int terminal_start(struct terminal *terminal, int master_fd, int channel_fd, str
 
 /* After a filter has ended its pause. */
 void terminal_update(struct terminal *terminal);
-void terminal_probed(struct terminal *terminal, bool wanted);
+bool terminal_in_foreground(const struct terminal *terminal);
+/* Whether the command has changed the modes that its terminal was given. */
+bool terminal_modes_changed(const struct terminal *terminal);
 void terminal_resize(const struct terminal *terminal);
 /* The last few kilobytes that the command wrote. Allocated. */
 char *terminal_last_output(const struct terminal *terminal);

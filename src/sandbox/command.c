@@ -70,6 +70,8 @@ static struct command_attributes own_attributes(void)
 			attributes.ignored_signals |= 1u << number;
 	for (unsigned resource = 0; resource < RLIM_NLIMITS; resource++)
 		getrlimit(resource, &attributes.limits[resource]);
+	attributes.niceness = getpriority(PRIO_PROCESS, 0);
+	sched_getaffinity(0, sizeof attributes.processors, &attributes.processors);
 	return attributes;
 }
 
@@ -82,7 +84,10 @@ static void take_attributes(const struct command_attributes *attributes)
 		signal(number, attributes->ignored_signals >> number & 1 ? SIG_IGN : SIG_DFL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	/* The sandbox's own hard limits cannot be raised. */
+	sched_setaffinity(0, sizeof attributes->processors, &attributes->processors);
+	/* Neither the priority nor a hard limit can rise above that of the sandbox's first launch.
+	 */
+	setpriority(PRIO_PROCESS, 0, attributes->niceness);
 	for (unsigned resource = 0; resource < RLIM_NLIMITS; resource++) {
 		struct rlimit limit;
 

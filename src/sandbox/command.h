@@ -1,6 +1,7 @@
 /* A program to run inside, with its surroundings. */
 #pragma once
 
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <termios.h>
@@ -29,6 +30,8 @@ struct command_attributes {
 	/* Bit N is for signal N. */
 	uint32_t ignored_signals;
 	struct rlimit limits[RLIM_NLIMITS];
+	int niceness;
+	cpu_set_t processors;
 };
 
 struct command {

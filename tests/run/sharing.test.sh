@@ -87,7 +87,8 @@ test_killing_the_first_command_by_its_words_spares_the_second() {
 test_agents_share_while_their_settings_and_history_change() {
 	mkdir -p ~/.claude
 	echo '{"numStartups": 1}' >~/.claude.json
-	stay one --profile claude
+	dev-sandbox up claude
+	dev-sandbox exec touch /tmp/one
 	echo '{"numStartups": 2, "theme": "dark"}' >~/.claude.json
 	echo '{"model": "other"}' >~/.claude/settings.json
 	dev-sandbox --profile claude -c 'test -e /tmp/one && grep other ~/.claude/settings.json'
@@ -126,6 +127,8 @@ test_each_command_has_the_surroundings_of_its_own_launch() {
 	)
 	local describe='echo ${NO_COLOR-unset}; umask; ulimit -Sn; trap -p USR1'
 	prints "$(bash -c "$describe")" dev-sandbox -c "$describe"
+	prints "$(nice nice)" nice dev-sandbox -- nice
+	prints 1 taskset 1 dev-sandbox -- nproc
 	prints 1 count_sandboxes
 }
 
