@@ -60,9 +60,8 @@ stdenv.mkDerivation {
     libevent
     libmd
     libseccomp
-    zstd
-    # Not linked, but named by the pkg-config file of libarchive.
     openssl
+    zstd
   ];
 
   makeFlags = [ "PREFIX=${placeholder "out"}" ];

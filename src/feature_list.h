@@ -9,7 +9,8 @@ FEATURE(packages) /* uses backup */
 FEATURE(copy) /* uses guard */
 FEATURE(undo) /* uses guard */
 FEATURE(guard) /* uses copy */
-FEATURE(net) /* uses web */
+FEATURE(net)
+FEATURE(secrets) /* uses net */
 FEATURE(web) /* uses agent copy guard net */
 FEATURE(ssh) /* uses web */
 FEATURE(tools)

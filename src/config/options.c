@@ -60,12 +60,14 @@ static int find_option(const char *name, struct alias *found, struct error *err)
 	return error_set(err, "unknown option --%s; see dev-sandbox --help", name);
 }
 
-/* --env NAME, --env NAME=VALUE and --setenv NAME VALUE. */
+/* --env NAME, --env NAME=VALUE, --setenv NAME VALUE, and other options that take NAME=VALUE. */
 static int take_variable(struct setting *setting, const char *first, const char *second,
 			 struct error *err)
 {
 	size_t length = value_name_length(first);
 
+	if (setting->key != KEY_ENV && (!strchr(first, '=') || text_ends_with(first, "=")))
+		return error_set(err, "write %s", keys[setting->key].argument);
 	if (!second && !strchr(first, '=')) {
 		setting->key = KEY_PASS_ENV;
 		return value_take(setting, first, NULL, NULL, err);
@@ -117,7 +119,8 @@ int option_read(const char *name, const char *const *rest, const struct value_pl
 	if (!first || (option.arguments && !second))
 		return error_set(err, "--%s needs %s", bare,
 				 option.arguments ? option.arguments : keys[option.key].argument);
-	if (option.key == KEY_ENV)
+	if (keys[option.key].section && !keys[option.key].name &&
+	    keys[option.key].type != VALUE_LINK)
 		result = take_variable(&setting, first, second, err);
 	else if (option.key == KEY_SYMLINK && second)
 		result = value_take(&setting, inside(second), first, place, err);

@@ -64,7 +64,7 @@ void settings_add(struct settings *settings, const struct setting *setting)
 		return;
 	}
 	list_each (earlier, &settings->all)
-		if (earlier->key != setting->key ||
+		if (earlier->key != setting->key || !text_equal(earlier->name, setting->name) ||
 		    (setting->beside && !text_equal(earlier->beside, setting->beside)))
 			settings->all.items[kept++] = *earlier;
 	settings->all.count = kept;

@@ -90,18 +90,21 @@ static int compare_variables(const void *first, const void *second)
 	return by_name ? by_name : a->order < b->order ? -1 : 1;
 }
 
-int plan_env_settle(struct plan *plan, const struct settings *settings, struct error *err)
+int plan_env_options(struct plan *plan, const struct settings *settings, struct error *err)
 {
-	size_t kept = 0, size = 0;
-
 	list_each (setting, &settings->dotenv)
 		plan_setenv_secret(plan, setting->name, setting->value, setting->origin);
 	apply(plan, settings, settings->first_option);
 	plan_setenv(plan, "PWD", plan->directory_spelled, BUILT_IN);
 	plan_setenv(plan, "DEV_SANDBOX", "enabled", BUILT_IN);
 	plan_setenv(plan, "DEV_SANDBOX_PROFILE", plan->profile, BUILT_IN);
+	return 0;
+}
 
+int plan_env_settle(struct plan *plan, const struct settings *settings, struct error *err)
+{
 	struct variable *all = plan->variables.items;
+	size_t kept = 0, size = 0;
 
 	qsort(all, plan->variables.count, sizeof *all, compare_variables);
 	for (size_t i = 0; i < plan->variables.count; i++) {

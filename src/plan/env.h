@@ -5,7 +5,9 @@
 
 /* The user's identity, then what the profile and the options say. */
 int plan_env(struct plan *plan, const struct settings *settings, struct error *err);
-/* Lays .sandbox.env and the options over all that, and sorts. */
+/* Lays .sandbox.env and the options over all that. */
+int plan_env_options(struct plan *plan, const struct settings *settings, struct error *err);
+/* Leaves one variable of each name, and sorts. */
 int plan_env_settle(struct plan *plan, const struct settings *settings, struct error *err);
 
 /* A NULL value removes the variable. */

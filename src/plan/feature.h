@@ -38,6 +38,10 @@ struct feature {
 	int (*plan_late)(struct plan *plan, const struct settings *settings, struct error *err);
 	/* Adds what depends on all that is writable or hidden, and nothing more of either. */
 	int (*plan_last)(struct plan *plan, const struct settings *settings, struct error *err);
+	/* Every variable has its value, from the options too. It may replace them, and add to them.
+	 */
+	int (*plan_variables)(struct plan *plan, const struct settings *settings,
+			      struct error *err);
 
 	/*
 	 * A launch, but not `explain`, calls this with its first plan. It returns 1 if it has added

@@ -103,7 +103,7 @@ static bool leaves_another_project(const struct plan *plan, const struct resolve
 	return false;
 }
 
-static bool sandbox_decides(const struct plan *plan, const char *path)
+bool follow_is_writable(const struct plan *plan, const char *path)
 {
 	struct resolved resolved = resolve_path(path);
 
@@ -161,7 +161,7 @@ static const char *refusal(struct following *following, const struct resolved *t
 	const char *file = following->setting->file;
 	struct stat status;
 
-	if (file && sandbox_decides(plan, file))
+	if (file && follow_is_writable(plan, file))
 		return "a sandbox can write the setting";
 	if (sandbox_writes_link(plan, target))
 		return "a sandbox can change a link on the way";
@@ -312,7 +312,7 @@ static void follow_program(struct following *following, const char *name, int de
 		share_installation(following, target.path);
 	}
 	/* The first line of a script that the sandbox can write could name anything. */
-	if ((!renamed && !share(following, path, &target)) || sandbox_decides(plan, path))
+	if ((!renamed && !share(following, path, &target)) || follow_is_writable(plan, path))
 		return;
 
 	const char *interpreter = targets_interpreter(target.path);

@@ -50,5 +50,8 @@ void follow_miss(struct plan *plan, const char *what, const char *reason, const 
 /* Whether the sandbox has the host's `path` at the same place, as far as the rows so far tell. */
 bool follow_is_inside(const struct plan *plan, const char *path);
 
+/* Whether a sandbox can change the host's `path`, or a link on the way to it. */
+bool follow_is_writable(const struct plan *plan, const char *path);
+
 /* Adds the rows for all of them. For plan_make(). */
 int follow_settle(struct plan *plan, const struct settings *settings, struct error *err);

@@ -36,6 +36,16 @@ static int plan_features_last(struct plan *plan, const struct settings *settings
 	return 0;
 }
 
+static int plan_features_variables(struct plan *plan, const struct settings *settings,
+				   struct error *err)
+{
+	for (size_t i = 0; i < FEATURE_COUNT; i++)
+		if (features[i]->plan_variables &&
+		    features[i]->plan_variables(plan, settings, err) < 0)
+			return -1;
+	return 0;
+}
+
 /* Each part adds to the plan, and a later one outranks an earlier one. */
 static int (*const parts[])(struct plan *, const struct settings *, struct error *) = {
 	/* clang-format off */
@@ -48,6 +58,8 @@ static int (*const parts[])(struct plan *, const struct settings *, struct error
 	plan_features_last,
 	plan_setup,
 	follow_settle,
+	plan_env_options,
+	plan_features_variables,
 	plan_env_settle,
 	/* clang-format on */
 };

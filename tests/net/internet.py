@@ -1,6 +1,6 @@
 """Connects a test's world to a made-up internet, from which nothing leads out.
 
-    internet.py [--no-ipv6] [--no-route] [--vpn] [--proxy-only] [--far COMMAND]
+    internet.py [--no-ipv6] [--no-route] [--vpn] [--proxy-only] [--no-web] [--far COMMAND]
 
 The host is 198.51.100.2 and 2001:db8:1::2. Everything else, public or private, is one namespace
 behind its router, where servers.py answers on every address. /home/net has what the servers saw
@@ -58,7 +58,7 @@ def build_far(options):
        *(add_address(address, "lo") for address in FAR_ADDRESSES))
     with open("/proc/sys/net/ipv4/ip_forward", "w") as setting:
         setting.write("1")
-    servers.start_far()
+    servers.start_far(skipped=(80, 443) if options.no_web else ())
     for command in options.far:
         subprocess.Popen(["sh", "-c", command])
     check(libc.setns(host, CLONE_NEWNET))
@@ -86,7 +86,7 @@ def build_host(options):
 
 def main():
     parser = argparse.ArgumentParser()
-    for flag in ("--no-ipv6", "--no-route", "--vpn", "--proxy-only"):
+    for flag in ("--no-ipv6", "--no-route", "--vpn", "--proxy-only", "--no-web"):
         parser.add_argument(flag, action="store_true")
     parser.add_argument("--far", action="append", default=[])
     options = parser.parse_args()

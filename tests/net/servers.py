@@ -15,6 +15,9 @@ NAMES = {
     "six.test": ["2001:db8:2::10"],
     "many.test": [f"2001:db8:2::{i + 256:x}" for i in range(30)],
     "github.com": ["203.0.113.11"],
+    "gitlab.com": ["203.0.113.11"],
+    "registry.npmjs.org": ["203.0.113.11"],
+    "a.b.wild.test": ["203.0.113.11"],
     "api.github.com": ["10.1.0.5"],
     "git.corp.test": ["10.1.0.5"],
     "proxy.corp.test": ["10.1.0.8"],
@@ -206,14 +209,15 @@ def echo_datagram(data):
     return data
 
 
-def start_far():
+def start_far(skipped):
     make_certificate()
     for log in ("dns.log", "web.log", "proxy.log", "udp.log", "count.log"):
         open(world(log), "w").close()
     for port, handle in {7: echo, 22: ssh, 80: web, 443: secure_web, 3128: proxy, 8080: web,
                          9001: count, 9002: reset, 9003: note_reset,
                          9004: lambda connection: threading.Event().wait()}.items():
-        serve(port, handle)
+        if port not in skipped:
+            serve(port, handle)
     for address in ("10.1.0.8", "203.0.113.53"):
         serve_datagrams(address, 53, dns)
     for address in ("203.0.113.10", "2001:db8:2::10", "10.1.0.5"):

@@ -1,0 +1,122 @@
+/*
+ * Servers differ in how they read a path. So a `permit` line must fit the path as it was sent, and
+ * a `deny` line is tried on the loosest reading of it. A path with "." or ".." is refused by
+ * either.
+ */
+#include "secrets/broker/rules.h"
+
+/* Decoded, even twice, with \ as /, and without ;parameters and needless slashes. NULL for "..". */
+static char *loosest_reading(const char *path)
+{
+	auto_free char *once = http_unescape(path), *decoded = http_unescape(once);
+	struct buffer out = { 0 };
+
+	for (char *rest = decoded, *segment; (segment = strsep(&rest, "/\\"));) {
+		segment[strcspn(segment, ";")] = '\0';
+		if (text_equal(segment, ".") || text_equal(segment, "..")) {
+			free(out.data);
+			return NULL;
+		}
+		if (*segment || (!rest && !out.length))
+			buffer_format(&out, "/%s", segment);
+	}
+	return buffer_take(&out);
+}
+
+/* Git fetches with a POST, and starts a push with a GET. */
+static bool only_reads(const struct http_head *request, const char *path)
+{
+	const char *method = request->method;
+
+	if (text_equal(method, "POST"))
+		return text_ends_with(path, "/git-upload-pack") &&
+		       text_equal(http_head_field(request, "Content-Type"),
+				  "application/x-git-upload-pack-request");
+	return (text_equal(method, "GET") || text_equal(method, "HEAD") ||
+		text_equal(method, "OPTIONS")) &&
+	       !text_ends_with(request->target, "/info/refs?service=git-receive-pack");
+}
+
+static bool has_method(const char *methods, const struct http_head *request, const char *path)
+{
+	auto_free char *words = text_copy(methods);
+
+	for (char *rest = words, *word; (word = strsep(&rest, ","));)
+		if (text_equal(word, "*") || strcasecmp(word, request->method) == 0 ||
+		    strcasecmp(word, only_reads(request, path) ? "read" : "write") == 0)
+			return true;
+	return false;
+}
+
+static bool has_host(const char *target, const struct net_site *site)
+{
+	auto_free char *pattern = text_slice(target, strcspn(target, "/"));
+	struct destination host = site->at;
+
+	host.port = strchr(pattern, ':') ? host.port : 0;
+
+	auto_free char *text = destination_format(&host);
+
+	return text_equal(pattern, text) || fnmatch(pattern, text, FNM_CASEFOLD) == 0;
+}
+
+static bool fits(const struct secret_rule *rule, const char *target, const char *path)
+{
+	const char *pattern = strchr(target, '/');
+
+	if (!pattern || rule->permits)
+		return !pattern || fnmatch(pattern, path, 0) == 0;
+
+	auto_free char *loose = loosest_reading(pattern);
+
+	return loose && fnmatch(loose, path, FNM_CASEFOLD) == 0;
+}
+
+/* Some servers take the method or the path from these, rather than from the first line. */
+static bool is_overridden(const struct http_head *request)
+{
+	static const char *const names[] = { "X-HTTP-Method", "X-HTTP-Method-Override",
+					     "X-Method-Override", "X-Original-URL",
+					     "X-Rewrite-URL" };
+
+	for (size_t i = 0; i < COUNT(names); i++)
+		if (http_head_field(request, names[i]))
+			return true;
+	return strchr(request->target, '#') || strstr(request->target, "?_method=") ||
+	       strstr(request->target, "&_method=");
+}
+
+char *rules_refusal(const secret_rules *rules, const char *secret_name, const struct net_site *site,
+		    const struct http_head *request)
+{
+	auto_free char *path = text_slice(request->target, strcspn(request->target, "?"));
+	auto_free char *loose = loosest_reading(path);
+	const struct secret_rule *limiting = NULL;
+	bool permitted = false;
+
+	if (strcasecmp(request->method, "TRACE") == 0 || strcasecmp(request->method, "TRACK") == 0)
+		return text_copy("the server would send it back");
+	list_each (rule, rules) {
+		if (!secret_is_named(rule->names, secret_name))
+			continue;
+		limiting = rule->permits ? rule : limiting;
+		list_each (target, &rule->targets) {
+			if (!has_host(*target, site))
+				continue;
+			if (!loose || is_overridden(request))
+				return text_copy(
+					"it has rules, and the request's method or path can be read in two ways");
+			if (!fits(rule, *target, rule->permits ? path : loose) ||
+			    !has_method(rule->methods, request, path))
+				continue;
+			if (!rule->permits)
+				return text_format("%s denies %s %s", rule->origin, rule->methods,
+						   *target);
+			permitted = true;
+		}
+	}
+	return limiting && !permitted
+		       ? text_format("no permit line, such as %s, names this request",
+				     limiting->origin)
+		       : NULL;
+}

@@ -1,0 +1,94 @@
+#include "secrets/broker/values.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "net/child.h"
+#include "net/confine.h"
+
+enum {
+	VALUES_FILE_SIZE_MAX = 64 << 20,
+	/* The type of the child's answer. */
+	VALUE_SAME = 0,
+	VALUE_NEW,
+};
+
+static const struct broker_plan *served;
+static int child_fd = -1;
+
+/* False for a file that is being written, in which case the earlier value serves meanwhile. */
+static bool read_value(const struct secret *secret, struct message *answer)
+{
+	auto_free char *text = file_read_trusted(secret->file, VALUES_FILE_SIZE_MAX);
+	json_auto_t *tree =
+		text && secret->keys.count ? json_loads(text_skip_mark(text), 0, NULL) : NULL;
+	const json_t *found = tree;
+
+	list_each (key, &secret->keys)
+		found = json_object_get(found, *key);
+
+	const char *value = secret->keys.count ? json_string_value(found)
+			    : text	       ? text_trim(text)
+					       : NULL;
+
+	if (value && strlen(value) < sizeof answer->text)
+		memcpy(answer->text, value, strlen(value));
+	return !text || !secret->keys.count || tree;
+}
+
+static int prepare(int kept_fd, struct error *err)
+{
+	json_object_seed(0);
+	return confine_reader(err);
+}
+
+static void serve(int fd)
+{
+	auto_free char **stamps = must(calloc(served->secrets.count, sizeof *stamps));
+	struct message request;
+
+	while (message_receive(fd, &request) > 0) {
+		size_t number = (size_t)request.value;
+		struct message answer = { VALUE_SAME };
+		struct stat status = { 0 };
+
+		if (number >= served->secrets.count || !served->secrets.items[number].file)
+			return;
+		stat(served->secrets.items[number].file, &status);
+
+		auto_free char *stamp = file_stamp(&status);
+
+		if (!text_equal(stamp, stamps[number]) &&
+		    read_value(&served->secrets.items[number], &answer)) {
+			answer.type = VALUE_NEW;
+			free(stamps[number]);
+			stamps[number] = take_text(&stamp);
+		}
+		message_send(fd, &answer);
+	}
+}
+
+int values_open(const struct broker_plan *plan, struct error *err)
+{
+	served = plan;
+	list_each (secret, &plan->secrets)
+		if (secret->file)
+			return child_fd = child_start(&(struct child){ prepare, serve }, -1, err);
+	return 0;
+}
+
+void values_refresh(const struct broker_plan *plan, struct secret *secret)
+{
+	struct message answer;
+
+	if (!secret->file)
+		return;
+	if (message_notify(child_fd, 0, (int32_t)(secret - plan->secrets.items)) < 0 ||
+	    message_receive(child_fd, &answer) <= 0)
+		_exit(STATUS_FAILED);
+	if (answer.type == VALUE_SAME)
+		return;
+	free((char *)secret->value);
+	secret->value = *answer.text ? text_copy(answer.text) : NULL;
+}

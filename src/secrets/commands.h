@@ -1,0 +1,2 @@
+/* See cli/verbs.h. */
+REPORT(secrets)

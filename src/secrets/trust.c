@@ -1,0 +1,112 @@
+#include "secrets/trust.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "net/plan.h"
+#include "plan/env.h"
+#include "secrets/plan.h"
+#include "store/store.h"
+
+#define ORIGIN "the broker's authority"
+
+static const struct {
+	const char *name, *file;
+	/* Its program reads the system's bundle otherwise, and the variable outranks its settings.
+	 */
+	bool only_if_set;
+} variables[] = {
+	{ "SSL_CERT_FILE", TRUST_BUNDLE },
+	{ "REQUESTS_CA_BUNDLE", TRUST_BUNDLE },
+	{ "PIP_CERT", TRUST_BUNDLE },
+	{ "NODE_EXTRA_CA_CERTS", TRUST_EXTRA },
+	{ "DENO_CERT", TRUST_EXTRA },
+	{ "AWS_CA_BUNDLE", TRUST_BUNDLE, true },
+	{ "CARGO_HTTP_CAINFO", TRUST_BUNDLE, true },
+	{ "CODEX_CA_CERTIFICATE", TRUST_BUNDLE, true },
+	{ "CURL_CA_BUNDLE", TRUST_BUNDLE, true },
+	{ "GIT_SSL_CAINFO", TRUST_BUNDLE, true },
+	{ "NIX_SSL_CERT_FILE", TRUST_BUNDLE, true },
+};
+
+/* With an authority of its own, a sandbox could have a secret sent to any server. */
+static void add_authorities(struct plan *plan, const char *path, const char *origin,
+			    strings *inputs)
+{
+	bool writable = follow_is_writable(plan, path);
+
+	derived_add(inputs, writable ? "inside" : "trusted", path);
+	if (writable)
+		plan_skip(plan, path,
+			  "the broker does not trust authorities that the sandbox can change",
+			  origin);
+}
+
+static void add_variable(struct plan *plan, const struct settings *settings, size_t row,
+			 strings *inputs)
+{
+	const char *name = variables[row].name, *value = plan_getenv(plan, name);
+	const char *own = secrets_own_variable(plan, settings, name);
+
+	own = own ? own : getenv(name);
+	if (own && *own == '/')
+		add_authorities(plan, own, text_format("$%s", name), inputs);
+	if (value && *value && !text_equal(value, own) &&
+	    follow_is_inside(plan, path_absolute(plan->directory, value)))
+		derived_add(inputs, "inside", path_absolute(plan->directory, value));
+	if (value || !variables[row].only_if_set)
+		plan_setenv(plan, name, path_join(TRUST_DIR, variables[row].file), ORIGIN);
+}
+
+static strings list_inputs(struct plan *plan, const struct settings *settings)
+{
+	const char *java = secrets_own_variable(plan, settings, "JAVA_HOME");
+	strings inputs = { 0 },
+		directories = text_split(getenv("SSL_CERT_DIR") ? getenv("SSL_CERT_DIR") : "", ":");
+
+	list_each (site, &plan->net->intercepted)
+		if (!site->plain)
+			derived_add(&inputs, "site", net_site_format(site));
+	for (size_t i = 0; i < COUNT(variables); i++)
+		add_variable(plan, settings, i, &inputs);
+	list_append(&directories, &plan->secrets->authorities);
+	list_each (path, &directories)
+		if (**path == '/')
+			add_authorities(plan, *path, ORIGIN, &inputs);
+	list_each (path, &plan->secrets->authorities)
+		if (!follow_is_writable(plan, *path))
+			derived_add(&inputs, "extend", *path);
+	if (java && *java == '/' && !follow_is_writable(plan, java))
+		derived_add(&inputs, "keystore", path_join(java, "lib/security/cacerts"));
+	return inputs;
+}
+
+int secrets_plan_trust(struct plan *plan, const struct settings *settings, struct error *err)
+{
+	struct derived_job job = { 0 };
+	strings notes;
+
+	if (!plan->net->intercepted.count)
+		return 0;
+	job.inputs = list_inputs(plan, settings);
+	job.directory =
+		store_path(plan->host, text_format("derived/trust-%016" PRIx64, derived_key(&job)));
+	strings_add(&job.argv, host_libexec(plan->host, "broker"), "trust");
+	if (derived_update(plan->host, &job, plan->use, &notes, err) < 0)
+		return -1;
+	plan->secrets->trust_directory = job.directory;
+
+	struct mount row = { MOUNT_STATE, TRUST_DIR, path_join(job.directory, DERIVED_FILES),
+			     .read_only = true, .origin = ORIGIN };
+
+	plan_add(plan, row);
+	row.file = true;
+	list_each (note, &notes) {
+		row.target = strchr(*note, '=') + 1;
+		row.source = text_format("%s/" DERIVED_FILES "/%.*s", job.directory,
+					 (int)strcspn(*note, "="), *note);
+		if (follow_is_inside(plan, row.target) && !follow_is_writable(plan, row.target))
+			plan_add(plan, row);
+	}
+	return 0;
+}

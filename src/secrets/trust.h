@@ -1,0 +1,28 @@
+/*
+ * Whom the sandbox and the broker trust. `broker trust` makes these files as a job of
+ * store/derived.h, with these inputs:
+ *
+ *   site=URL       for each site that the broker serves
+ *   trusted=PATH   authorities that both trust
+ *   inside=PATH    authorities that only the sandbox trusts
+ *   extend=PATH    a bundle to make a copy of, with the broker's authority added
+ *   keystore=PATH  the same for Java
+ *
+ * Its notes are NAME=PATH, for each host file that the file NAME should take the place of.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Where the sandbox finds those that are for it. */
+#define TRUST_DIR "/run/dev-sandbox/trust"
+
+/* The broker's key and certificates; the authorities that it trusts, in DER, one after another. */
+#define TRUST_IDENTITY "identity.pem"
+#define TRUST_ROOTS "roots.der"
+/* For the sandbox: all authorities; the same less the system's. */
+#define TRUST_BUNDLE "bundle.pem"
+#define TRUST_EXTRA "extra.pem"
+
+/* Adds the rows and variables by which programs inside trust the broker. */
+int secrets_plan_trust(struct plan *plan, const struct settings *settings, struct error *err);
