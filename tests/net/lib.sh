@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Functions for the network's tests, on the host and inside. See internet.h.
+# Functions for the network's tests, on the host and inside. See internet.py.
 
 probe() { python3 -IS ~/project/probe.py "$@"; }
 get() { curl -sS --max-time 60 --cacert ~/project/cert.pem "$@"; }
@@ -42,4 +42,19 @@ gateways() { pgrep -x gateway | sort -n; }
 make_internet() {
 	python3 -BS "$STAGE/tests/net/internet.py" "$@"
 	cp "$STAGE"/tests/net/{lib.sh,probe.py} /home/net/cert.pem .
+}
+
+# Usage: has PROGRAM... Skips the test without them.
+has() { type "$@" >/dev/null || skip "$*"; }
+
+# Adds the lines to the user's settings.
+configure() { mkdir -p ~/.config/dev-sandbox && printf '%s\n' "$@" >>~/.config/dev-sandbox/config.ini; }
+
+# The distinct reasons in the log.
+reasons() { dev-sandbox log --json | jq -r '.[].reason // empty' | sort -u | xargs; }
+
+# From here on, the kernel seems unable to divert traffic.
+without_nftables() {
+	# shellcheck disable=SC2317 # `inside` calls it.
+	dev-sandbox() { "$STAGE/tests/bin/without-nftables" dev-sandbox "$@"; }
 }

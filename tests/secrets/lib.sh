@@ -29,11 +29,6 @@ brokered() {
 seen() { tail -1 /home/net/seen | jq -r ".[\"$1\"] // empty"; }
 service_never_got() { prints 0 eval "grep -c -- $1 /home/net/seen || true"; }
 
-# Adds the lines to the user's settings.
-configure() { mkdir -p ~/.config/dev-sandbox && printf '%s\n' "$@" >>~/.config/dev-sandbox/config.ini; }
-
-reasons() { dev-sandbox log --json | jq -r '.[].reason // empty' | sort -u | xargs; }
-
 # A script that lists whatever inside holds the value on its standard input.
 # shellcheck disable=SC2034,SC2016
 SEARCH='read -r value; env | grep -F -f <(echo "$value") || true

@@ -3,8 +3,6 @@
 # shellcheck source=tests/secrets/lib.sh
 . "$STAGE/tests/secrets/lib.sh"
 
-has() { command -v "$1" >/dev/null || skip "$1"; }
-
 make_repositories() {
 	git config --global user.name t
 	git config --global user.email t@example.com

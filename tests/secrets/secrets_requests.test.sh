@@ -148,6 +148,6 @@ test_the_hosts_proxy_is_used() {
 }
 
 test_it_works_where_the_gateway_is_a_proxy() {
-	dev-sandbox() { "$STAGE/tests/bin/without-nftables" dev-sandbox "$@"; }
+	without_nftables
 	says welcome brokered 'ask https://site.test'
 }
