@@ -83,20 +83,28 @@ static void identify_inode(struct plan *plan, const char *path)
 
 	stat(path, &status);
 	plan->fingerprint += status.st_ino;
-	plan_identify(plan, path);
+}
+
+static void identify_row(struct plan *plan, const struct mount *mount)
+{
+	/* A running sandbox goes on showing what the host has replaced, unless it mounts that anew.
+	 */
+	if (mount->source && mount->kind != MOUNT_STATE &&
+	    !(mount->kept && mount_is_in_place(mount)))
+		identify_inode(plan, mount->source);
+	identify_item(
+		plan, mount->kind,
+		(const char *[]){ mount->target, mount->source, mount->layer, mount->content });
 }
 
 static void identify_sandbox(struct plan *plan, const struct settings *settings)
 {
 	identify_item(plan, plan->nested, (const char *[4]){ VERSION, plan->profile });
-	/* A running sandbox keeps a project that was since replaced, and its starter's network. */
-	identify_inode(plan, plan->host->project);
+	/* A sandbox reaches the network from where its first launch did. */
 	identify_inode(plan, "/proc/self/ns/net");
 	list_each (mount, &plan->mounts)
 		if (!mount->varies)
-			identify_item(plan, mount->kind,
-				      (const char *[]){ mount->target, mount->source, mount->layer,
-							mount->content });
+			identify_row(plan, mount);
 	/* What is not a row, such as the network and the limits, follows from the settings. */
 	list_each (setting, &settings->all)
 		if (!keys[setting->key].per_launch)

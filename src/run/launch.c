@@ -6,8 +6,8 @@
 #include "base/process.h"
 #include "plan/env.h"
 #include "plan/feature.h"
-#include "run/home.h"
 #include "run/join.h"
+#include "run/stray.h"
 #include "run/supervisor.h"
 
 enum {
@@ -66,8 +66,7 @@ static pid_t start_or_join(struct launch *launch, struct join *join, struct erro
  */
 static void warn_of_shared_home(const struct plan *plan, const struct join *join)
 {
-	running_list all =
-		home_directory(plan) ? running_find(plan->host, false) : (running_list){ 0 };
+	running_list all = stray_home(plan) ? running_find(plan->host, false) : (running_list){ 0 };
 	bool shared = false;
 
 	list_each (running, &all)
@@ -89,11 +88,13 @@ static int run_command(struct launch *launch, struct join *join, bool first, str
 				   launch->steps,
 				   .streams.interactive = plan->interactive,
 				   .whole_env = true };
-	struct timespec start = home_clock();
+	struct timespec start = stray_clock();
 	bool tells = isatty(STDERR_FILENO) && join->kind == LAUNCH_FOREGROUND;
 
 	if (first)
 		list_append(&command.steps, &plan->steps);
+	else
+		running_say_notes(join->directory);
 	warn_of_shared_home(plan, join);
 	if (tells && join->others)
 		say("joining the sandbox that another launch is using");
@@ -103,7 +104,7 @@ static int run_command(struct launch *launch, struct join *join, bool first, str
 	launch->ran = join->session.running;
 	launch->last = join->ended;
 	launch->last_output = terminal_last_output(&join->session.terminal);
-	home_report(plan, start);
+	stray_report(plan, start);
 	if (tells && join->others)
 		say("the sandbox goes on until its last launch has left; 'dev-sandbox stop' ends it");
 	return status;

@@ -9,9 +9,9 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "run/clients.h"
-#include "run/home.h"
 #include "run/placeholders.h"
 #include "run/run.h"
+#include "run/stray.h"
 #include "sandbox/init.h"
 #include "sandbox/protocol.h"
 #include "store/running.h"
@@ -151,7 +151,7 @@ static int announce(struct run *run, struct error *err)
 				    .init_pid = run->init_pid,
 				    .kind = clients_kind(&supervisor.clients),
 				    .fingerprint = run->plan->fingerprint,
-				    .has_home = home_directory(run->plan) != NULL };
+				    .has_home = stray_home(run->plan) != NULL };
 	if (running_add(&run->store, record, listener_fd, err) < 0)
 		return -1;
 	run->directory = record->directory;
@@ -244,7 +244,7 @@ static void finish(struct run *run)
 static _Noreturn void supervise(const struct plan *plan, int claim_fd, int client_fd)
 {
 	struct run *run = &supervisor.run;
-	struct timespec start = home_clock();
+	struct timespec start = stray_clock();
 	struct error err;
 
 	*run = (struct run){ plan, .cgroup_fd = -1, .mount_fds = { -1, -1, -1 } };
@@ -258,7 +258,7 @@ static _Noreturn void supervise(const struct plan *plan, int claim_fd, int clien
 	finish(run);
 	/* Each launch does this for itself, but `exec` has no plan. */
 	if (supervisor.clients.kept)
-		home_report(plan, start);
+		stray_report(plan, start);
 	running_remove(&supervisor.record);
 	if (running_release(&run->store, claim_fd))
 		placeholders_remove(&run->store);

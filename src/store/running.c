@@ -12,12 +12,14 @@
 #include "base/tree.h"
 
 #define RUNS "run"
+#define NOTES "notes"
 #define PLANS "plans"
 #define RECORD "sandbox"
 #define RECORD_START "dev-sandbox run 2\n"
 
 enum {
-	RECORD_SIZE_MAX = 4096
+	RECORD_SIZE_MAX = 4096,
+	NOTES_SIZE_MAX = 16 << 20
 };
 
 static struct sockaddr_un address_in(int dir_fd, const char *name)
@@ -150,6 +152,24 @@ bool running_release(const struct store *store, int claim_fd)
 		return false;
 	tree_remove_others(store->dir_fd, RUNS, &(strings){ (const char *[]){ "0", PLANS }, 2 });
 	return true;
+}
+
+void running_note(int dir_fd, const char *line)
+{
+	auto_close int fd = file_open(dir_fd, NOTES, O_WRONLY | O_CREAT | O_APPEND);
+	auto_free char *printable = text_printable(line);
+
+	dprintf(fd, "%s\n", printable);
+}
+
+void running_say_notes(const char *directory)
+{
+	auto_free char *path = path_join(directory, NOTES);
+	auto_free char *text = file_read_text(AT_FDCWD, path, NOTES_SIZE_MAX);
+	strings lines = text_split(text ? text : "", "\n");
+
+	list_each (line, &lines)
+		say("since this sandbox started: %s", *line);
 }
 
 static const char *field(const strings *lines, const char *start)

@@ -2,6 +2,7 @@
  * The record of a running sandbox: a directory run/N in the project's state.
  *
  *   sandbox  the version of this format, then NAME=VALUE lines and a NUL
+ *   notes    what has changed in it since it started, for the launches that join; a line each
  *   socket   where its supervisor takes launches and `stop` (run/protocol.h)
  *
  * Features keep their own files and sockets beside these. The supervisor locks the directory to
@@ -62,6 +63,10 @@ int running_claim(const struct store *store, uint64_t fingerprint, struct error 
  * `claim_fd` is closed.
  */
 bool running_release(const struct store *store, int claim_fd);
+
+/* Adds a line to `notes`, such as "~/data was shared, writable"; and prints them. */
+void running_note(int dir_fd, const char *line);
+void running_say_notes(const char *directory);
 
 /* The running sandboxes of the host's project or, with `everywhere`, of all; oldest first. */
 running_list running_find(const struct host *host, bool everywhere);

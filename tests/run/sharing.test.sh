@@ -211,6 +211,20 @@ test_exec_passes_variables_by_pattern() {
 	FOO_A=1 FOO_B=2 BAR=3 prints '1 2 unset' dev-sandbox exec --env 'FOO_*' -c 'echo $FOO_A $FOO_B ${BAR-unset}'
 }
 
+test_share_that_was_replaced_gets_a_new_sandbox() {
+	echo old >~/rules
+	mkdir ~/data
+	dev-sandbox --ro ~/rules --rw ~/data up
+	mv ~/data ~/aside
+	mkdir ~/data
+	dev-sandbox --ro ~/rules --rw ~/data -- touch ~/data/made
+	test -e ~/data/made
+	rm -r ~/data
+	mv ~/aside ~/data
+	sed -i s/old/new/ ~/rules
+	prints new dev-sandbox --ro ~/rules --rw ~/data -- cat ~/rules
+}
+
 test_project_that_was_replaced_gets_a_new_sandbox() {
 	dev-sandbox up
 	cd ~ && rm -r project && mkdir project && cd project || return

@@ -18,6 +18,17 @@ test_writes_beside_the_project_fail() {
 	says 'read-only      /home/tester/src  (beside the project)' dev-sandbox explain
 }
 
+test_worktree_that_the_host_lacks_is_named_once() {
+	git init -q
+	git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first
+	for place in /tmp/fix ~/other; do
+		says "the worktree $place is not on the host" dev-sandbox -c "git worktree add $place; sleep 0.05"
+	done
+	prints '' eval 'dev-sandbox -- git worktree add -q inside 2>&1'
+	git worktree prune
+	git checkout fix
+}
+
 test_the_same_holds_for_a_project_in_tmp_or_a_copy() {
 	local directory
 	fails 'Read-only file system' dev-sandbox --copy -- touch ../other

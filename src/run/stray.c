@@ -1,10 +1,12 @@
-#include "run/home.h"
+#include "run/stray.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/walk.h"
+#include "git/repository.h"
 #include "sandbox/point.h"
 
 enum {
@@ -21,14 +23,14 @@ struct home_search {
 	char *written;
 };
 
-const char *home_directory(const struct plan *plan)
+const char *stray_home(const struct plan *plan)
 {
 	const struct mount *home = mount_find(&plan->mounts, plan->host->home);
 
 	return home && home->kind == MOUNT_STATE ? home->source : NULL;
 }
 
-struct timespec home_clock(void)
+struct timespec stray_clock(void)
 {
 	struct timespec now;
 
@@ -59,9 +61,9 @@ static int note_if_written(struct walk *walk, int dir_fd, const char *name,
 	return 0;
 }
 
-void home_report(const struct plan *plan, struct timespec since)
+static void report_home(const struct plan *plan, struct timespec since)
 {
-	const char *home = home_directory(plan);
+	const char *home = stray_home(plan);
 	auto_close int home_fd = home ? file_open(AT_FDCWD, home, O_PATH) : -1;
 	strings names = file_names(home_fd, ".");
 	size_t found = 0;
@@ -83,4 +85,36 @@ void home_report(const struct plan *plan, struct timespec since)
 	if (found > LINES_MAX)
 		say("%zu more were written in %s", found - LINES_MAX, home);
 	strings_free(&names);
+}
+
+/* The repository's record of a worktree is on the host, wherever the worktree itself is. */
+static void report_worktrees(const char *common_dir, struct timespec since)
+{
+	auto_free char *directory = path_join(common_dir, "worktrees");
+	strings names = file_names(AT_FDCWD, directory);
+	size_t found = 0;
+
+	list_each (name, &names) {
+		auto_free char *record = text_format("%s/%s/gitdir", directory, *name);
+		auto_free char *content = file_read_text(AT_FDCWD, record, PATH_MAX);
+		auto_free char *gitfile = content ? repository_pointer(record, content) : NULL;
+		auto_free char *worktree = gitfile ? path_parent(gitfile) : NULL;
+		struct stat status;
+
+		if (gitfile && access(gitfile, F_OK) < 0 && lstat(record, &status) == 0 &&
+		    !is_before(status.st_ctim, since) && ++found <= LINES_MAX)
+			say("the worktree %s is not on the host, where it blocks its branch until you "
+			    "run 'git worktree prune'",
+			    worktree);
+	}
+	strings_free(&names);
+}
+
+void stray_report(const struct plan *plan, struct timespec since)
+{
+	repository_list repositories = repository_find(plan->host);
+
+	report_home(plan, since);
+	list_each (repository, &repositories)
+		report_worktrees(repository->common_dir, since);
 }
