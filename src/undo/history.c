@@ -60,6 +60,8 @@ struct rewinding {
 	/* Paths in it that belong to work trees outside the project, and their branches. */
 	strings foreign;
 	strings foreign_branches;
+	/* Something outside the rewind may need the objects that were added. */
+	bool keeps_objects;
 	change_list *changes;
 };
 
@@ -216,16 +218,21 @@ static int rewind_file(const struct rewinding *rewinding, const struct change *c
 {
 	const char *name = path_below(change->path, rewinding->repository);
 	auto_free char *objects = path_join(rewinding->repository, "objects");
+	const struct snapshot_entry *old =
+		snapshot_find(&rewinding->rewind->from->entries, change->path);
 	bool existed = snapshot_find(&rewinding->rewind->from->entries, objects);
 	struct version current = current_at(rewinding, change->path), merged;
 	enum git_file kind = kind_of(name);
 	int result = 1;
 
-	if (S_ISREG(change->after.mode) &&
-	    is_saved_object(snapshot_find(&rewinding->rewind->from->entries, change->path)))
+	if (S_ISREG(change->after.mode) && is_saved_object(old))
 		return 0;
+	if (kind == FILE_OBJECT && existed && !change->after.mode && !old) {
+		if (!rewinding->keeps_objects)
+			list_add(rewinding->rewind->afterwards, *change);
+		return 0;
+	}
 	if ((kind == FILE_LOCK && change->after.mode) ||
-	    (kind == FILE_OBJECT && existed && !change->after.mode) ||
 	    (is_foreign(rewinding, name) && (current.mode || !change->after.mode)))
 		return 0;
 	if (change_is_directory(change) || kind == FILE_SETTING)
@@ -352,6 +359,21 @@ static void restore_objects(const struct rewinding *rewinding)
 	}
 }
 
+static bool was_used_later(const struct rewinding *rewinding)
+{
+	const struct comparison *later = rewinding->rewind->later;
+
+	list_each (change, &later->git) {
+		const char *name = path_below(change->path, rewinding->repository);
+
+		if (name && kind_of(name) != FILE_CACHE &&
+		    (kind_of(name) != FILE_INDEX ||
+		     !staged_is_same(&change->before, &change->after)))
+			return true;
+	}
+	return false;
+}
+
 int history_rewind(const struct rewind *rewind, change_list *changes, struct error *err)
 {
 	change_list backwards = changes_reversed(&rewind->changed->git);
@@ -363,6 +385,8 @@ int history_rewind(const struct rewind *rewind, change_list *changes, struct err
 		if (!changes_below(&backwards, &(strings){ repository, 1 }).count)
 			continue;
 		find_foreign(&rewinding);
+		rewinding.keeps_objects =
+			!has_changed || rewinding.foreign.count || was_used_later(&rewinding);
 		if (has_changed)
 			restore_objects(&rewinding);
 		if (has_ref_change(&rewinding, &backwards))

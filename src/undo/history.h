@@ -2,7 +2,7 @@
  * Taking back what happened in git directories. Git rewrites its files all the time without
  * changing their meaning, so they are not merged as text:
  *
- *   objects            come back, and are never removed: later commits may need them
+ *   objects            come back; new ones go only if nobody has used the repository since
  *   refs               are merged by their values, loose or packed
  *   the index          is merged by its entries (staged.h)
  *   reflogs            keep the lines that were added later
@@ -25,6 +25,8 @@ struct rewind {
 	/* The project as it is, and what has changed since `to`. */
 	const struct moment *now;
 	const struct comparison *later;
+	/* Gets the removals of objects, which must wait until no ref leads to those. */
+	change_list *afterwards;
 };
 
 /* Adds to `changes` what is to be merged into the project, or adds conflicts. */

@@ -19,6 +19,7 @@ struct outlook {
 	/* Files that the run moved out of what the checkpoint left out. */
 	strings kept;
 	struct merge merge;
+	change_list spare_objects;
 };
 
 static int compare_inodes(const void *a, const void *b)
@@ -71,8 +72,9 @@ static int foresee(const struct timeline *timeline, const struct target *target,
 		return -1;
 
 	struct renaming renaming = { &outlook->merge, &now->entries, find_added, &outlook->later };
-	struct rewind rewind = { &outlook->merge,   target->from, to,
-				 &outlook->changed, now,	  &outlook->later };
+	struct rewind rewind = { &outlook->merge,	 target->from, to,
+				 &outlook->changed,	 now,	       &outlook->later,
+				 &outlook->spare_objects };
 	change_list changes = spare_unsaved(project, target->from, outlook);
 
 	if (renames_follow(&renaming, &changes, err) < 0 ||
@@ -165,6 +167,16 @@ static int write_steps(const struct timeline *timeline, const struct target *tar
 	return guard_end(&guard, result < 0 ? &later : err) < 0 ? -1 : result;
 }
 
+/* No ref leads to them any more, so a failure leaves only waste. But they may be damaged. */
+static void remove_objects(const struct side *project, change_list *objects)
+{
+	struct merge merge = { project };
+
+	changes_sort(objects);
+	if (merge_changes(&merge, objects, UNREPORTED) == 0 && !merge_is_blocked(&merge))
+		steps_perform(project, &merge.steps, SETGID_AS_SAVED, UNREPORTED);
+}
+
 static struct moment *take(struct timeline *timeline, const struct target *target,
 			   enum checkpoint_kind kind, struct error *err)
 {
@@ -234,6 +246,9 @@ int restore_target(struct timeline *timeline, struct target *target, const struc
 	if (write_steps(timeline, target, &outlook.merge, guard, err) < 0)
 		return error_context(
 			err, "stopped, with every file whole; the same command goes on from here");
+	/* A repository that is in use, or was used since an interrupted undo, may need them. */
+	if (before == saved && !runs_open(timeline->host).count)
+		remove_objects(&timeline->project, &outlook.spare_objects);
 	if (!take(timeline, target, CHECKPOINT_AFTER_UNDO, err))
 		say("no checkpoint could be taken afterwards: %s", err->text);
 	if (outlook.merge.steps.count)

@@ -61,6 +61,19 @@ test_keeps_the_users_later_refs_and_staging() {
 	git fsck --no-dangling --no-progress
 }
 
+test_objects_of_the_run_go_unless_the_user_has_built_on_them() {
+	local id
+	run 'git switch -qc theirs; git commit -qam theirs'
+	id=$(git rev-parse HEAD)
+	undo
+	fails '' git cat-file -e "$id"
+	undo --to 3
+	git tag mine
+	undo
+	git cat-file -e "$id"
+	git fsck --no-dangling --no-progress
+}
+
 test_commit_on_top_of_the_runs_is_a_conflict() {
 	run 'git commit -qam theirs'
 	git commit -q --allow-empty -m mine && remember

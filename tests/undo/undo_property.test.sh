@@ -3,12 +3,14 @@
 # shellcheck source=tests/undo/lib.sh
 . "$STAGE/tests/undo/lib.sh"
 
+rounds=12
+
 setup() { make_project; }
 
-# UNDO_SEEDS=1000 tries more. Each round goes on from the last, so checkpoints build on each other.
+# Each round goes on from the last, so checkpoints build on each other.
 check_seeds() {
 	local seed wreck=$STAGE/tests/undo/wreck.sh
-	for ((seed = $1; seed < $1 + ${UNDO_SEEDS:-12}; seed++)); do
+	for ((seed = $1; seed < $1 + rounds; seed++)); do
 		echo "seed $seed" >~/log
 		bash "$wreck" work $seed 6 >>~/log
 		rm -rf ~/twin && cp -a . ~/twin

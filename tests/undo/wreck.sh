@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Usage: wreck.sh work|wreck SEED COUNT. Does random things to the repository at hand. Most may fail.
 RANDOM=$2
+export GIT_AUTHOR_DATE="@$2 +0000" GIT_COMMITTER_DATE="@$2 +0000"
 mutate() { python3 "${BASH_SOURCE[0]%/*}/../copy/mutate.py" $RANDOM "$1"; }
 some() { find "$@" | LC_ALL=C sort | awk -v seed=$RANDOM 'BEGIN { srand(seed) } rand() < 0.3'; }
 
