@@ -148,6 +148,7 @@ static bool handle(struct client *client, struct message *message)
 		clients->kept |= client->kind == LAUNCH_UP;
 	} else if (client->state == STATE_INSIDE && message->type == CLIENT_LEAVE) {
 		client->state = STATE_AWAITING_END;
+		clients->exec_left_last = client->kind == LAUNCH_EXEC;
 		if (clients_are_done(clients))
 			return true;
 		message_notify(client->watch->fd, CLIENT_GOES_ON, count_inside(clients));

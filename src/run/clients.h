@@ -23,6 +23,8 @@ struct clients {
 	bool set_up;
 	/* An `up` has been here, so the sandbox lasts until it is stopped. */
 	bool kept;
+	/* The last to leave was an `exec`. */
+	bool exec_left_last;
 	/* It was told to stop. The supervisor may set this too. */
 	bool stopping;
 };

@@ -1,6 +1,13 @@
 #include "run/join.h"
 
+#include <poll.h>
 #include <sys/socket.h>
+
+#include "base/file.h"
+
+enum {
+	SILENT_WAIT_MS = 2000
+};
 
 #include "plan/feature.h"
 
@@ -28,6 +35,8 @@ int join_enter(struct join *join, int fd, struct error *err)
 	message_send(fd, &(struct message){ CLIENT_JOIN, (int32_t)join->kind,
 					    .fds = { error_fd, ends[1] }, .fd_count = 2 });
 	close(ends[1]);
+	if (!join->first && !file_is_ready(fd, POLLIN, SILENT_WAIT_MS))
+		say("waiting for the sandbox, which is being set up or is ending");
 	if (message_receive(fd, &message) <= 0)
 		return 0;
 	if (message.type != CLIENT_ADMITTED)
@@ -113,7 +122,7 @@ int join_run(struct join *join, struct command *command, struct error *err)
 int join_sandbox(const struct host *host, const struct running *running, struct command *command,
 		 struct error *err)
 {
-	static struct join join;
+	static struct join join = { LAUNCH_EXEC };
 	int fd = join_connect(running);
 
 	if (fd < 0)

@@ -7,6 +7,8 @@
 
 struct join {
 	enum launch_kind kind;
+	/* It has started the sandbox. */
+	bool first;
 	/* Called, unless NULL, once the command has started. */
 	int (*on_running)(struct error *err);
 	const struct host *host;

@@ -12,8 +12,7 @@
 
 enum {
 	/* No event tells that another launch's sandbox has appeared, or has gone. */
-	RETRY_MS = 5,
-	RETRIES_IN_SILENCE = 400
+	RETRY_MS = 5
 };
 
 /* A socket to the supervisor of a sandbox that this plan can share, or -1. */
@@ -29,12 +28,30 @@ static int connect_to_equal(const struct plan *plan)
 	return fd;
 }
 
+static pid_t start(const struct plan *plan, int claim_fd, struct join *join, struct error *err)
+{
+	int fd;
+	pid_t pid = supervisor_start(plan, claim_fd, &fd, err);
+
+	close(claim_fd);
+	if (pid < 0)
+		return -1;
+	join->first = true;
+
+	int entered = join_enter(join, fd, err);
+
+	if (entered > 0)
+		return pid;
+	process_wait(pid);
+	return entered ? -1 : error_set(err, "the sandbox was killed as it started");
+}
+
 /* Returns the pid of the supervisor if this launch had to start one, and 0 if it joined. */
 static pid_t start_or_join(struct launch *launch, struct join *join, struct error *err)
 {
 	const struct plan *plan = launch->plan;
 
-	for (int tries = 1;; tries++) {
+	for (;;) {
 		int fd = connect_to_equal(plan), entered = fd < 0 ? 0 : join_enter(join, fd, err);
 
 		if (entered)
@@ -42,22 +59,10 @@ static pid_t start_or_join(struct launch *launch, struct join *join, struct erro
 
 		int claim_fd = running_claim(&launch->store, plan->fingerprint, err);
 
-		if (claim_fd >= 0) {
-			pid_t pid = supervisor_start(plan, claim_fd, &fd, err);
-
-			close(claim_fd);
-			entered = pid < 0 ? -1 : join_enter(join, fd, err);
-			if (entered > 0)
-				return pid;
-			if (pid > 0)
-				process_wait(pid);
-			return entered ? -1
-				       : error_set(err, "the sandbox was killed as it started");
-		}
+		if (claim_fd >= 0)
+			return start(plan, claim_fd, join, err);
 		if (errno != EAGAIN)
 			return -1;
-		if (tries == RETRIES_IN_SILENCE)
-			say("waiting for another launch, which is starting or ending this sandbox");
 		poll(NULL, 0, RETRY_MS);
 	}
 }
@@ -79,7 +84,7 @@ static void warn_of_shared_home(const struct plan *plan, const struct join *join
 	running_free(&all);
 }
 
-static int run_command(struct launch *launch, struct join *join, bool first, struct error *err)
+static int run_command(struct launch *launch, struct join *join, struct error *err)
 {
 	const struct plan *plan = launch->plan;
 	struct command command = { plan->argv,
@@ -88,10 +93,10 @@ static int run_command(struct launch *launch, struct join *join, bool first, str
 				   launch->steps,
 				   .streams.interactive = plan->interactive,
 				   .whole_env = true };
-	struct timespec start = stray_clock();
+	struct timespec since = stray_clock();
 	bool tells = isatty(STDERR_FILENO) && join->kind == LAUNCH_FOREGROUND;
 
-	if (first)
+	if (join->first)
 		list_append(&command.steps, &plan->steps);
 	else
 		running_say_notes(join->directory);
@@ -104,7 +109,7 @@ static int run_command(struct launch *launch, struct join *join, bool first, str
 	launch->ran = join->session.running;
 	launch->last = join->ended;
 	launch->last_output = terminal_last_output(&join->session.terminal);
-	stray_report(plan, start);
+	stray_report(plan, since);
 	if (tells && join->others)
 		say("the sandbox goes on until its last launch has left; 'dev-sandbox stop' ends it");
 	return status;
@@ -128,7 +133,7 @@ int launch_run(const struct plan *plan, enum launch_kind kind, int (*on_running)
 	join.plan = plan;
 
 	pid_t supervisor = entered < FEATURE_COUNT ? -1 : start_or_join(&launch, &join, err);
-	int status = supervisor < 0 ? -1 : run_command(&launch, &join, supervisor > 0, err);
+	int status = supervisor < 0 ? -1 : run_command(&launch, &join, err);
 
 	if (status < 0)
 		say("%s", err->text);

@@ -35,4 +35,6 @@ enum launch_kind {
 	LAUNCH_DETACHED,
 	/* It has no command, and the sandbox then lasts until it is stopped. */
 	LAUNCH_UP,
+	/* It has no plan of its own. */
+	LAUNCH_EXEC,
 };

@@ -257,7 +257,7 @@ static _Noreturn void supervise(const struct plan *plan, int claim_fd, int clien
 	serve(run);
 	finish(run);
 	/* Each launch does this for itself, but `exec` has no plan. */
-	if (supervisor.clients.kept)
+	if (supervisor.clients.kept || supervisor.clients.exec_left_last)
 		stray_report(plan, start);
 	running_remove(&supervisor.record);
 	if (running_release(&run->store, claim_fd))

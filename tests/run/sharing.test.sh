@@ -166,9 +166,9 @@ test_setup_runs_once_and_the_second_launch_waits_for_it() {
 		>~/.config/dev-sandbox/config.ini
 	dev-sandbox -- sleep 1001 &
 	await test -e began
-	dev-sandbox -- cat /tmp/log >~/seen &
+	dev-sandbox -- cat /tmp/log >~/seen 2>~/said &
 	local second=$!
-	await "ls -l /proc/$second/fd | grep socket"
+	await "grep 'waiting for the sandbox' ~/said"
 	touch go
 	wait $second
 	prints set-up cat ~/seen

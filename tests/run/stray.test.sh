@@ -72,6 +72,16 @@ test_file_written_through_exec_is_named_at_stop() {
 	says '~/note was written' dev-sandbox stop
 }
 
+test_exec_that_outlasts_the_launch_names_its_files() {
+	dev-sandbox -c 'touch up; until test -e go; do sleep 0.02; done' &
+	await test -e up
+	dev-sandbox exec -c 'touch go; until test -e left; do sleep 0.02; done; touch ~/note' 2>~/said &
+	wait %1
+	touch left
+	wait
+	grep '~/note was written' ~/said
+}
+
 test_hostile_names_stay_text_and_few() {
 	dev-sandbox -c 'touch ~/{1..30} ~/$(printf "\033[2J")' 2>~/said
 	fails '' grep $'\033' ~/said
