@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
@@ -143,6 +144,21 @@ static bool may_be_absent(const struct mount *mount)
 	return mount->kind == MOUNT_PINNED || (mount->kind == MOUNT_HIDDEN && !mount->content);
 }
 
+/*
+ * Whether a row replaces a file in a subdirectory of its parent's source. Where overlay_extend()
+ * has to merge, a mount point made for it would cost a call for each entry of that subdirectory.
+ */
+static bool replaces_deep_file(const struct mount *row, const char *path)
+{
+	if (row->kind != MOUNT_STATE || !row->file || !row->read_only || !strchr(path, '/'))
+		return false;
+
+	auto_free char *original = mount_host_path(row->parent, row->target);
+	struct stat status;
+
+	return file_status(AT_FDCWD, original, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 /* An extended directory is read-only from birth, so what its rows need is made beforehand. */
 static int mount_extended(const struct root *root, const struct mount *mount, int target_fd)
 {
@@ -155,7 +171,7 @@ static int mount_extended(const struct root *root, const struct mount *mount, in
 	     row < all->items + all->count && path_below(row->target, mount->target); row++) {
 		const char *path = path_below(row->target, mount->target);
 
-		if (row->parent != mount || may_be_absent(row))
+		if (row->parent != mount || may_be_absent(row) || replaces_deep_file(row, path))
 			continue;
 		if (is_written(row) ? point_write(&cursor, path, row) < 0
 				    : close(point_open(&cursor, path, row)) < 0)
