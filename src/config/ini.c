@@ -11,7 +11,7 @@
 
 #include "config/field.h"
 
-struct reading {
+struct ini_reading {
 	const char *path;
 	struct value_place place;
 	setting_list *settings;
@@ -31,7 +31,7 @@ static char *copy_start(char *out, const char *text, size_t length)
 
 static char *next_line(char *out, int size, void *context)
 {
-	struct reading *reading = context;
+	struct ini_reading *reading = context;
 
 	if (!reading->rest || reading->failed_line)
 		return NULL;
@@ -97,7 +97,7 @@ static int refuse_key(const char *section, const char *name, struct error *err)
 
 /* "PATH:LINE". Every launch reads hundreds of lines, and printf() would take a sixth of that time.
  */
-static char *origin_of(const struct reading *reading)
+static char *origin_of(const struct ini_reading *reading)
 {
 	char digits[16], *start = digits + sizeof digits;
 	struct buffer origin = { 0 };
@@ -118,7 +118,7 @@ static bool is_key(const struct key *key, const char *section, const char *name)
 }
 
 /* next_line() has kept both names short. */
-static int add_setting(struct reading *reading, const char *section_as_written,
+static int add_setting(struct ini_reading *reading, const char *section_as_written,
 		       const char *key_as_written)
 {
 	char *section_copy = strdupa(section_as_written), *name_copy = strdupa(key_as_written);
@@ -147,7 +147,7 @@ static int add_setting(struct reading *reading, const char *section_as_written,
 
 static int on_key(void *context, const char *section, const char *name, const char *value)
 {
-	struct reading *reading = context;
+	struct ini_reading *reading = context;
 
 	/* Some builds of inih pass a line that has no "=", with no value. */
 	if (value && add_setting(reading, section, name) < 0)
@@ -159,7 +159,7 @@ int ini_read(const char *text, const char *path, const struct host *host, settin
 	     struct error *err)
 {
 	auto_free char *copy = text_copy(text);
-	struct reading reading = {
+	struct ini_reading reading = {
 		.path = path,
 		.place = { host, host->project, .expand = true },
 		.settings = settings,

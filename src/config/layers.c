@@ -22,7 +22,7 @@ enum {
 };
 
 /* What one name stands for in each tier. */
-struct layer {
+struct profile_layer {
 	const char *name;
 	setting_list tiers[TIER_COUNT];
 };
@@ -82,7 +82,7 @@ static int read_file(struct loading *loading, const char *path, setting_list *li
 }
 
 /* Reads FOLDER/NAME.ini in every directory. Returns 1 if there is any. */
-static int read_layer(struct loading *loading, const char *folder, struct layer *layer)
+static int read_layer(struct loading *loading, const char *folder, struct profile_layer *layer)
 {
 	int found = 0;
 
@@ -119,7 +119,7 @@ static int apply(struct loading *loading, const setting_list *list);
 
 static int apply_fragment(struct loading *loading, const struct setting *with)
 {
-	struct layer layer = { .name = with->value };
+	struct profile_layer layer = { .name = with->value };
 
 	if (strings_have(&loading->fragments, layer.name))
 		return 0;
@@ -141,7 +141,7 @@ static int apply_fragment(struct loading *loading, const struct setting *with)
 
 static int apply_beside(struct loading *loading, const struct setting *beside)
 {
-	struct layer layer = { .name = beside->value };
+	struct profile_layer layer = { .name = beside->value };
 
 	if (loading->beside || text_equal(layer.name, loading->settings->profile))
 		return 0;
@@ -210,7 +210,7 @@ static const struct setting *find_extends(const setting_list *lists, size_t coun
 	return extends;
 }
 
-typedef LIST(struct layer) layer_list;
+typedef LIST(struct profile_layer) layer_list;
 
 /* Adds what `chain`'s last layer extends, and so on down to base. */
 static int complete_chain(struct loading *loading, layer_list *chain)
@@ -218,7 +218,7 @@ static int complete_chain(struct loading *loading, layer_list *chain)
 	while (!text_equal(chain->items[chain->count - 1].name, "base")) {
 		const struct setting *extends =
 			find_extends(chain->items[chain->count - 1].tiers, TIER_COUNT);
-		struct layer parent = { .name = extends ? extends->value : "base" };
+		struct profile_layer parent = { .name = extends ? extends->value : "base" };
 		int found = read_layer(loading, "profiles", &parent);
 
 		if (!found)
@@ -250,7 +250,7 @@ char *layers_profile_name(const char *profile)
 
 static int read_chain(struct loading *loading, const char *profile, layer_list *chain)
 {
-	struct layer own = { 0 };
+	struct profile_layer own = { 0 };
 	int found;
 
 	loading->settings->profile = layers_profile_name(profile);

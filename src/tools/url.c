@@ -46,13 +46,20 @@ bool url_has_login(const char *text)
 	return false;
 }
 
-char *url_without_secrets(const char *text)
+char *url_without_secrets(const char *text, url_login_replacer *replace, void *context)
 {
 	struct buffer out = { 0 };
 
 	for (const char *mark; (mark = strstr(text, "://"));) {
 		buffer_add(&out, text, (size_t)(mark - text) + strlen("://"));
-		text = after_login(text, mark);
+
+		const char *login = mark + strlen("://"), *rest = after_login(text, mark);
+
+		if (replace && rest > login && mark - text >= 5 && text_after(mark - 5, "https") &&
+		    (login = replace(context, text_slice(login, (size_t)(rest - login - 1)),
+				     text_slice(rest, strcspn(rest, "?,|" URL_END)))))
+			buffer_format(&out, "%s@", login);
+		text = rest;
 		for (bool host = true; host || *text == '/'; host = false) {
 			buffer_add(&out, text, !host);
 			text += !host;

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "plan/env.h"
+#include "secrets/secret.h"
 #include "tools/plan.h"
 #include "tools/url.h"
 
@@ -91,6 +92,8 @@ static int describe(const struct plan *plan, const struct settings *settings, st
 	add_words(inputs, settings, KEY_HOST_SETTINGS);
 	derived_add(inputs, "ssh-config", settings_text(settings, KEY_SSH_CONFIG, ""));
 	derived_add(inputs, "known-hosts", settings_text(settings, KEY_KNOWN_HOSTS, ""));
+	if (secrets_are_brokered(plan))
+		derived_add(inputs, "brokered", "yes");
 	if (settings_flag(settings, KEY_NO_GUARD))
 		derived_add(inputs, "unguarded", "yes");
 	list_each (directory, &plan->tools->program_directories)
@@ -184,6 +187,42 @@ static void take_notes(struct plan *plan, const strings *notes, const char *file
 	}
 }
 
+/* A token that the broker cannot take stays a placeholder, and so its registry refuses. */
+static void add_token(struct plan *plan, struct secret secret, const char *host)
+{
+	struct error err;
+
+	secret.placeholder = secret_placeholder("", secret.name);
+	strings_add(&secret.hosts, host);
+	if (secret.value && *secret.value && secrets_add(plan, &secret, &err) < 0)
+		follow_miss(plan, secret.name, text_copy(err.text), secret.origin);
+}
+
+static void take_tokens(struct plan *plan, const strings *notes)
+{
+	struct secret secret = { 0 };
+	const char *host = "";
+
+	list_each (note, notes) {
+		const char *value = strchr(*note, '=') + 1;
+
+		if (text_after(*note, "origin="))
+			secret.origin = value;
+		else if (text_after(*note, "token-host="))
+			host = value;
+		else if (text_after(*note, "token-value="))
+			secret.value = value;
+		else if (text_after(*note, "token-variable="))
+			secret.value = getenv(value) ? getenv(value) : plan_getenv(plan, value);
+		else if (text_after(*note, "authorities="))
+			secrets_add_authorities(plan, value);
+		if (text_after(*note, "token=")) {
+			secret.name = value;
+			add_token(plan, secret, host);
+		}
+	}
+}
+
 /* Variables such as PIP_INDEX_URL. One that the profile has passed whole stays whole. */
 static void pass_urls(struct plan *plan, const struct settings *settings)
 {
@@ -191,7 +230,8 @@ static void pass_urls(struct plan *plan, const struct settings *settings)
 
 	list_each (name, &names)
 		if (getenv(*name) && !plan_getenv(plan, *name))
-			plan_setenv_secret(plan, *name, url_without_secrets(getenv(*name)), ORIGIN);
+			plan_setenv_secret(plan, *name,
+					   url_without_secrets(getenv(*name), NULL, NULL), ORIGIN);
 }
 
 int plan_user_settings(struct plan *plan, const struct settings *settings, struct error *err)
@@ -212,6 +252,7 @@ int plan_user_settings(struct plan *plan, const struct settings *settings, struc
 	plan_add(plan, (struct mount){ MOUNT_STATE, TOOLS_DERIVED_DIR, files, .read_only = true,
 				       .origin = ORIGIN });
 	take_notes(plan, &notes, files);
+	take_tokens(plan, &notes);
 	if (format && !can_sign(plan, settings, format))
 		stop_signing(plan, format);
 	pass_urls(plan, settings);

@@ -30,10 +30,10 @@ test_npm_has_its_registries_and_certificates() {
 		cache=/elsewhere
 	END
 	same 'npm config get @keycloak:registry init-author-name; cat "$(npm config get cafile)"' --net none
-	prints https://npm.example.com/all/ dev-sandbox -- npm config get registry
+	prints https://npm.example.com/all/ dev-sandbox --no-broker -- npm config get registry
 	prints ~/.npm dev-sandbox -- npm config get cache
 	lacks made-up
-	says 'it comes without the login in a URL, //npm.example.com/:_password, _auth' dev-sandbox explain
+	says 'it comes without the login in a URL, //npm.example.com/:_password, _auth' dev-sandbox --no-broker explain
 	says "$HOME/.npmrc: it comes without" dev-sandbox doctor
 }
 
@@ -80,7 +80,7 @@ test_pip_has_its_indexes() {
 		'    https://b.example.com/simple' '[install]' 'require-hashes = true' | save ~/.config/pip/pip.conf
 	same 'python3 -m pip config get global.timeout; python3 -m pip config get install.require-hashes'
 	prints $'\nhttps://a.example.com/simple\nhttps://b.example.com/simple' \
-		dev-sandbox -- python3 -m pip config get global.extra-index-url
+		dev-sandbox --no-broker -- python3 -m pip config get global.extra-index-url
 	dev-sandbox -- python3 -m pip config set global.retries 1
 	sed -i 's/timeout: 7/timeout: 8/' ~/.config/pip/pip.conf
 	prints $'8\n1' dev-sandbox -c 'for key in timeout retries; do python3 -m pip config get global.$key; done'
@@ -144,7 +144,7 @@ test_maven_has_its_mirrors() {
 		</configuration></server></servers>
 		<mirrors><mirror><url>https://m.example.com/</url></mirror></mirrors></settings>
 	END
-	prints "$(cat expected)" dev-sandbox -- cat ~/.m2/settings.xml
+	prints "$(cat expected)" dev-sandbox --no-broker -- cat ~/.m2/settings.xml
 }
 
 test_the_same_settings_as_variables() {
@@ -186,6 +186,7 @@ test_explain_prints_the_real_mount_and_changes_nothing() {
 test_a_toolchains_own_settings_hold_too() {
 	printf '%s\n' ignore-scripts=true _auth=made-up | save ~/.nvm/versions/node/v22/etc/npmrc
 	printf '%s\n' channels: '- conda-forge' '- https://me:made-up@a.example.com' | save ~/miniforge3/.condarc
+	export DEV_SANDBOX_ARGS=--no-broker
 	PATH=~/.nvm/versions/node/v22/bin:~/miniforge3/bin:$PATH
 	prints ignore-scripts=true dev-sandbox -- cat ~/.nvm/versions/node/v22/etc/npmrc
 	prints $'channels:\n- conda-forge\n- https://a.example.com' dev-sandbox -- cat ~/miniforge3/.condarc

@@ -148,26 +148,41 @@ static bool is_wanted(struct filter *filter, const struct file_entry *entry,
 	       !settings_match(&filter->host_settings, whole);
 }
 
+static const char *replace_login(void *context, const char *login, const char *place)
+{
+	struct filter *filter = context;
+	const char *replaced =
+		filter->tokens ? tokens_replace_login(filter->tokens, login, place) : NULL;
+
+	if (!replaced)
+		withhold(filter, "the login in a URL");
+	return replaced;
+}
+
+static void filter_value(struct filter *filter, struct file_entry *entry, enum entry_format format)
+{
+	auto_free char *public = format == FORMAT_XML
+					 ? filter_xml(filter, entry->text)
+					 : empty_inner_secrets(filter, entry->text, entry->key_end);
+	auto_free char *value = url_without_secrets(public + entry->key_end, replace_login, filter);
+
+	if (strstr(value, "/withheld"))
+		withhold(filter, "a random part of a URL");
+	entry->section = url_without_secrets(entry->section, NULL, NULL);
+	entry->text = text_format("%.*s%s", (int)entry->key_end, public, value);
+}
+
 file_entries filter_entries(struct filter *filter, const char *text, enum entry_format format)
 {
 	file_entries all = entries_read(text, format), kept = { 0 };
 
 	list_each (entry, &all) {
-		if (format != FORMAT_XML && !is_wanted(filter, entry, format))
+		bool replaced = filter->tokens && tokens_replace_entry(filter->tokens, entry);
+
+		if (!replaced && format != FORMAT_XML && !is_wanted(filter, entry, format))
 			continue;
-
-		auto_free char *public = format == FORMAT_XML ? filter_xml(filter, entry->text)
-							      : text_copy(entry->text);
-		auto_free char *anonymous = url_without_secrets(public + entry->key_end);
-		auto_free char *whole =
-			text_format("%.*s%s", (int)entry->key_end, public, anonymous);
-
-		if (strcmp(whole, public) != 0)
-			withhold(filter, "the login in a URL");
-		entry->section = url_without_secrets(entry->section);
-		entry->text = format == FORMAT_XML
-				      ? take_text(&whole)
-				      : empty_inner_secrets(filter, whole, entry->key_end);
+		if (!replaced)
+			filter_value(filter, entry, format);
 		list_add(&kept, *entry);
 	}
 	return kept;

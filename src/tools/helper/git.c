@@ -103,6 +103,8 @@ static void follow_setting(struct git_copy *copying, const struct git_entry *ent
 {
 	const char *value = entry->value;
 
+	if (is_path(value) && text_equal(entry->name, "http.sslcainfo"))
+		derived_note(copying->derived, "authorities", expand(copying, "/", value));
 	if (is_path(value) && text_equal(entry->name, "core.hookspath"))
 		note_target(copying, entry->name, "hooks", value);
 	else if (is_path(value) && settings_match(&copying->path_settings, entry->name))

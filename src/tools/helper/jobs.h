@@ -10,6 +10,8 @@
  *   missed=REASON  it could not come
  *   mount=PATH     put the file that was made for PATH there, unless the host's is inside
  *   seed=PATH      the same for a path in a home that is in memory
+ *   authorities=PATH  a file of certificates that a tool trusts
+ *   token=NAME     a secret for the broker, after its token-host and token-value or token-variable
  *   signs=FORMAT   the user signs commits here: "openpgp", "ssh" or "x509"
  */
 #pragma once

@@ -57,13 +57,19 @@ static void give(struct derived *derived, const char *path, const file_entries *
 /* A file of certificates, a linker, a wrapper for the compiler. A directory is mostly a cache. */
 static void follow_files(struct derived *derived, const file_entries *entries)
 {
+	strings authorities = text_split("cafile cert *cainfo httpscafilepath ssl_verify", " ");
+
 	list_each (entry, entries) {
 		auto_free char *value = entries_value(entry);
 
-		if (*value == '/' || text_after(value, "~/"))
-			original_note_program(
-				derived,
-				path_absolute("/", host_expand_home(&derived->host, value)));
+		if (*value != '/' && !text_after(value, "~/"))
+			continue;
+
+		const char *path = path_absolute("/", host_expand_home(&derived->host, value));
+
+		original_note_program(derived, path);
+		if (settings_match(&authorities, entry->key))
+			derived_note(derived, "authorities", path);
 	}
 }
 
@@ -78,8 +84,9 @@ static void note_withheld(struct derived *derived, const char *path, const strin
 	original_note_missed(derived, path, buffer_take(&reason));
 }
 
-static file_entries read_settings(struct derived *derived, const char *from, const char *to)
+static file_entries read_settings(struct tokens *tokens, const char *from, const char *to)
 {
+	struct derived *derived = tokens->derived;
 	struct filter filter = { derived_find_all(&derived->job.inputs, "secret-names"),
 				 derived_find_all(&derived->job.inputs, "host-settings") };
 	struct original original = original_read(derived, from);
@@ -97,10 +104,14 @@ static file_entries read_settings(struct derived *derived, const char *from, con
 		text = NULL;
 	}
 
-	file_entries entries = filter_entries(&filter, text ? text : "", entries_format_of(to));
-
 	if (text)
 		derived_note(derived, "origin", host_shorten_home(&derived->host, from));
+	/* In a file that it can write, the sandbox could name any variable and any host. */
+	if (!in_reach && derived_find(&derived->job.inputs, "brokered"))
+		filter.tokens = tokens;
+
+	file_entries entries = filter_entries(&filter, text ? text : "", entries_format_of(to));
+
 	if (filter.withheld.count)
 		note_withheld(derived, from, &filter.withheld);
 	if (!in_reach)
@@ -108,11 +119,11 @@ static file_entries read_settings(struct derived *derived, const char *from, con
 	return entries;
 }
 
-static void copy_settings(struct derived *derived, const char *from, const char *to)
+static void copy_settings(struct tokens *tokens, const char *from, const char *to)
 {
-	file_entries entries = read_settings(derived, from, to);
+	file_entries entries = read_settings(tokens, from, to);
 
-	give(derived, to, &entries);
+	give(tokens->derived, to, &entries);
 }
 
 /* `real` is the host's file that makes the mount needless if it is inside, or "". */
@@ -126,16 +137,17 @@ static void mount_entries(struct derived *derived, const file_entries *entries, 
 	derived_note(derived, "mount", to);
 }
 
-static void cover_settings(struct derived *derived, const char *from, const char *to)
+static void cover_settings(struct tokens *tokens, const char *from, const char *to)
 {
-	file_entries entries = read_settings(derived, from, to);
+	file_entries entries = read_settings(tokens, from, to);
 
-	mount_entries(derived, &entries, from, to);
+	mount_entries(tokens->derived, &entries, from, to);
 }
 
 /* The rest of mise's file is where people keep variables and tokens. */
-static void copy_versions(struct derived *derived, const char *from, const char *to)
+static void copy_versions(struct tokens *tokens, const char *from, const char *to)
 {
+	struct derived *derived = tokens->derived;
 	auto_free char *text = original_read(derived, from).text;
 	file_entries all = entries_read(text ? text : "", FORMAT_TOML), versions = { 0 };
 
@@ -146,21 +158,23 @@ static void copy_versions(struct derived *derived, const char *from, const char 
 	mount_entries(derived, &versions, "", to);
 }
 
-static void for_each_file(struct derived *derived, const char *kind,
-			  void (*copy)(struct derived *derived, const char *from, const char *to))
+static void for_each_file(struct tokens *tokens, const char *kind,
+			  void (*copy)(struct tokens *tokens, const char *from, const char *to))
 {
-	strings from = derived_find_all(&derived->job.inputs, text_format("%s-from", kind));
-	strings to = derived_find_all(&derived->job.inputs, text_format("%s-to", kind));
+	strings from = derived_find_all(&tokens->derived->job.inputs, text_format("%s-from", kind));
+	strings to = derived_find_all(&tokens->derived->job.inputs, text_format("%s-to", kind));
 
 	/* Of two files for one place, such as pip.conf and $PIP_CONFIG_FILE, the later counts. */
 	for (size_t i = 0; i < to.count; i++)
 		if (!strings_have(&(strings){ to.items + i + 1, to.count - i - 1 }, to.items[i]))
-			copy(derived, from.items[i], to.items[i]);
+			copy(tokens, from.items[i], to.items[i]);
 }
 
 void derive_package_settings(struct derived *derived)
 {
-	for_each_file(derived, "settings", copy_settings);
-	for_each_file(derived, "filtered", cover_settings);
-	for_each_file(derived, "versions", copy_versions);
+	struct tokens tokens = { derived };
+
+	for_each_file(&tokens, "settings", copy_settings);
+	for_each_file(&tokens, "filtered", cover_settings);
+	for_each_file(&tokens, "versions", copy_versions);
 }
