@@ -47,6 +47,12 @@ static void on_signal(struct watch *watch, short ready)
 
 	session->interrupted |= number == SIGINT && from_terminal;
 	session->asked_to_stop |= number == SIGTSTP;
+	/* Building the sandbox may hang, as on a share whose server is down. */
+	if (!session->started && (number == SIGINT || number == SIGTERM || number == SIGHUP)) {
+		session->ended = true;
+		session->status = number;
+		return;
+	}
 	if (number == SIGCONT && relays_terminal(session))
 		terminal_resume(&session->terminal);
 	if (number == SIGWINCH && relays_terminal(session))
@@ -84,6 +90,7 @@ static void on_message(struct watch *watch, short ready)
 		watch->events = 0;
 		return;
 	}
+	session->started |= message.type == SESSION_STARTED;
 	if (message.type == SESSION_STARTED && session->has_terminal && message.fd_count == 1 &&
 	    !session->terminal.outer) {
 		message.fd_count = 0;

@@ -13,7 +13,8 @@ struct session {
 	struct loop *loop;
 	struct watch *channel;
 
-	/* SESSION_RUNNING has come. */
+	/* SESSION_STARTED has come, and SESSION_RUNNING. */
+	bool started;
 	bool running;
 	/* The command has ended, or its leader has. This is the wait status. */
 	bool ended;

@@ -249,7 +249,7 @@ static _Noreturn void supervise(const struct plan *plan, int claim_fd, int clien
 
 	*run = (struct run){ plan, .cgroup_fd = -1, .mount_fds = { -1, -1, -1 } };
 	if (clients_start(&supervisor.clients, &run->loop, client_fd, &err) < 0 ||
-	    prepare(run, &err) < 0 || start_init(run, &err) < 0 || leave_job(run, &err) < 0 ||
+	    prepare(run, &err) < 0 || leave_job(run, &err) < 0 || start_init(run, &err) < 0 ||
 	    announce(run, &err) < 0 || await_ready(run, &err) < 0 || start_watcher(run, &err) < 0)
 		run_abort(run, &err);
 	else

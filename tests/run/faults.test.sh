@@ -87,6 +87,17 @@ test_kill_of_a_background_launch_at_any_stage_does_not_hinder_the_next() {
 	done
 }
 
+# strace holds init back, as a share whose server is down would.
+test_signal_while_the_sandbox_is_built_keeps_the_command_from_running() {
+	local status=0
+	strace -fo ~/trace -e trace=pivot_root,signalfd4 -e inject=pivot_root:delay_enter=2s dev-sandbox -- touch ran &
+	await '[ $(grep -c signalfd4 ~/trace) -ge 2 ]'
+	pkill -o -P $!
+	wait $! || status=$?
+	((status == 143))
+	test ! -e ran
+}
+
 test_protection_that_cannot_be_set_up_stops_the_launch() {
 	for call in clone unshare fsopen mount_setattr move_mount pivot_root umount2 seccomp capset; do
 		refuses cannot strace -fo /dev/null -e inject=$call:error=EPERM dev-sandbox -- touch ran

@@ -44,10 +44,11 @@ test_sandbox_lasts_until_the_last_has_left_whichever_came_first() {
 	prints '' dev-sandbox -- ls /tmp
 }
 
-test_killing_the_first_launch_spares_the_second() {
+test_killing_the_first_launchs_job_spares_the_second() {
+	set -m
 	stay one
 	stay two
-	kill -9 "$(<~/one.pid)"
+	kill -9 -- "-$(<~/one.pid)"
 	await '! dev-sandbox exec pgrep -f "^/bin/bash -c .*one[.]go"'
 	leave two
 	await '! pgrep dev-sandbox'
