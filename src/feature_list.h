@@ -5,14 +5,15 @@
  */
 /* clang-format off */
 FEATURE(limits)
-FEATURE(packages) /* uses backup */
+FEATURE(packages) /* uses ask backup */
 FEATURE(copy) /* uses guard */
 FEATURE(undo) /* uses guard */
 FEATURE(guard) /* uses copy */
 FEATURE(net)
 FEATURE(secrets) /* uses net */
-FEATURE(web) /* uses agent copy guard net */
-FEATURE(ssh) /* uses web */
+FEATURE(web) /* uses ask agent copy guard net */
+FEATURE(ssh) /* uses copy web */
 FEATURE(tools)
 FEATURE(agent) /* uses copy net */
 FEATURE(backup) /* uses guard */
+FEATURE(ask) /* uses copy guard net packages undo web */

@@ -118,6 +118,8 @@ Otherwise:
 	Where the files below are, instead of _~/.config_ and _~/.local/state_.
 
 Inside, *DEV_SANDBOX* is *enabled* and *DEV_SANDBOX_PROFILE* is the profile's name.
+*BROWSER* and the start of *PATH* lead to programs that pass requests to you;
+Ctrl-^ in the sandbox's terminal lists those.
 Of your other variables only those that a profile or *--env* names get in.
 
 # FILES

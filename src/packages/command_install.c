@@ -1,9 +1,10 @@
 /* dev-sandbox install [--remove] PACKAGE... | --list | --refresh */
 #include <string.h>
 
+#include "ask/grant.h"
 #include "cli/invocation.h"
 #include "packages/layer.h"
-#include "store/running.h"
+#include "packages/plan.h"
 
 enum {
 	FLAG_REMOVE = 1,
@@ -44,6 +45,7 @@ static int rebuild(const struct host *host, const struct store *store, const str
 	auto_free char *downloads = store_path(host, LAYER_DOWNLOADS);
 	package_list packages = { 0 };
 	struct buffer names = { 0 };
+	char *layer;
 
 	if (downloads_fd < 0 ||
 	    (wanted->count && apt_fetch(apt, wanted, downloads, &packages, err) < 0) ||
@@ -56,8 +58,9 @@ static int rebuild(const struct host *host, const struct store *store, const str
 	else
 		say(wanted->count ? "the host has all of that already, and so has every sandbox"
 				  : "this project's sandboxes have only the host's packages");
-	if (running_find(host, false).count)
-		say("a sandbox that is running sees the change after its next start");
+	if (packages_find_layer(host, &layer, err) < 0)
+		return -1;
+	grant_packages(host, layer, wanted);
 	layer_tidy(store, &packages, store_leave(store));
 	return 0;
 }

@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "cli/choose.h"
+#include "copy/copies.h"
 #include "run/join.h"
 #include "ssh/ssh.h"
 #include "web/plan.h"
@@ -18,6 +19,20 @@ static int start_sandbox(const struct host *host, const char *profile, struct er
 			  : status;
 }
 
+/* An editor must not be led into an agent's copy unawares, so only `--copy up` counts. */
+static int find_candidates(struct invocation *invocation, running_list *found, struct error *err)
+{
+	running_list all;
+
+	if (choose_running(invocation, false, &all, err) < 0)
+		return -1;
+	*found = (running_list){ 0 };
+	list_each (running, &all)
+		if (text_equal(running->kind, RUNNING_UP) || !copies_in_sandbox(running->dir_fd))
+			list_add(found, *running);
+	return 0;
+}
+
 /* The one that `exec` would join. Failing that, the shell's, which is started if need be. */
 static const struct running *find_sandbox(struct invocation *invocation, struct error *err)
 {
@@ -25,14 +40,14 @@ static const struct running *find_sandbox(struct invocation *invocation, struct 
 								       KEY_PROFILE, "shell") };
 	running_list found;
 
-	if (choose_running(invocation, false, &found, err) < 0)
+	if (find_candidates(invocation, &found, err) < 0)
 		return NULL;
 	if (choose_one(&found, err))
 		return choose_one(&found, err);
 	settings_add(&invocation->options, &profile);
-	if (choose_running(invocation, false, &found, err) < 0 ||
+	if (find_candidates(invocation, &found, err) < 0 ||
 	    (!found.count && start_sandbox(&invocation->host, profile.value, err) < 0) ||
-	    choose_running(invocation, false, &found, err) < 0)
+	    find_candidates(invocation, &found, err) < 0)
 		return NULL;
 	return choose_one(&found, err);
 }

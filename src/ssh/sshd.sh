@@ -19,10 +19,8 @@ printf '%s\n' "$SSHD_HOST_KEY" | put key
 printf '%s\n' "$1" | put authorized
 unset SSHD_HOST_KEY
 
-# Editors start login shells, in which Debian's /etc/profile would drop the user's tools from PATH.
+# For a .profile that restores PATH from it.
 export DEV_SANDBOX_PATH="$PATH"
-# shellcheck disable=SC2016 # The login shell expands it.
-[ -s ~/.profile ] || echo 'PATH=${DEV_SANDBOX_PATH:-$PATH}' >~/.profile || true
 
 put config <<END
 HostKey $directory/key
@@ -37,8 +35,12 @@ $(awk 'BEGIN {
 	printf "SetEnv"
 	for (name in ENVIRON) {
 		value = ENVIRON[name]
-		if (name ~ /^(_|AWKPATH|AWKLIBPATH|OLDPWD|PWD|SHLVL|TERM)$|[^A-Za-z0-9_]/ || value ~ /\n/)
+		if (name ~ /^(_|AWKPATH|AWKLIBPATH|OLDPWD|PWD|SHLVL|TERM)$|[^A-Za-z0-9_]/)
 			continue
+		if (value ~ /\n/) {
+			print "dev-sandbox: " name " has a line break, so ssh cannot pass it on" >"/dev/stderr"
+			continue
+		}
 		gsub(/[\\"]/, "\\\\&", value)
 		printf " \"%s=%s\"", name, value
 	}

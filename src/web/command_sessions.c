@@ -7,21 +7,23 @@
 #include "cli/invocation.h"
 #include "web/conversations.h"
 
-static void print_as_json(const conversation_list *conversations)
+static void print_as_json(const struct host *host, const conversation_list *conversations)
 {
 	json_t *all = must(json_array());
 
 	list_each (conversation, conversations) {
-		auto_free char *resume = conversation_resume_command(conversation);
+		auto_free char *resume = conversation_resume_command(host, conversation);
 
-		json_array_append_new(all,
-				      must(json_pack("{ss ss so so so so so}", "agent",
-						     conversation->agent, "id", conversation->id,
-						     "project", json_text(conversation->directory),
-						     "title", json_text(conversation->title),
-						     "updated", json_time(conversation->updated),
-						     "file", json_text(conversation->file),
-						     "resume", json_text(resume))));
+		json_array_append_new(
+			all,
+			must(json_pack("{ss ss so so so so so so sb}", "agent", conversation->agent,
+				       "id", conversation->id, "project",
+				       json_text(conversation->directory), "title",
+				       json_text(conversation->title), "updated",
+				       json_time(conversation->updated), "file",
+				       json_text(conversation->file), "resume", json_text(resume),
+				       "copy", json_text(conversation->copy), "copy_gone",
+				       conversation->copy_gone)));
 	}
 	json_print(all);
 }
@@ -39,6 +41,9 @@ static void print_table(const conversation_list *conversations)
 		}
 		print_line("  %s  %-6s  %s  %s", updated, conversation->agent, conversation->id,
 			   conversation->title ? conversation->title : "(no title)");
+		if (conversation->copy)
+			print_line("%18sin the copy %s%s", "", conversation->copy,
+				   conversation->copy_gone ? ", which is gone" : "");
 	}
 }
 
@@ -61,7 +66,7 @@ int sessions_command(struct invocation *invocation, struct error *err)
 		    (conversation->directory && path_below(conversation->directory, project)))
 			list_add(&shown, *conversation);
 	if (json)
-		print_as_json(&shown);
+		print_as_json(&invocation->host, &shown);
 	else if (shown.count)
 		print_table(&shown);
 	else

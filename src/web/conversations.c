@@ -11,6 +11,9 @@
 #include "agent/transcript.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "config/quote.h"
+#include "store/store.h"
+#include "web/held_in.h"
 #include "web/paste.h"
 
 #define SUFFIX ".jsonl"
@@ -57,6 +60,11 @@ static bool is_uuid(const char *text, size_t length)
 		if (UUID[i] == '-' ? text[i] != '-' : !isxdigit((unsigned char)text[i]))
 			return false;
 	return length == strlen(UUID);
+}
+
+bool conversation_is_id(const char *text)
+{
+	return is_uuid(text, strlen(text));
 }
 
 static const char *find_id(const struct agent *agent, const char *name)
@@ -223,16 +231,38 @@ conversation_list conversations_find(const struct host *host)
 	name_codex_conversations(host, &found);
 	find(host, &claude, &found);
 	sort(&found);
+	held_in_look_up(host, &found);
 	return found;
 }
 
-char *conversation_resume_command(const struct conversation *conversation)
+char *conversation_resume_command(const struct host *host, const struct conversation *conversation)
 {
-	auto_free char *arguments = text_format(
+	const char *directory = conversation->directory, *copy = conversation->copy;
+	auto_free char *resume = text_format(
 		"%s %s %s", conversation->agent,
 		conversation->agent == claude.name ? "--resume" : "resume", conversation->id);
+	struct buffer arguments = { 0 };
 
-	return conversation->directory ? paste_command(conversation->directory, arguments) : NULL;
+	if (!directory)
+		return NULL;
+	if (conversation->copy_gone)
+		return text_format(
+			"echo 'This conversation was held in the copy %s, which is gone. "
+			"To go on with it in the real project: dev-sandbox %s' >&2; false",
+			copy, resume);
+
+	const char *project =
+		copy ? conversation->copy_project : store_project_around(host, directory);
+
+	/* A directory in the project is the sandbox's to replace with a link to anywhere. */
+	if (project && !text_equal(project, directory))
+		buffer_format(&arguments, "--project %s ", quote_for_shell(project));
+	else if (copy)
+		buffer_add_text(&arguments, "--project . ");
+	if (copy)
+		buffer_format(&arguments, "--copy-name %s ", copy);
+	buffer_add_text(&arguments, resume);
+	return paste_command(directory, arguments.data);
 }
 
 bool conversation_belongs_to(const struct host *host, const char *id, const char *project,
@@ -252,6 +282,6 @@ bool conversation_belongs_to(const struct host *host, const char *id, const char
 	auto_close int fd = open_transcripts(transcripts);
 	struct stat status;
 
-	return is_uuid(id, strlen(id)) && file_status(fd, name, &status) == 0 &&
+	return conversation_is_id(id) && file_status(fd, name, &status) == 0 &&
 	       S_ISREG(status.st_mode);
 }

@@ -17,6 +17,9 @@ struct conversation {
 	const char *title;
 	const char *file;
 	time_t updated;
+	/* The copy that it was last held in, and the project which has or had that; or NULL. */
+	const char *copy, *copy_project;
+	bool copy_gone;
 };
 
 typedef LIST(struct conversation) conversation_list;
@@ -24,8 +27,13 @@ typedef LIST(struct conversation) conversation_list;
 /* Those of one directory come together. The most recent directory, and conversation, is first. */
 conversation_list conversations_find(const struct host *host);
 
-/* A line for the user's shell, allocated; NULL without a directory that every shell reads alike. */
-char *conversation_resume_command(const struct conversation *conversation);
+bool conversation_is_id(const char *text);
+
+/*
+ * A line for the user's shell, allocated; NULL without a directory that every shell reads alike. If
+ * the conversation's copy is gone, the command only says so.
+ */
+char *conversation_resume_command(const struct host *host, const struct conversation *conversation);
 
 /*
  * Whether Claude keeps the conversation `id` for `project` and for no other of `projects`. This

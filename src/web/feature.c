@@ -1,9 +1,13 @@
 /* What the supervisor does for a sandbox that has the host's network. */
 #include <string.h>
+#include <time.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
+#include "copy/plan.h"
 #include "net/plan.h"
+#include "run/launch.h"
 #include "run/run.h"
 #include "web/plan.h"
 
@@ -57,7 +61,35 @@ static int prepare(struct run *run, struct error *err)
 	return copy_resolver(run->plan->host, err);
 }
 
+static time_t entered;
+
+static int enter(struct launch *launch, struct error *err)
+{
+	entered = time(NULL);
+	return 0;
+}
+
+/* See held_in.c. The agent's transcripts have reached the host by now. */
+static int leave(struct launch *launch, struct error *err)
+{
+	const struct plan *plan = launch->plan;
+
+	if (!plan->copy->name || !plan->runs_profile || !launch->ran)
+		return 0;
+
+	const char *argv[] = { host_libexec(plan->host, "command"),
+			       "held-in",
+			       plan->host->project,
+			       plan->copy->name,
+			       text_format("%lld", (long long)entered),
+			       NULL };
+
+	return process_run(&(struct program){ argv }, err) < 0 ? -1 : 0;
+}
+
 const struct feature web_feature = {
-	.plan_early = plan_web,
+	.plan_late = plan_web,
+	.enter = enter,
+	.leave = leave,
 	.prepare = prepare,
 };

@@ -47,8 +47,15 @@ void html_add(struct buffer *out, const char *markup, ...)
 void html_add_output(struct buffer *out, const char *text)
 {
 	html_add(out, "<pre>");
-	add_text(out, text, "\t\n");
-	html_add(out, *text && !text_ends_with(text, "\n") ? "\n</pre>" : "</pre>");
+	/* What came through a terminal ends its lines with a carriage return too. */
+	for (char *rest = text_copy(text), *line;
+	     (line = strsep(&rest, "\n")) && (*line || rest);) {
+		while (text_ends_with(line, "\r"))
+			line[strlen(line) - 1] = '\0';
+		add_text(out, line, "\t");
+		html_add(out, "\n");
+	}
+	html_add(out, "</pre>");
 }
 
 void html_add_patch(struct buffer *out, const char *patch)

@@ -1,11 +1,7 @@
 /* As much of HTTP/1.1 as a server needs whose only clients are the user's own programs. */
 #pragma once
 
-#include "base/text.h"
-
-enum {
-	HTTP_HEAD_SIZE_MAX = 128 << 10
-};
+#include "net/http.h"
 
 enum http_status {
 	HTTP_OK = 200,
@@ -21,16 +17,11 @@ enum http_status {
 
 struct http_request {
 	int fd;
-	/* The request line and the headers, as they came. */
-	char head[HTTP_HEAD_SIZE_MAX + 1];
-	size_t head_size;
-	/* These point into `fields`, which is `head` cut into strings. */
+	struct http_head head;
+	/* The head's, or "" if that is malformed. */
 	const char *method, *target;
-	char fields[HTTP_HEAD_SIZE_MAX + 1];
 	/* The Host header in lower case and without its port. */
 	char host[256];
-	/* What Content-Length says. The body is still in the socket. */
-	uint64_t body_size;
 };
 
 /* Reads the next head, and not a byte beyond it. 1 with one, 0 at the end, -1 for a bad one. */
@@ -42,7 +33,7 @@ const char *http_header(const struct http_request *request, const char *name);
 void http_respond(const struct http_request *request, enum http_status status, const char *type,
 		  const char *headers, const char *body);
 
-/* The value of `name` in a query or a form's body, allocated; NULL if missing or malformed. */
+/* The value of `name` in a query or a form's body, allocated; NULL if it is missing. */
 char *http_form_value(const char *form, const char *name);
 /* `text` as such a value. Allocated. */
 char *http_form_escape(const char *text);

@@ -22,10 +22,16 @@ static const struct path {
 } paths[] = {
 	{ "", "GET", view_overview },
 	{ "conversations", "GET", view_conversations },
-	{ "held", "GET", view_held, true },
+	{ "change", "GET", view_change, true },
 	{ "copy", "GET", view_copy, true },
-	{ "stop", "POST", action_stop, true, "The sandbox has stopped." },
+	{ "last-run", "GET", view_last_run, true },
+	{ "stop", "POST", action_stop, false, "The sandbox has stopped." },
 	{ "allow", "POST", action_allow, true, "That is allowed until the sandbox ends." },
+	{ "answer", "POST", action_answer, true, "Your answer has taken effect." },
+	{ "apply", "POST", action_apply, true,
+	  "The copy has been applied. “dev-sandbox apply --undo” takes that back." },
+	{ "discard", "POST", action_discard, true, "The copy has been removed." },
+	{ "undo", "POST", action_undo, true, "The last run's changes have been taken back." },
 	{ "start", "POST", action_start, true,
 	  "Claude is starting. Look for it in the Claude app or at claude.ai/code; if it does not "
 	  "appear, attach to see what it says." },
@@ -71,9 +77,9 @@ static const struct path *find_path(const char *name)
 static char *read_form(const struct http_request *request)
 {
 	static char form[FORM_SIZE_MAX + 1];
-	ssize_t size = (ssize_t)request->body_size;
+	ssize_t size = (ssize_t)request->head.body.remaining;
 
-	if (request->body_size > FORM_SIZE_MAX ||
+	if (request->head.body.remaining > FORM_SIZE_MAX ||
 	    (size && recv(request->fd, form, (size_t)size, MSG_WAITALL) != size))
 		return NULL;
 	return form;
@@ -148,7 +154,8 @@ void page_serve(const struct host *host, const struct web_server *server,
 {
 	const char *rest = after_secret(server, request->target);
 
-	if (!is_own_host(server, request->host) || !is_own_origin(request)) {
+	/* An old tab has the host name of an earlier start, and is told of the secret. */
+	if (rest && (!is_own_host(server, request->host) || !is_own_origin(request))) {
 		html_refuse(request, HTTP_FORBIDDEN, "Refused",
 			    "The page answers only at localhost, and to no other page.");
 	} else if (!rest) {

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "copy/plan.h"
 #include "net/plan.h"
 #include "plan/env.h"
 #include "store/store.h"
@@ -104,6 +105,11 @@ char *web_name(const struct host *host, const strings *states, const char *proje
 	return text_copy(label);
 }
 
+char *web_name_of_copy(const char *name, const char *copy)
+{
+	return copy ? text_format("%s--%s", name, web_label(copy)) : text_copy(name);
+}
+
 char *web_url(const struct web_server *server, const char *name, uint16_t port)
 {
 	return port ? text_format("http://%u.%s.localhost:%u", port, name, server->port)
@@ -121,7 +127,11 @@ int plan_web(struct plan *plan, const struct settings *settings, struct error *e
 
 	strings states = store_all(host);
 
-	plan_setenv(plan, "DEV_SANDBOX_URL",
-		    web_url(&server, web_name(host, &states, host->project), 0), "serve");
+	plan_setenv(
+		plan, "DEV_SANDBOX_URL",
+		web_url(&server,
+			web_name_of_copy(web_name(host, &states, host->project), plan->copy->name),
+			0),
+		"serve");
 	return 0;
 }

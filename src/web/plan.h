@@ -17,24 +17,14 @@
  */
 #define WEB_EXPOSED "web-exposed"
 
-/*
- * The server takes one of these ports, and gateways neither dial nor publish any of them. So no
- * sandbox with a network of its own talks to the server, or stands in for it.
- */
 enum {
-	WEB_PORT_FIRST = 17700,
-	WEB_PORT_COUNT = 20,
-	WEB_SECRET_LENGTH = 32,
+	WEB_SECRET_LENGTH = 32
 };
-
-static inline bool web_port_is_reserved(unsigned port)
-{
-	return port >= WEB_PORT_FIRST && port < WEB_PORT_FIRST + WEB_PORT_COUNT;
-}
 
 struct web_server {
 	/* 0 when it is in another pid namespace. */
 	pid_t pid;
+	/* One of those that gateways neither dial nor publish: see net/rules.h. */
 	uint16_t port;
 	/* The page's: localhost, or see WEB_EXPOSED. */
 	const char *host_name;
@@ -53,6 +43,9 @@ char *web_label(const char *name);
 char *web_name(const struct host *host, const strings *states, const char *project);
 /* The same with a part of the path's hash after it. This one always leads to the project. */
 char *web_unique_name(const char *project);
+
+/* NAME--COPY, which no project's name can be; or NAME itself without a `copy`. Allocated. */
+char *web_name_of_copy(const char *name, const char *copy);
 
 /* The dev URL of `port`, or for 0 with the word PORT in its place. Allocated. */
 char *web_url(const struct web_server *server, const char *name, uint16_t port);

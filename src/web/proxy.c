@@ -10,6 +10,7 @@
 #include <sys/param.h>
 
 #include "base/file.h"
+#include "copy/copies.h"
 #include "net/control.h"
 #include "net/plan.h"
 #include "net/socket.h"
@@ -73,13 +74,29 @@ static bool is_foreign(const struct route *route, const struct http_request *req
 
 	if (origin && !is_own_origin(route, origin) && !(site && text_equal(origin, "null")))
 		return true;
-	return text_equal(site, "cross-site") && !is_link_from_page(route, request);
+	return text_equal(site, "cross-site");
+}
+
+/*
+ * If the app redirected such a link, the next request would be cross-site too, and perhaps name no
+ * referrer. So the browser is first made to ask again from the app's own origin.
+ */
+static void follow_link(const struct http_request *request)
+{
+	struct buffer content = { 0 };
+
+	html_add(&content, "<main class=notice><a href=/>Opening…</a></main>\n");
+	html_respond(request, HTTP_OK, "Refresh: 0; url=/\r\n", "Opening", &content);
 }
 
 static void refuse_foreign(const struct route *route, const struct http_request *request)
 {
 	struct buffer content = { 0 };
 
+	if (is_link_from_page(route, request)) {
+		follow_link(request);
+		return;
+	}
 	html_add(&content,
 		 "<main class=notice><h1>Another site sent you here</h1><p>Port %d of <b>%s</b> "
 		 "answers only you and that project's own pages.</p>",
@@ -91,19 +108,31 @@ static void refuse_foreign(const struct route *route, const struct http_request 
 	html_respond(request, HTTP_FORBIDDEN, "", "Another site sent you here", &content);
 }
 
-static running_list find_sandboxes(const struct host *host, const char *name)
+static bool has_name(const struct host *host, const strings *states, const struct running *running,
+		     const char *name)
 {
+	const char *copy = copies_in_sandbox(running->dir_fd);
+
+	return text_equal(web_name_of_copy(web_name(host, states, running->project), copy), name) ||
+	       text_equal(web_name_of_copy(web_unique_name(running->project), copy), name);
+}
+
+/* `typed` may be spelled like the project's directory, and may name a copy after "--". */
+static running_list find_sandboxes(const struct host *host, const char *typed)
+{
+	const char *dashes = strstr(typed, "--");
+	const char *of_copy =
+		dashes ? web_name_of_copy(web_label(text_slice(typed, (size_t)(dashes - typed))),
+					  dashes + 2)
+		       : NULL;
 	strings states = store_all(host);
 	running_list all = running_find(host, true), found = { 0 };
 
-	list_each (running, &all) {
-		auto_free char *usual = web_name(host, &states, running->project);
-		auto_free char *unique = web_unique_name(running->project);
-
-		if ((strcmp(usual, name) == 0 || strcmp(unique, name) == 0) &&
+	list_each (running, &all)
+		if (has_name(host, &states, running,
+			     copies_in_sandbox(running->dir_fd) ? of_copy : web_label(typed)) &&
 		    (!found.count || strcmp(found.items->project, running->project) == 0))
 			list_add(&found, *running);
-	}
 	return found;
 }
 
@@ -192,9 +221,10 @@ static bool carry_requests(const struct route *route, struct http_request *reque
 			refuse_foreign(route, request);
 			return false;
 		}
-		if (file_write(route->sandbox_fd, request->head, request->head_size) < 0 ||
+		if (file_write(route->sandbox_fd, request->head.raw.data,
+			       request->head.raw.length) < 0 ||
 		    !carry(route->browser_fd, route->sandbox_fd,
-			   endless ? UINT64_MAX : request->body_size))
+			   endless ? UINT64_MAX : request->head.body.remaining))
 			break;
 	} while (http_read_request(route->browser_fd, request) > 0);
 	shutdown(route->sandbox_fd, SHUT_WR);
@@ -220,7 +250,7 @@ void proxy_serve(const struct host *host, const struct web_server *server,
 		return;
 	}
 
-	running_list sandboxes = find_sandboxes(host, web_label(route.name));
+	running_list sandboxes = find_sandboxes(host, route.name);
 
 	route.sandbox_fd = connect_route(&route, &sandboxes);
 	if (route.sandbox_fd < 0) {

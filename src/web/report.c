@@ -1,7 +1,9 @@
 /* The dev URLs that `ls` shows while the server runs. */
 #include "cli/report.h"
 #include "base/json.h"
+#include "copy/copies.h"
 #include "net/control.h"
+#include "web/held_in.h"
 #include "web/plan.h"
 
 static void list_urls(const struct host *host, const struct running *running, json_t *row)
@@ -12,7 +14,8 @@ static void list_urls(const struct host *host, const struct running *running, js
 		return;
 
 	strings states = store_all(host);
-	auto_free char *name = web_name(host, &states, running->project);
+	auto_free char *name = web_name_of_copy(web_name(host, &states, running->project),
+						copies_in_sandbox(running->dir_fd));
 	json_t *port;
 	size_t i;
 
@@ -24,4 +27,9 @@ static void list_urls(const struct host *host, const struct running *running, js
 	}
 }
 
-const struct report web_report = { .list = list_urls };
+static const struct state_part parts[] = {
+	{ HELD_IN_DIR, NULL, true },
+	{ 0 },
+};
+
+const struct report web_report = { .parts = parts, .list = list_urls };

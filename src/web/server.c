@@ -10,7 +10,9 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/process.h"
+#include "net/rules.h"
 #include "net/socket.h"
 #include "web/html.h"
 #include "web/page.h"
@@ -28,6 +30,12 @@ enum {
 
 static int connections;
 
+/* At this start or an earlier one: see write_record(). */
+static bool is_name_of_page(const char *name)
+{
+	return strspn(name, "0123456789abcdef") == 16 && text_equal(name + 16, ".localhost");
+}
+
 static void answer(const struct host *host, const struct web_server *server, int fd)
 {
 	static struct http_request request;
@@ -41,8 +49,7 @@ static void answer(const struct host *host, const struct web_server *server, int
 			    "This server takes plain HTTP/1.1 with at most 128 KiB of headers.");
 	else if (strcmp(request.target, HTML_STYLE_PATH) == 0)
 		http_respond(&request, HTTP_OK, "text/css", "", html_style);
-	else if (text_ends_with(request.host, ".localhost") &&
-		 !text_equal(request.host, server->host_name))
+	else if (text_ends_with(request.host, ".localhost") && !is_name_of_page(request.host))
 		proxy_serve(host, server, &request);
 	else
 		page_serve(host, server, &request);
@@ -119,24 +126,40 @@ static _Noreturn void serve(const struct host *host, struct web_server *server,
 static int take_port(const struct host *host, int listeners[FAMILIES], uint16_t *port,
 		     struct error *err)
 {
-	for (unsigned i = 0; i < WEB_PORT_COUNT; i++) {
-		*port = (uint16_t)(WEB_PORT_FIRST + (host->uid + i) % WEB_PORT_COUNT);
+	for (unsigned i = 0; i < NET_RESERVED_PORT_COUNT; i++) {
+		*port = (uint16_t)(NET_RESERVED_PORT_FIRST +
+				   (host->uid + i) % NET_RESERVED_PORT_COUNT);
 		if (socket_listen_on_localhost(port, listeners) == 0)
 			return 0;
 	}
 	return error_errno(err, "cannot listen on any of the ports %d to %d of localhost",
-			   WEB_PORT_FIRST, WEB_PORT_FIRST + WEB_PORT_COUNT - 1);
+			   NET_RESERVED_PORT_FIRST,
+			   NET_RESERVED_PORT_FIRST + NET_RESERVED_PORT_COUNT - 1);
+}
+
+/* Another user could have taken the port while it was free, as a sandbox with --net host could. */
+static bool has_other_users(const struct host *host)
+{
+	const char *homes = host->uid ? path_parent(host->home) : "/home";
+	strings names = file_names_trusted(homes);
+	struct stat status;
+
+	list_each (name, &names)
+		if (stat(path_join(homes, *name), &status) == 0 && S_ISDIR(status.st_mode) &&
+		    status.st_uid && status.st_uid != host->uid)
+			return true;
+	return false;
 }
 
 /* Returns the record, open for locking. Call it once the port is ours. */
-static int write_record(int state_fd, struct web_server *server)
+static int write_record(const struct host *host, int state_fd, struct web_server *server)
 {
 	uint64_t random[3];
 
 	if (getrandom(random, sizeof random, 0) != sizeof random)
 		return -1;
 	server->secret = text_format("%016" PRIx64 "%016" PRIx64, random[0], random[1]);
-	server->host_name = faccessat(state_fd, WEB_EXPOSED, F_OK, 0) == 0
+	server->host_name = faccessat(state_fd, WEB_EXPOSED, F_OK, 0) == 0 || has_other_users(host)
 				    ? text_format("%016" PRIx64 ".localhost", random[2])
 				    : "localhost";
 
@@ -171,7 +194,7 @@ int server_start(const struct host *host, struct web_server *server, struct erro
 	if (take_port(host, listeners, &server->port, err) < 0)
 		return -1;
 
-	auto_close int record_fd = write_record(state_fd, server);
+	auto_close int record_fd = write_record(host, state_fd, server);
 
 	if (record_fd < 0)
 		return error_errno(err, "cannot write %s/" WEB_RECORD, host->state_dir);

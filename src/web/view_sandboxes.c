@@ -1,16 +1,14 @@
 /* The running sandboxes, a card for each project. */
 #include <string.h>
 
+#include "copy/copies.h"
 #include "net/control.h"
-#include "net/log.h"
+#include "net/plan.h"
+#include "run/stop.h"
+#include "store/detached.h"
 #include "store/usage.h"
 #include "web/paste.h"
 #include "web/visit.h"
-
-enum {
-	REFUSALS_SHOWN = 6,
-	REFUSALS_EXAMINED = 100,
-};
 
 static void add_ports(struct visit *visit, const struct running *running, const char *name)
 {
@@ -28,111 +26,73 @@ static void add_ports(struct visit *visit, const struct running *running, const 
 	}
 }
 
-static void add_sandbox(struct visit *visit, const running_list *all, const struct running *running,
+/* Records are used again, so it takes more than a record's name to mean one sandbox. */
+static char *identity_of(const struct running *running)
+{
+	return text_format("%d-%lld", running->init_pid, (long long)running->started);
+}
+
+static void add_sandbox(struct visit *visit, const struct running *running,
 			const struct usage *usage, const char *name)
 {
+	const char *copy = copies_in_sandbox(running->dir_fd);
 	struct buffer *out = &visit->content;
-	int alike = 0;
 
-	list_each (other, all)
-		alike += text_equal(other->project, running->project) &&
-			 text_equal(other->profile, running->profile);
-	html_add(out,
-		 "<li><div><p><b>%s</b> <span class=tag>%s</span></p>"
-		 "<p class=quiet>%s MB of memory · %d process%s · started %s</p>",
-		 running->profile, running->kind,
+	html_add(out, "<li><div><p><b>%s</b> <span class=tag>%s</span>", running->profile,
+		 running->kind);
+	if (copy)
+		html_add(out, " <span class=tag>in the copy %s</span>", copy);
+	html_add(out, "</p><p class=quiet>%s MB of memory · %d process%s · started %s</p>",
 		 text_format("%.*f", usage->memory_bytes < 10 << 20,
 			     (double)usage->memory_bytes / (1 << 20)),
 		 (int)usage->processes, usage->processes == 1 ? "" : "es",
 		 visit_age(running->started));
-	add_ports(visit, running, name);
-	html_add(out, "</div>");
-	if (text_equal(running->kind, RUNNING_DETACHED))
-		visit_add_copy(visit, "Copy attach command",
-			       paste_command(running->project, "--project . attach"));
-	visit_add_form(visit, "stop", running->project);
-	html_add(out, "<button class=danger name=profile value='%s'>%s</button></form></li>\n",
-		 running->profile, alike > 1 ? text_format("Stop all %d", alike) : "Stop");
+	add_ports(visit, running, web_name_of_copy(name, copy));
+	html_add(out,
+		 "</div><form method=post action=stop>"
+		 "<button class=danger name=sandbox value='%s'>Stop</button></form></li>\n",
+		 identity_of(running));
 }
 
-/* A refusal is old news once the same destination has been reached or refused again. */
-static bool is_outdated(const net_events *events, const struct net_event *event)
+/* Several detached commands can share one sandbox. */
+static void add_detached(struct visit *visit, const char *project)
 {
-	list_each (other, events) {
-		bool same = event->name[0] ? text_equal(other->name, event->name)
-					   : text_equal(other->address.text, event->address.text);
-		bool later = net_outcome_is_refusal(other->outcome) ? other > event
-								    : other->last >= event->last;
+	struct host host = host_in(visit->host, project);
+	detached_list all = detached_find(&host, NULL, 0);
 
-		if (same && later && (!event->port || other->port == event->port))
-			return true;
-	}
-	return false;
-}
+	list_each (detached, &all) {
+		const char *pid = strchr(detached->name, '-'),
+			   *profile = pid ? strchr(pid + 1, '-') : NULL;
 
-static void add_refusal(struct visit *visit, const char *project, const struct net_event *event)
-{
-	const char *remedy = net_event_remedy(event);
-
-	html_add(&visit->content,
-		 "<li><div><p><span class='tag refused'>refused</span> <code>%s</code></p>"
-		 "<p class=quiet>%s · %s</p></div>",
-		 net_event_destination(event), net_outcome_phrase(event->outcome),
-		 visit_age(event->last));
-	if (remedy) {
-		visit_add_form(visit, "allow", project);
-		html_add(&visit->content, "<button name=host value='%s'>Allow%s%s</button></form>",
-			 remedy, event->outcome == NET_NO_SITE ? " " : "",
-			 event->outcome == NET_NO_SITE ? remedy : "");
-	}
-	html_add(&visit->content, "</li>\n");
-}
-
-/* Those since the project's oldest sandbox started, the latest first. */
-static void add_refusals(struct visit *visit, const struct running *oldest)
-{
-	struct host host = host_in(visit->host, oldest->project);
-	auto_close int state_fd = store_look(&host, "");
-	int shown = 0, examined = 0;
-	net_events events = { 0 };
-	struct error err;
-
-	if (net_log_read(state_fd, &events, &err) < 0)
-		html_add(&visit->content, "<li class=quiet>%s</li>", err.text);
-	for (size_t i = events.count; i-- && events.items[i].last >= oldest->started;) {
-		if (!net_outcome_is_refusal(events.items[i].outcome))
+		if (!detached->running || !profile)
 			continue;
-		if (shown == REFUSALS_SHOWN || examined++ == REFUSALS_EXAMINED) {
-			html_add(&visit->content, "<li class=quiet><p>There are more: "
-						  "<code>dev-sandbox log</code> has all.</p></li>");
-			break;
-		}
-		if (!is_outdated(&events, &events.items[i])) {
-			add_refusal(visit, oldest->project, &events.items[i]);
-			shown++;
-		}
+		html_add(&visit->content, "<li><div><p>%s, detached as process %d</p></div>",
+			 profile + 1, detached->pid);
+		visit_add_copy(visit, "Copy attach command",
+			       paste_command(project,
+					     text_format("--project . attach %d", detached->pid)));
+		html_add(&visit->content, "</li>\n");
 	}
-	free(events.items);
 }
 
 static void add_project(struct visit *visit, const running_list *all, const struct usage *usages,
-			const struct running *oldest, const char *name)
+			const char *project, const char *name)
 {
 	bool has_gateway = false;
 
 	html_add(&visit->content, "<section>");
-	visit_add_heading(visit, oldest->project);
+	visit_add_heading(visit, project);
 	html_add(&visit->content, "<ul>");
 	list_each (running, all) {
-		if (!text_equal(running->project, oldest->project))
+		if (!text_equal(running->project, project))
 			continue;
-		add_sandbox(visit, all, running, &usages[running - all->items], name);
+		add_sandbox(visit, running, &usages[running - all->items], name);
 		has_gateway |= net_has_gateway(running->dir_fd);
 	}
+	add_detached(visit, project);
 	if (has_gateway) {
-		add_refusals(visit, oldest);
 		html_add(&visit->content, "<li class=entry>");
-		visit_add_form(visit, "allow", oldest->project);
+		visit_add_form(visit, "allow", project);
 		html_add(&visit->content,
 			 "<input name=host required placeholder='host or host:port' "
 			 "aria-label='Host to allow' autocapitalize=none spellcheck=false>"
@@ -141,12 +101,15 @@ static void add_project(struct visit *visit, const running_list *all, const stru
 	html_add(&visit->content, "</ul></section>\n");
 }
 
-static void add_sandboxes(struct visit *visit)
+int view_overview(struct visit *visit, struct error *err)
 {
 	running_list all = running_find(visit->host, true);
 	strings states = store_all(visit->host), shown = { 0 };
 	const struct usage *usages = usage_measure(&all);
 
+	visit->title = "Sandboxes";
+	html_add(&visit->content, "<div id=live>");
+	view_add_waiting(visit, &all);
 	html_add(&visit->content, "<h2>Running</h2>\n");
 	if (!all.count)
 		html_add(&visit->content, "<p class=quiet>No sandbox is running.</p>\n");
@@ -154,16 +117,39 @@ static void add_sandboxes(struct visit *visit)
 		if (strings_have(&shown, running->project))
 			continue;
 		list_add(&shown, running->project);
-		add_project(visit, &all, usages, running,
+		add_project(visit, &all, usages, running->project,
 			    web_name(visit->host, &states, running->project));
 	}
+	html_add(&visit->content, "</div>");
+	/* The script asks for the rest less often, since that reads every transcript. */
+	if (!http_form_value(visit->form, "brief"))
+		view_add_conversations(visit);
+	return 0;
 }
 
-int view_overview(struct visit *visit, struct error *err)
+/* By its record, so that it works when the project has been renamed or removed. */
+int action_stop(struct visit *visit, struct error *err)
 {
-	visit->title = "Sandboxes";
-	add_sandboxes(visit);
-	view_add_changes(visit);
-	view_add_conversations(visit);
-	return 0;
+	const char *identity = http_form_value(visit->form, "sandbox");
+	running_list all = running_find(visit->host, true);
+
+	list_each (running, &all)
+		if (text_equal(identity_of(running), identity))
+			return stop_sandboxes(&(running_list){ running, 1 }, err);
+	return error_set(err, "that sandbox is no longer running");
+}
+
+int action_allow(struct visit *visit, struct error *err)
+{
+	char *typed = http_form_value(visit->form, "host");
+	struct net_rule rule = { 0 };
+
+	if (net_rule_parse(typed ? text_trim(typed) : "", &rule, err) < 0)
+		return -1;
+
+	const char *destination = destination_format(&rule.to);
+
+	if (*destination == '-')
+		return error_set(err, "'%s' is not a host name", destination);
+	return visit_act(visit, (const char *[]){ "allow", destination, NULL }, err);
 }

@@ -9,7 +9,6 @@
 #include "base/process.h"
 #include "plan/outside_env.h"
 #include "store/store.h"
-#include "web/paste.h"
 
 enum {
 	OUTPUT_SIZE_MAX = 8 << 20
@@ -72,6 +71,16 @@ int visit_run(const struct visit *visit, const char *const *arguments, struct bu
 	return status;
 }
 
+int visit_act(const struct visit *visit, const char *const *arguments, struct error *err)
+{
+	struct buffer output = { 0 };
+	int status = visit_run(visit, arguments, &output, err);
+
+	if (status > 0 && output.length)
+		return error_set(err, "%s%s", output.data, text_copy(err->text));
+	return status == 0 ? 0 : -1;
+}
+
 char *visit_age(time_t moment)
 {
 	long minutes = (time(NULL) - moment) / 60;
@@ -85,9 +94,8 @@ char *visit_age(time_t moment)
 
 void visit_add_heading(struct visit *visit, const char *directory)
 {
-	html_add(&visit->content, "<h3>%s <span class=path>%s</span></h3>\n",
-		 directory ? path_name(directory) : "Directory unknown",
-		 directory ? host_shorten_home(visit->host, directory) : "");
+	html_add(&visit->content, "<h3>%s <span class=path>%s</span></h3>\n", path_name(directory),
+		 host_shorten_home(visit->host, directory));
 }
 
 void visit_add_form(struct visit *visit, const char *action, const char *project)
@@ -104,14 +112,4 @@ void visit_add_copy(struct visit *visit, const char *label, const char *command)
 		html_add(&visit->content,
 			 "<button type=button data-copy='%s' title='%s'>%s</button>", command,
 			 command, label);
-}
-
-void visit_add_command(struct visit *visit, const char *arguments)
-{
-	const char *command =
-		paste_command(visit->chosen.project, text_format("--project . %s", arguments));
-
-	html_add(&visit->content, "<p class=command><code>%s</code>", command ? command : "");
-	visit_add_copy(visit, "Copy", command);
-	html_add(&visit->content, "</p>\n");
 }

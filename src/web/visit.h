@@ -1,6 +1,7 @@
 /* One request for the page, after it has been let in. */
 #pragma once
 
+#include "store/running.h"
 #include "web/html.h"
 #include "web/plan.h"
 
@@ -24,11 +25,14 @@ struct visit {
 /* Each fills in the title and the content, or fails. */
 typedef int visit_handler(struct visit *visit, struct error *err);
 
-visit_handler view_overview, view_conversations, view_held, view_copy;
-visit_handler action_stop, action_allow, action_start;
+visit_handler view_overview, view_conversations, view_change, view_copy, view_last_run;
+/* What the buttons do. */
+visit_handler action_stop, action_allow, action_answer, action_start, action_apply, action_discard,
+	action_undo;
 
 /* Parts of the overview. */
-void view_add_changes(struct visit *visit);
+void view_add_waiting(struct visit *visit, const running_list *sandboxes);
+void view_add_copies(struct visit *visit, const char *project);
 void view_add_conversations(struct visit *visit);
 
 /* Finds the projects, and drops from the variables what points into them. */
@@ -37,6 +41,9 @@ void visit_begin(struct visit *visit);
 /* Runs dev-sandbox for the chosen project. Returns its status; what it said is in `err`. */
 int visit_run(const struct visit *visit, const char *const *arguments, struct buffer *output,
 	      struct error *err);
+
+/* The same for a button. It fails unless the command succeeds, with all that this printed. */
+int visit_act(const struct visit *visit, const char *const *arguments, struct error *err);
 
 /* A time as "5 min ago". Allocated. */
 char *visit_age(time_t moment);
@@ -47,5 +54,3 @@ void visit_add_heading(struct visit *visit, const char *directory);
 void visit_add_form(struct visit *visit, const char *action, const char *project);
 /* A button that copies `command`; nothing for NULL. */
 void visit_add_copy(struct visit *visit, const char *label, const char *command);
-/* A dev-sandbox command for the chosen project, with such a button. */
-void visit_add_command(struct visit *visit, const char *arguments);

@@ -30,18 +30,18 @@ static void check_form(const char *form)
 static void check_requests(const uint8_t *bytes, size_t length)
 {
 	static struct http_request request;
+	const struct buffer *raw = &request.head.raw;
 	int ends[2], made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
 
 	assert(made == 0);
 	file_write(ends[1], bytes, length);
 	close(ends[1]);
-	for (size_t done = 0; http_read_request(ends[0], &request) > 0; done += request.head_size) {
+	for (size_t done = 0; http_read_request(ends[0], &request) > 0; done += raw->length) {
 		const char *origin = http_header(&request, "Origin");
 
 		/* A dev URL passes on exactly the head that was checked. */
-		assert(done + request.head_size <= length);
-		assert(memcmp(request.head, bytes + done, request.head_size) == 0);
-		assert(strstr(request.head, "\r\n\r\n") == request.head + request.head_size - 4);
+		assert(done + raw->length <= length);
+		assert(memcmp(raw->data, bytes + done, raw->length) == 0);
 		assert(strncasecmp(http_header(&request, "Host"), request.host,
 				   strlen(request.host)) == 0);
 		assert(!strpbrk(request.target, " \r\n") && !(origin && strpbrk(origin, "\r\n")));

@@ -73,7 +73,7 @@ test_writes_through_no_link_and_makes_nothing_setuid() {
 	prints 755 dev-sandbox -- stat -c %a /usr/bin/strong
 }
 
-test_adds_refreshes_and_removes_while_a_sandbox_keeps_what_it_had() {
+test_adds_refreshes_and_removes_while_a_sandbox_runs() {
 	offer_hello
 	dev-sandbox install hello
 	dev-sandbox -c 'touch started; until [ -e go ]; do sleep 0.02; done; hello-test' >~/ran &
@@ -83,10 +83,10 @@ test_adds_refreshes_and_removes_while_a_sandbox_keeps_what_it_had() {
 	script hello usr/bin/hello-test 'echo newer'
 	package hello 2:1
 	publish
-	says 'next start' dev-sandbox install more
+	dev-sandbox install more
 	touch go
 	wait
-	prints hello cat ~/ran
+	prints newer cat ~/ran
 	prints $'newer\nmore' dev-sandbox -c 'hello-test; /opt/more/run'
 
 	script more opt/more/run 'echo most'

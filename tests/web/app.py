@@ -26,6 +26,12 @@ class App(http.server.BaseHTTPRequestHandler):
             self.end_headers()
             for line in self.rfile:
                 self.wfile.write(line.upper())
+        elif self.path == "/" and name == "redirects":
+            self.send_response(302)
+            self.send_header("Location", "/login")
+            self.send_header("Referrer-Policy", "no-referrer")
+            self.send_header("Content-Length", "0")
+            self.end_headers()
         elif self.path == "/headers":
             self.answer(str(self.headers).encode())
         elif self.path == "/big":

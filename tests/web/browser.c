@@ -27,12 +27,34 @@ Test(web_browser, buttons_work)
 	       "click('Copy command'); wait('navigator.clipboard.readText()')\n"
 	       "assert js('navigator.clipboard.readText()') == "
 	       "sh('echo cd $PWD \\\\&\\\\& dev-sandbox claude --resume $(uuid 1)')\n"
-	       "click('Allow'); see('That is allowed')\n"
+	       "click('Allow'); see('Your answer has taken effect')\n"
 	       "sh('dev-sandbox exec -- curl unlisted.example 2>&1 | cat')\n"
 	       "type_into('host', 'a b\\n'); see('That did not work'); click('Back'); see('Running')\n"
 	       "click('Stop'); see('No sandbox is running')\n"
 	       "click('Resume'); see('Claude is starting'); sh('await grep -q resume started')\n"
-	       "click('~/project'); click('Start Claude'); see('Stop all 2')\n");
+	       "click('~/project'); click('Start Claude'); wait('document.querySelectorAll(\"[data-copy*=attach]\").length == 2')\n");
+}
+
+Test(web_browser, page_updates_while_it_is_open)
+{
+	assert_runs(WEB "mkdir ~/data; dev-sandbox --copy-name trial -- touch made;"
+			"claude_said 1 $PWD first; claude_said 2 $PWD second");
+	browse("visit(sh('page')); see('No sandbox is running'); js('window.kept = true')\n"
+	       "sh('dev-sandbox up; dev-sandbox exec -- dev-sandbox ask --wait 0 --ro ~/data || :')\n"
+	       "see('Always allow'); assert js('window.kept')\n"
+	       "wait('performance.now() - movedAt > SETTLE_MS'); click('Allow'); see('taken effect')\n"
+	       "sh('dev-sandbox exec -- test -d ~/data')\n"
+	       "type_into('q', 'sec\\n'); wait('!document.body.innerText.includes(\"first\")')\n"
+	       "see('second'); click('dev-sandbox'); see('Running'); click('Show diff'); see('Discard')\n"
+	       "click('Apply'); see('has been applied'); sh('test -e made; dev-sandbox serve stop')\n"
+	       "wait('document.body.className == \"stale\"')\n");
+}
+
+Test(web_browser, link_reaches_an_app_that_redirects_and_names_no_referrer)
+{
+	assert_runs(WEB "app ~/redirects 3000; await 'get $(page) | grep 3000.redirects'");
+	browse("visit(sh('page')); click('3000.redirects'); newest_tab()\n"
+	       "wait('document.body.innerText == \"redirects\" && location.pathname == \"/login\"')\n");
 }
 
 Test(web_browser, dev_page_learns_nothing_and_reaches_no_other_project)
@@ -44,11 +66,11 @@ Test(web_browser, dev_page_learns_nothing_and_reaches_no_other_project)
 	       "    return js(f'fetch({url!r}, {options}).then(r => r.text(), () => \"failed\")')\n"
 	       "visit(beta + '/typed'); see('beta')\n"
 	       "visit(page); click('3000.alpha'); newest_tab(); wait('document.body.innerText == \"alpha\"')\n"
-	       "assert js('opener') is None and js('document.referrer') == page[:-33]\n"
+	       "assert js('opener') is None and page[-33:] not in js('document.referrer')\n"
 	       "assert tries(sh('url 3001.alpha'), '{}') == 'alpha'\n"
 	       "assert tries(page, '{}') == tries(beta + '/script', '{}') == 'failed'\n"
 	       "tries(beta + '/script')\n"
-	       "tries(page + 'stop', '{mode: \"no-cors\", method: \"POST\", body: \"profile=shell&project=" TEST_HOME
+	       "tries(page + 'allow', '{mode: \"no-cors\", method: \"POST\", body: \"host=example.com&project=" TEST_HOME
 	       "/beta\"}')\n"
 	       "js(f'new Promise(done => new WebSocket(\"ws{beta[4:]}/script\").onerror = () => done())')\n"
 	       "js(f'new Promise(done => document.body.append(Object.assign(document.createElement(\"iframe\"),'\n"

@@ -1,5 +1,5 @@
 /* dev-sandbox ssh-config, with OpenSSH's own client and server. */
-#include "web.h"
+#include "web/web.h"
 
 #define SSH "ssh -F ~/config project.sandbox "
 
@@ -9,7 +9,7 @@ static void configure(void)
 	assert_runs("dev-sandbox ssh-config >~/config");
 }
 
-Test(web_ssh, command_runs_inside_with_no_port_open)
+Test(ssh, command_runs_inside_with_no_port_open)
 {
 	configure();
 	put("~/secret", "made up");
@@ -22,7 +22,7 @@ Test(web_ssh, command_runs_inside_with_no_port_open)
 	assert_fails(SSH "cat ~/.local/state/dev-sandbox/ssh/client", "No such file");
 }
 
-Test(web_ssh, proxy_command_takes_no_program_from_the_project)
+Test(ssh, proxy_command_takes_no_program_from_the_project)
 {
 	configure();
 	put("bin/env", "#!/bin/sh\n: >~/ran\n");
@@ -30,7 +30,7 @@ Test(web_ssh, proxy_command_takes_no_program_from_the_project)
 	assert_runs("test ! -e ~/ran");
 }
 
-Test(web_ssh, connections_at_once_start_one_sandbox_which_stays)
+Test(ssh, connections_at_once_start_one_sandbox_which_stays)
 {
 	configure();
 	assert_runs("for n in 1 2 3 4; do " SSH "touch /tmp/from-$n & done; wait");
@@ -40,7 +40,7 @@ Test(web_ssh, connections_at_once_start_one_sandbox_which_stays)
 	assert_runs(SSH "'setsid sleep 600 &>/dev/null </dev/null &'; " SSH "pgrep -x sleep");
 }
 
-Test(web_ssh, running_sandbox_is_joined_with_its_variables)
+Test(ssh, running_sandbox_is_joined_with_its_variables)
 {
 	configure();
 	put("value", "a \"b\" \\ \\\" '#' $c %d é=");
@@ -48,13 +48,13 @@ Test(web_ssh, running_sandbox_is_joined_with_its_variables)
 		    "-c 'echo $PATH >path; exec sleep 600' &>/dev/null & await test -s path");
 	assert_runs("test \"$(" SSH "printenv ODD)\" = \"$(cat value)\"; " SSH
 		    "printenv PATH | cmp path");
-	assert_runs("echo printenv PATH | " SSH "-T | tail -1 | cmp path");
+	assert_runs("echo printenv PATH | " SSH "-T | tail -1 | grep -Ff path");
 	assert_prints("dev-sandbox ls --json | jq -r '.[].kind'; " SSH
 		      "'echo ${SSHD_HOST_KEY-unset}'",
 		      "foreground\nunset");
 }
 
-Test(web_ssh, terminal_has_a_size_and_job_control)
+Test(ssh, terminal_has_a_size_and_job_control)
 {
 	configure();
 	assert_runs(
@@ -66,7 +66,7 @@ Test(web_ssh, terminal_has_a_size_and_job_control)
 		    "term_type 'stty -g | cmp modes && echo as-$?-before'; term_await as-0-before");
 }
 
-Test(web_ssh, files_pass_by_sftp_scp_and_rsync)
+Test(ssh, files_pass_by_sftp_scp_and_rsync)
 {
 	configure();
 	assert_runs(
@@ -78,7 +78,7 @@ Test(web_ssh, files_pass_by_sftp_scp_and_rsync)
 	assert_fails("cd; scp -F config project.sandbox:data .", "No such file");
 }
 
-Test(web_ssh, port_is_forwarded)
+Test(ssh, port_is_forwarded)
 {
 	configure();
 	assert_prints(WEB "app $PWD 3000 --publish none;" SSH
@@ -87,7 +87,7 @@ Test(web_ssh, port_is_forwarded)
 		      "project");
 }
 
-Test(web_ssh, users_agent_stays_outside)
+Test(ssh, users_agent_stays_outside)
 {
 	configure();
 	put("~/rest", "Host *\n  ForwardAgent yes\n");
@@ -96,7 +96,7 @@ Test(web_ssh, users_agent_stays_outside)
 		      "none");
 }
 
-Test(web_ssh, nothing_is_forwarded_whatever_the_user_sets_for_other_hosts)
+Test(ssh, nothing_is_forwarded_whatever_the_user_sets_for_other_hosts)
 {
 	configure();
 	put("~/rest", "Host *\n  ForwardAgent yes\n  ForwardX11 yes\n");
@@ -106,7 +106,7 @@ Test(web_ssh, nothing_is_forwarded_whatever_the_user_sets_for_other_hosts)
 		"forwardagent no forwardx11 no\nforwardagent yes forwardx11 yes");
 }
 
-Test(web_ssh, server_with_another_key_is_refused)
+Test(ssh, server_with_another_key_is_refused)
 {
 	configure();
 	assert_runs(SSH "true; cd ~/.local/state/dev-sandbox/ssh; rm server server.pub;"
@@ -114,7 +114,7 @@ Test(web_ssh, server_with_another_key_is_refused)
 	assert_fails(SSH "true", "Host key verification failed");
 }
 
-Test(web_ssh, only_its_own_keys_are_accepted)
+Test(ssh, only_its_own_keys_are_accepted)
 {
 	configure();
 	assert_runs("ssh-keygen -q -t ed25519 -N '' -f ~/other; cp ~/config ~/good;"
@@ -126,7 +126,7 @@ Test(web_ssh, only_its_own_keys_are_accepted)
 		"again");
 }
 
-Test(web_ssh, odd_paths_a_profile_and_the_shells_settings_are_carried)
+Test(ssh, odd_paths_a_profile_and_the_shells_settings_are_carried)
 {
 	need("command -v sshd", "OpenSSH's server");
 	put("~/mine.ini", "[sandbox]\nextends = base\nhostname = mine\n");
@@ -137,15 +137,29 @@ Test(web_ssh, odd_paths_a_profile_and_the_shells_settings_are_carried)
 		"mine b\nit's 100%h $x");
 }
 
-Test(web_ssh, what_the_block_cannot_say_is_refused)
+Test(ssh, what_the_block_cannot_say_is_refused)
 {
 	assert_exits("dev-sandbox --net none ssh-config", 125, "cannot carry --net");
 	assert_exits("mkdir $'a\\nHost *'; cd a*; dev-sandbox ssh-config", 125, "no way to spell");
 }
 
-Test(web_ssh, missing_server_is_named_with_the_remedy)
+Test(ssh, missing_server_is_named_with_the_remedy)
 {
 	configure();
 	assert_fails("dev-sandbox --hide $(realpath $(command -v sshd)) up;" SSH "true",
 		     "dev-sandbox install openssh-server");
+}
+
+Test(ssh, copy_of_another_launch_is_not_joined)
+{
+	configure();
+	assert_runs("dev-sandbox --copy -- sleep 1001 & await sleeping;" SSH "touch $PWD/made");
+	assert_runs("test -e made");
+}
+
+Test(ssh, variable_that_cannot_pass_is_named)
+{
+	configure();
+	assert_runs("dev-sandbox --env $'LINES2=a\\nb' up");
+	assert_exits(SSH "true", 0, "LINES2 has a line break");
 }

@@ -1,0 +1,154 @@
+/*
+ * The supervisor holds the request server's two sockets, and starts the server when somebody first
+ * connects to one. So a run that asks nothing pays for no process.
+ */
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "ask/gestures.h"
+#include "ask/plan.h"
+#include "ask/protocol.h"
+#include "ask/view.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "run/run.h"
+#include "sandbox/init.h"
+#include "store/running.h"
+
+/* Other names of the program in ask/inside. */
+static const char *const program_names[] = { "sudo", "xdg-open", "notify-send", "xclip" };
+
+static struct {
+	/* What the server gets. */
+	int fds[SERVER_FD_COUNT];
+	struct watch *sockets[2];
+	pid_t pid;
+	bool hides_files;
+} server;
+
+static int open_socket(int dir_fd, const char *name)
+{
+	auto_close int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+	return fd < 0 || running_listen(dir_fd, name, fd) < 0 ? -1 : take_fd(&fd);
+}
+
+static int mounted(struct init *init, struct message *handover, struct error *err)
+{
+	auto_close int bin_fd = file_open(AT_FDCWD, ASK_INSIDE_BIN, O_PATH);
+	int root_fd = open("/", O_PATH | O_CLOEXEC);
+
+	for (size_t i = 0; i < COUNT(program_names); i++)
+		if (symlinkat("dev-sandbox", bin_fd, program_names[i]) < 0)
+			return error_errno(err, "cannot make links in " ASK_INSIDE_BIN);
+	*handover =
+		(struct message){ .fds = { open_socket(root_fd, ASK_INSIDE_SOCKET + 1), root_fd },
+				  .fd_count = 2 };
+	return handover->fds[0] < 0 ? error_errno(err, "cannot make " ASK_INSIDE_SOCKET) : 0;
+}
+
+static void on_channel(struct watch *watch, short ready)
+{
+	struct message message;
+	struct error err;
+
+	if (message_receive(watch->fd, &message) > 0) {
+		server.hides_files = true;
+		return;
+	}
+	watch->events = 0;
+	error_set(&err, "the request server has stopped, and with it the hiding of files in a path "
+			"that was shared later; the sandbox was stopped");
+	if (server.hides_files)
+		run_abort(watch->context, &err);
+	else
+		say("the request server has stopped; this sandbox cannot ask or be widened any more");
+}
+
+static int start_server(struct run *run, struct error *err)
+{
+	const struct host *host = run->plan->host;
+	struct buffer view = view_encode(run->plan);
+	auto_close int view_fd = file_in_memory(view.data, view.length);
+	const char *argv[] = { host_libexec(host, "command"), "request-server", host->project,
+			       NULL };
+	int ends[2];
+
+	if (view_fd < 0 || message_pair(ends) < 0)
+		return error_errno(err, "cannot start the request server");
+	server.fds[SERVER_FD_CHANNEL] = ends[1];
+	server.fds[SERVER_FD_VIEW] = view_fd;
+	server.fds[SERVER_FD_RECORD] = run->directory_fd;
+	server.fds[SERVER_FD_USER_NS] = run->mount_fds[MOUNT_FD_USER_NS];
+	server.fds[SERVER_FD_MOUNT_NS] = run->mount_fds[MOUNT_FD_MOUNT_NS];
+	server.fds[SERVER_FD_STAGE] = run->mount_fds[MOUNT_FD_STAGE];
+	server.pid =
+		process_start(&(struct program){ argv, .fds = server.fds,
+						 .fd_count = SERVER_FD_COUNT, .background = true },
+			      err);
+	close(ends[1]);
+	loop_add(&run->loop, (struct watch){ ends[0], POLLIN, 0, on_channel, run });
+	return server.pid;
+}
+
+static void close_handed(void)
+{
+	for (int i = SERVER_FD_HOST_SOCKET; i <= SERVER_FD_ROOT; i++)
+		if (server.fds[i] >= 0)
+			close(take_fd(&server.fds[i]));
+}
+
+static void on_connection(struct watch *watch, short ready)
+{
+	struct error err;
+
+	server.sockets[0]->events = server.sockets[1]->events = 0;
+	if (start_server(watch->context, &err) < 0)
+		say("%s", err.text);
+	close_handed();
+}
+
+static int prepare(struct run *run, struct error *err)
+{
+	for (size_t i = 0; i < SERVER_FD_COUNT; i++)
+		server.fds[i] = -1;
+	return 0;
+}
+
+static int started(struct run *run, struct error *err)
+{
+	server.fds[SERVER_FD_HOST_SOCKET] = open_socket(run->directory_fd, ASK_HOST_SOCKET);
+	if (server.fds[SERVER_FD_HOST_SOCKET] < 0)
+		return error_errno(err, "cannot make a socket in %s", run->directory);
+	return 0;
+}
+
+static int ready(struct run *run, struct message *handover, struct error *err)
+{
+	server.fds[SERVER_FD_INSIDE_SOCKET] = handover->fds[0];
+	server.fds[SERVER_FD_ROOT] = handover->fds[1];
+	for (int i = 0; i < 2; i++)
+		server.sockets[i] =
+			loop_add(&run->loop, (struct watch){ server.fds[SERVER_FD_HOST_SOCKET + i],
+							     POLLIN, 0, on_connection, run });
+	return 0;
+}
+
+/* Its descriptors keep the sandbox's mounts alive, so it ends before other features finish. */
+static int finish(struct run *run, struct error *err)
+{
+	close_handed();
+	process_kill(server.pid);
+	return 0;
+}
+
+const struct feature ask_feature = {
+	.plan_size = sizeof(struct ask_plan),
+	.plan_late = plan_ask,
+	.terminal = gestures_watch,
+	.prepare = prepare,
+	.started = started,
+	.mounted = mounted,
+	.ready = ready,
+	.finish = finish,
+};

@@ -1,0 +1,120 @@
+/* What an agent is told: of its sandbox when a conversation starts, and of news after a command. */
+#include <string.h>
+
+#include "ask/question.h"
+#include "ask/server.h"
+#include "base/path.h"
+#include "net/control.h"
+#include "plan/system.h"
+
+enum {
+	NAMED_MAX = 20
+};
+
+static void add_names(struct buffer *note, const strings *names)
+{
+	for (size_t i = 0; i < names->count && i < NAMED_MAX; i++)
+		buffer_format(note, "%s%s", i ? ", " : "", text_printable(names->items[i]));
+	if (names->count > NAMED_MAX)
+		buffer_format(note, " and %zu more", names->count - NAMED_MAX);
+}
+
+/* The host's paths that the user shared, other than the project and what lies in it. */
+static strings shared_paths(const struct plan *plan, enum mount_kind kind)
+{
+	strings paths = { 0 };
+
+	list_each (row, &plan->mounts)
+		if (row->kind == kind && !path_below(row->target, plan->host->project) &&
+		    !path_below(row->source, plan->host->state_dir) &&
+		    (kind == MOUNT_WRITABLE || text_after(row->origin, "--") ||
+		     text_equal(row->origin, "allow") || strstr(row->origin, ".dev-sandbox.ini")))
+			list_add(&paths,
+				 path_below(row->target, PLAN_OWN_DIR) ? row->source : row->target);
+	return paths;
+}
+
+static void add_files(struct buffer *note, const struct view *view)
+{
+	const struct plan *plan = &view->plan;
+	strings writable = { 0 }, more = shared_paths(plan, MOUNT_WRITABLE);
+	strings readable = shared_paths(plan, MOUNT_READ_ONLY);
+
+	list_add(&writable, plan->host->project);
+	list_append(&writable, &more);
+	buffer_add_text(note, "- Writable: ");
+	add_names(note, &writable);
+	if (view->copy)
+		buffer_add_text(note,
+				". The project is a copy, which the user will review and apply");
+	buffer_add_text(note,
+			". The home directory and /tmp are the sandbox's own, and the user does "
+			"not see what you put there.\n- Read-only: ");
+	list_add(&readable, "the system and the user's toolchains");
+	add_names(note, &readable);
+	buffer_add_text(note, ". The user's other files exist, but not in here.\n");
+}
+
+static void add_network(struct buffer *note, const struct view *view)
+{
+	bool listed = text_equal(view->network, "allowlist");
+
+	buffer_add_text(note, "- Network: ");
+	if (text_equal(view->network, "internet"))
+		buffer_add_text(note, "the internet, but not the user's localhost or LAN");
+	else if (listed)
+		buffer_add_text(note, view->allowed.count ? "only " : "only what the user grants");
+	else
+		buffer_add_text(note, text_equal(view->network, "host") ? "the host's" : "none");
+	if (listed)
+		add_names(note, &view->allowed);
+	buffer_add_text(note, ".\n");
+}
+
+struct buffer note_write(const struct view *view)
+{
+	struct buffer note = { 0 };
+
+	buffer_add_text(&note, "You are running in dev-sandbox, a Linux sandbox (this holds while "
+			       "$DEV_SANDBOX is set). Its limits are deliberate, and no bug:\n");
+	add_files(&note, view);
+	add_network(&note, view);
+	buffer_add_text(
+		&note,
+		"- There is no sudo or root.\n"
+		"- Changes to git hooks and to editor or agent settings work in here, and reach the "
+		"user's side after their review.\n"
+		"When you need more, do not work around it. Run `dev-sandbox ask --why REASON` with one "
+		"of `--ro PATH`, `--rw PATH`, `--install PACKAGE` or `HOST[:PORT]` (`localhost:PORT` is "
+		"the user's). Say first that the user can answer by pressing " ASK_KEY_NAME
+		". It waits, "
+		"and exits 0 once you have it, with no restart.");
+	return note;
+}
+
+struct buffer note_news(const struct view *view)
+{
+	question_list changes = questions_of_changes(view->plan.host);
+	net_events refusals = { 0 };
+	struct buffer news = { 0 };
+
+	net_refusals(SERVER_FD_RECORD, &refusals, UNREPORTED);
+	list_each (event, &refusals) {
+		const char *remedy = net_event_remedy(event);
+
+		buffer_format(&news, "%llu The sandbox refused a connection to %s (%s).",
+			      event->count, net_event_destination(event),
+			      net_outcome_phrase(event->outcome));
+		if (remedy)
+			buffer_format(&news, " If you need it: dev-sandbox ask --why REASON '%s'",
+				      remedy);
+		buffer_add_text(&news, "\n");
+	}
+	list_each (change, &changes)
+		buffer_format(
+			&news,
+			"%s The change to %s is pending: the user's side gets it once they accept "
+			"it (" ASK_KEY_NAME ", or dev-sandbox review). Mention that.\n",
+			change->id, text_printable(change->shown));
+	return news;
+}

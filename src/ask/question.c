@@ -1,0 +1,118 @@
+#include "ask/question.h"
+
+#include <inttypes.h>
+
+#include "ask/desktop.h"
+#include "ask/grant.h"
+#include "ask/warning.h"
+#include "base/process.h"
+#include "plan/resolve.h"
+
+const struct question_kind question_kinds[] = {
+	[ASK_READ] = { "ro", "read", "Allow", "Always allow", "Deny" },
+	[ASK_WRITE] = { "rw", "write to", "Allow", "Always allow", "Deny" },
+	[ASK_PACKAGE] = { "install", "install", "Install", NULL, "Deny" },
+	[ASK_HOST] = { "host", "connect to", "Allow", "Always allow", "Deny" },
+	[ASK_LINK] = { "open", "open", "Open", "Open, and allow this site for the run", "Deny" },
+	[ASK_REFUSED_HOST] = { "refused", "refused", "Allow", "Always allow", "Dismiss" },
+	[ASK_CHANGE] = { "change", "change", "Accept", NULL, "Reject" },
+};
+
+char *question_id(const char *text)
+{
+	uint64_t hash = text_hash(text) * 0x9e3779b97f4a7c15;
+
+	return text_format("%08" PRIx64, hash >> 32);
+}
+
+/* `fields` are those of requests_list(). */
+static struct question read_question(const struct host *host, const struct running *running,
+				     const char *const *fields)
+{
+	struct question question = { .kind = (enum ask_kind)strtoul(fields[1], NULL, 10),
+				     .project = running->project,
+				     .running = running,
+				     .subject = fields[2],
+				     .shown = fields[2],
+				     .why = fields[3] };
+	struct host there = host_in(host, running->project);
+
+	/* Only here, so that the sandbox learns nothing of the host's files by asking. */
+	if (question.kind == ASK_READ || question.kind == ASK_WRITE)
+		question.shown = resolve_path(question.subject).path;
+	question.warning = warning_about(&there, &question);
+	if (question.kind == ASK_REFUSED_HOST)
+		question.why = "";
+	question.id = question_id(text_format("%s %s %s", fields[0], question.shown, fields[0]));
+	return question;
+}
+
+question_list questions_find(const struct host *host, const running_list *sandboxes,
+			     const strings *projects)
+{
+	question_list found = { 0 }, refused = { 0 };
+
+	list_each (running, sandboxes) {
+		struct message message = { ASK_LIST };
+		struct buffer list = { 0 };
+
+		/* It may just have ended. */
+		if (ask_server(running->dir_fd, &message, UNREPORTED) < 0 ||
+		    ask_read_file(&message, &list, UNREPORTED) < 0)
+			continue;
+
+		strings fields = buffer_fields(&list);
+
+		for (size_t i = 0; i + 4 <= fields.count; i += 4) {
+			struct question question = read_question(host, running, fields.items + i);
+			question_list *part = question.kind == ASK_REFUSED_HOST ? &refused : &found;
+
+			list_add(part, question);
+		}
+	}
+	list_append(&found, &refused);
+	list_each (project, projects) {
+		struct host there = host_in(host, *project);
+		question_list changes = questions_of_changes(&there);
+
+		list_append(&found, &changes);
+	}
+	return found;
+}
+
+static int install(const struct host *host, const char *package, struct error *err)
+{
+	const char *argv[] = { host->executable, "--project", host->project,
+			       "install",	 package,     NULL };
+	int status = process_run(
+		&(struct program){ argv, .fds = (int[]){ -1, STDERR_FILENO, STDERR_FILENO },
+				   .fd_count = 3 },
+		err);
+
+	return status > 0 ? error_set(err, "%s was not installed", package) : status;
+}
+
+int question_answer(const struct host *host, const struct question *question,
+		    enum ask_verdict verdict, struct error *err)
+{
+	struct host there = host_in(host, question->project);
+	struct grant grant = { question->kind == ASK_REFUSED_HOST ? ASK_HOST : question->kind,
+			       question->subject, question->shown };
+
+	if (question->kind == ASK_CHANGE)
+		return question_decide_change(&there, question, verdict != ASK_DENY, err);
+	if (verdict == ASK_DENY)
+		return grant_settle(question->running, &grant, verdict, err);
+	/* `install` tells the sandboxes itself, once they have the package. */
+	if (grant.kind == ASK_PACKAGE)
+		return install(&there, grant.subject, err);
+	if (grant.kind == ASK_LINK)
+		return desktop_open(&there, grant.subject, err) < 0
+			       ? -1
+			       : grant_settle(question->running, &grant, verdict, err);
+	if (grant_now(question->running, &grant, err) < 0)
+		return -1;
+	if (verdict == ASK_ALWAYS && grant_save(&there, &(grant_list){ &grant, 1 }, err) < 0)
+		return error_context(err, "allowed for now, but not saved");
+	return 0;
+}

@@ -1,0 +1,140 @@
+#include "ask/warning.h"
+
+#include <string.h>
+
+#include "ask/desktop.h"
+#include "base/path.h"
+#include "net/destination.h"
+#include "plan/resolve.h"
+
+/* In the home. */
+static const char *const key_places[] = {
+	".ssh",
+	".gnupg",
+	".aws",
+	".azure",
+	".kube",
+	".docker",
+	".netrc",
+	".npmrc",
+	".pypirc",
+	".pgpass",
+	".git-credentials",
+	".password-store",
+	".claude",
+	".claude.json",
+	".codex",
+	".gemini",
+	".mozilla",
+	".cargo/credentials.toml",
+	".config",
+	".bash_history",
+	".local/share/keyrings",
+	".zsh_history",
+	".m2/settings.xml",
+	".terraform.d",
+};
+
+static const char *const key_endings[] = { ".pem", ".key",    ".p12",	    ".kdbx",
+					   ".env", "/id_rsa", "/id_ed25519" };
+
+/* Whether one of the two is, or lies in, the other. */
+static bool overlaps(const char *real_path, const char *place)
+{
+	const char *real_place = resolve_path(place).path;
+
+	return path_below(real_path, real_place) || path_below(real_place, real_path);
+}
+
+static bool has_keys(const struct host *host, const char *path)
+{
+	for (size_t i = 0; i < COUNT(key_places); i++) {
+		auto_free char *place = path_join(host->home, key_places[i]);
+
+		if (access(place, F_OK) == 0 && overlaps(path, place))
+			return true;
+	}
+	for (size_t i = 0; i < COUNT(key_endings); i++)
+		if (text_ends_with(path, key_endings[i]))
+			return true;
+	return access(path_join(path, ".env"), F_OK) == 0;
+}
+
+static bool is_run_by_host(const struct host *host, const char *path)
+{
+	static const char *const start_files[] = { ".bashrc", ".zshrc", ".profile", ".gitconfig",
+						   ".config" };
+	const char *in_home = path_below(path, host->home), *search = getenv("PATH");
+	strings directories = text_split(search ? search : "", ":");
+
+	/* These may be links into a directory of dotfiles. */
+	for (size_t i = 0; i < COUNT(start_files); i++)
+		list_add(&directories, path_join(host->home, start_files[i]));
+	list_each (directory, &directories)
+		if (**directory == '/' && overlaps(path, *directory))
+			return true;
+	return (in_home && *in_home == '.') || strstr(path, "/.git");
+}
+
+static const char *about_path(const struct host *host, const struct question *question)
+{
+	const char *path = question->shown;
+	bool writes = question->kind == ASK_WRITE;
+	struct buffer text = { 0 };
+
+	if (access(path, F_OK) < 0)
+		return text_format("It cannot be shared: %s.", strerror(errno));
+	if (!text_equal(path, question->subject))
+		buffer_format(&text, " The sandbox named %s, which leads here.", question->subject);
+	if (has_keys(host, path))
+		buffer_add_text(&text,
+				" It may hold keys or tokens, which the sandbox could send away.");
+	if (overlaps(path, "/run") || path_below("/tmp/.X11-unix", path) ||
+	    path_below(path, "/dev"))
+		buffer_add_text(
+			&text,
+			" It has sockets or devices, by which the sandbox could act as you.");
+	if (writes && is_run_by_host(host, path))
+		buffer_add_text(&text, " The host runs what is in it, so the sandbox could run "
+				       "commands as you.");
+	else if (writes &&
+		 (access(path_join(path, ".git"), F_OK) == 0 || path_below(host->project, path)))
+		buffer_add_text(&text,
+				" Repositories in it are not guarded: the host's git would run "
+				"hooks that the sandbox puts there.");
+	return text.data ? text.data + 1 : NULL;
+}
+
+static const char *about_host(const char *subject)
+{
+	struct destination to;
+
+	if (destination_parse(subject, &to, UNREPORTED) < 0)
+		return NULL;
+	if (destination_is_localhost(&to))
+		return "This is a service on your own machine, which may trust whatever reaches it.";
+	if (!destination_is_one_host(&to))
+		return "This is many hosts, not one.";
+	if (to.kind == DESTINATION_PREFIX)
+		return "This address may be on your LAN, or a cloud's metadata service, which has keys.";
+	return "It allows whatever address the name leads to, on your LAN or this machine too.";
+}
+
+const char *warning_about(const struct host *host, const struct question *question)
+{
+	switch (question->kind) {
+	case ASK_READ:
+	case ASK_WRITE:
+		return about_path(host, question);
+	case ASK_HOST:
+		return about_host(question->subject);
+	case ASK_REFUSED_HOST:
+		return text_format("Refused: %s. %s", question->why, about_host(question->subject));
+	case ASK_LINK:
+		return text_format("Your browser would go to %s with your logins, and the address "
+				   "can carry data out.",
+				   desktop_link_origin(question->subject, UNREPORTED));
+	default:
+		return NULL;
+	}
+}

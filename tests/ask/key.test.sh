@@ -1,0 +1,153 @@
+# shellcheck shell=bash disable=SC2016
+# The user's gestures at the terminal: the key of the list, Ctrl-V, and a dropped image
+
+setup() {
+	# shellcheck source=tests/ask/lib.sh
+	. "$STAGE/tests/ask/lib.sh"
+	mkdir ~/data
+	echo in-home >~/data/file
+}
+
+start_shell() {
+	term_start
+	term_type dev-sandbox
+	term_await 'sandbox.* [$]'
+}
+
+open_list() {
+	term_keys C-^
+	term_await 'dev-sandbox: [0-9]+ waiting'
+}
+
+test_request_rings_and_is_granted_in_the_same_terminal() {
+	start_shell
+	tmux pipe-pane 'cat >/home/output'
+	term_type 'dev-sandbox ask --why "my reason" --ro ~/data && cat ~/data/file'
+	await grep "$'\\a'" /home/output
+	open_list
+	term_shows "> read $HOME/data"
+	term_shows '^ [|] my reason'
+	term_keys y
+	term_await '^in-home'
+	term_shows 'dev-sandbox ask --why'
+}
+
+test_other_keys_deny_save_and_go_back() {
+	start_shell
+	term_type 'for p in ~/data /home; do dev-sandbox ask --wait 0 --ro $p; done; echo filed-$?'
+	term_await filed-1
+	open_list
+	term_keys Down n
+	term_await '1 waiting'
+	term_keys Escape
+	term_await filed-1
+	open_list
+	term_keys a
+	await grep "'ro = ~/data'" .dev-sandbox.ini
+	prints 0 waiting
+}
+
+test_nothing_is_drawn_and_no_key_goes_in_while_the_list_is_open() {
+	start_shell
+	term_type 'until test -e go; do sleep 0.02; done; echo drawn-$?; touch done; head -c 4 >keys'
+	open_list
+	touch go
+	await test -e done
+	term_keys z z
+	fails '' term_shows drawn-0
+	term_keys q
+	term_await drawn-0
+	term_type abc
+	await test -s keys
+	prints abc cat keys
+}
+
+test_list_stays_until_it_is_closed_when_the_command_ends() {
+	term_start
+	term_type "dev-sandbox -c 'stty raw; touch started; until test -e go; do sleep 0.02; done; echo last-\$?'"
+	await test -e started
+	open_list
+	touch go
+	await '! pgrep -f "^sleep 0.02|until test -e go; do sleep 0.02; done; echo last-..$" -x'
+	sleep 0.3
+	fails '' term_shows last-0
+	term_keys q
+	term_await last-0
+}
+
+test_answers_of_the_terminal_are_no_keys() {
+	start_shell
+	term_type 'dev-sandbox ask --ro ~/data'
+	open_list
+	# A mode's report, a mouse report at column 89, a title, and a paste.
+	tmux send-keys -l $'\e[?1;2$y\e[MCyy\e]lyay\e\\\e[200~y\e[201~'
+	term_keys n
+	term_await 'the user said no'
+}
+
+test_key_twice_goes_to_the_program_and_a_full_screen_is_redrawn() {
+	start_shell
+	term_type "clear; printf '\\e[?1049h'; (trap 'echo redrawn' WINCH; while :; do sleep 0.02; done) & stty raw; head -c 1 >key"
+	await "tmux display -p '#{alternate_on}' | grep 1"
+	open_list
+	term_keys q
+	term_await '^ *$'
+	prints 1 tmux display -p '#{alternate_on}'
+	open_list
+	term_keys C-^
+	await test -s key
+	prints $'\036' cat key
+}
+
+test_clipboards_image_is_there_after_ctrl_v_and_at_no_other_time() {
+	start_x
+	image /home/first.png && image /home/second.png && copy_image /home/first.png
+	start_shell
+	term_type 'while :; do xclip -selection clipboard -o -t image/png >>polled 2>errors; sleep 0.02; done'
+	await grep Ctrl-V errors
+	test ! -s polled
+	term_keys C-v
+	await test -s polled
+	copy_image /home/second.png
+	await grep Ctrl-V errors
+	cmp -n "$(stat -c %s /home/first.png)" polled /home/first.png
+	python3 -c 'import sys; sys.exit(open("/home/second.png", "rb").read() in open("polled", "rb").read())'
+	prints '' inside 'echo $DISPLAY$WAYLAND_DISPLAY$DBUS_SESSION_BUS_ADDRESS; ls /tmp/.X11-unix 2>/dev/null || :'
+}
+
+test_clipboards_text_never_comes_by_ctrl_v() {
+	start_x
+	echo a-password-and-more | xclip -selection clipboard >/dev/null 2>&1
+	start_shell
+	term_type 'stty raw; echo reading-$?; head -c 1 >key; stty sane; xclip -o -t image/png; echo status-$?'
+	term_await reading-0
+	term_keys C-v
+	term_await status-1
+	prints $'\026' cat key
+}
+
+test_terminals_answer_to_a_query_arrives_without_the_clipboard() {
+	term_start
+	tmux set -s set-clipboard on && tmux set-buffer a-password
+	cat >query <<'END'
+stty raw -echo; printf '\033]52;c;?\a'; read -r -d $'\a' answer; stty sane; echo "${answer#?}" >"$1"
+END
+	term_type 'bash query on-host; dev-sandbox -- bash query inside'
+	await test -s inside
+	says "$(printf a-password | base64)" cat on-host
+	prints ']52;' cat inside
+}
+
+test_dropped_image_becomes_readable_and_nothing_else_does() {
+	image ~/data/'a shot.png' && image ~/data/second.png && image ~/data/other.png
+	image /home/typed.png
+	echo a-password-and-more >~/data/text.png
+	start_shell
+	term_paste "~/data/text.png '$HOME/data/a shot.png' file://$HOME/data/sec%6fnd.png"
+	term_await 'sec%6fnd'
+	prints $'a shot.png\nsecond.png' inside 'ls ~/data'
+	inside 'cat ~/data/second.png' | cmp - ~/data/second.png
+	fails 'Read-only file system' inside 'echo >~/data/second.png'
+	tmux send-keys -l /home/typed.png
+	await "inside 'test -s /home/typed.png'"
+}
