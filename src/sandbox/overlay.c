@@ -4,6 +4,7 @@
  */
 #include "sandbox/overlay.h"
 
+#include <dirent.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -25,13 +26,17 @@ static bool all_is_public(int dir_fd, const char *name)
 	if (!S_ISDIR(status.st_mode))
 		return true;
 
-	auto_close int fd = file_open(dir_fd, name, O_PATH);
-	strings names = { 0 };
-	bool public = file_list(fd, &names) == 0;
+	DIR *directory = fdopendir(file_open(dir_fd, name, O_RDONLY | O_DIRECTORY));
+	bool is_public = directory != NULL;
 
-	list_each (entry, &names)
-	public = public && all_is_public(fd, *entry);
-	return public;
+	/* Half of /etc is links, which anyone may read. */
+	for (const struct dirent *entry; is_public && (entry = readdir(directory));)
+		is_public = entry->d_type == DT_LNK || text_equal(entry->d_name, ".") ||
+			    text_equal(entry->d_name, "..") ||
+			    all_is_public(dirfd(directory), entry->d_name);
+	if (directory)
+		closedir(directory);
+	return is_public;
 }
 
 struct merging {
