@@ -20,6 +20,8 @@ int net_site_parse(const char *text, struct net_site *site, struct error *err)
 	    (site->at.kind != DESTINATION_WILDCARD || site->plain || !strchr(site->at.name, '.')))
 		return error_set(err, "%s is too many hosts; name each of them",
 				 at ? at : authority);
+	if (!mark && destination_is_localhost(&site->at))
+		site->plain = true;
 	if (!site->at.port)
 		site->at.port = site->plain ? 80 : 443;
 	return 0;

@@ -18,7 +18,7 @@ struct net_site {
 
 typedef LIST(struct net_site) net_sites;
 
-/* HOST[:PORT] or *.DOMAIN[:PORT], which mean TLS and by default port 443, or a URL. */
+/* A URL, or else HOST[:PORT] or *.DOMAIN[:PORT], which mean TLS except on localhost. */
 int net_site_parse(const char *text, struct net_site *site, struct error *err);
 /* As a URL. Allocated. */
 char *net_site_format(const struct net_site *site);

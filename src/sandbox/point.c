@@ -60,7 +60,7 @@ static int create(int parent_fd, const char *name, bool directory, const struct 
 				      ? mount->mode
 				      : 0755;
 		int made = directory ? mkdirat(parent_fd, name, mode)
-				     : mknodat(parent_fd, name, S_IFREG | POINT_MARK | 0644, 0);
+				     : mknodat(parent_fd, name, S_IFREG | POINT_MARK | 0600, 0);
 		int fd = made < 0 && errno != EEXIST ? -1 : open_as(parent_fd, name, directory);
 
 		/* Whatever a sandbox leaves in its own home, the next one still starts. */

@@ -79,10 +79,12 @@ int secrets_plan_early(struct plan *plan, const struct settings *settings, struc
 	secrets->exposed_on_purpose = secrets->unbrokered;
 	if (!secrets->unbrokered && plan->net->mode == NET_HOST)
 		secrets->unbrokered = "--net host has no gateway";
-	list_each (line, &declared)
-		if (!own_variable(plan, settings, line->name) && getenv(line->name) &&
-		    *getenv(line->name))
-			plan_setenv_secret(plan, line->name, getenv(line->name), line->origin);
+	list_each (line, &declared) {
+		const char *value = getenv(line->name);
+
+		if (value && *value && !own_variable(plan, settings, line->name))
+			plan_setenv_secret(plan, line->name, value, line->origin);
+	}
 	settings_each (setting, settings, KEY_SECRET_FILE)
 		if (secrets_plan_hosts_file(plan, settings, setting, err) < 0)
 			return -1;
@@ -117,6 +119,18 @@ static strings hosts_of(const struct plan *plan, const struct settings *settings
 	return hosts;
 }
 
+/* Inside, localhost is the sandbox itself, which can never be what the user means. */
+static int add_host_ports(struct plan *plan, const struct secret *secret, struct error *err)
+{
+	struct net_site site;
+
+	list_each (host, &secret->hosts)
+		if (net_site_parse(*host, &site, err) == 0 && destination_is_localhost(&site.at) &&
+		    net_add_rule(plan->net, &(struct net_rule){ site.at }, err) < 0)
+			return error_context(err, "%s", secret->origin);
+	return 0;
+}
+
 /* The user's own secret never goes inside. One that a shipped profile names may have to. */
 static int declare(struct plan *plan, const struct settings *settings, const struct setting *line,
 		   struct error *err)
@@ -149,7 +163,9 @@ static int declare(struct plan *plan, const struct settings *settings, const str
 	}
 	secret.placeholder = secrets_placeholder_like(settings, name, value);
 	plan_setenv(plan, name, secret.placeholder, line->origin);
-	return secrets_add(plan, &secret, err);
+	if (secrets_add(plan, &secret, err) < 0)
+		return -1;
+	return shipped ? 0 : add_host_ports(plan, &secret, err);
 }
 
 /* The same token often stands in a second variable, or in a URL. */

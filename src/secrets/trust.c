@@ -47,13 +47,15 @@ static void add_variable(struct plan *plan, const struct settings *settings, siz
 {
 	const char *name = variables[row].name, *value = plan_getenv(plan, name);
 	const char *own = secrets_own_variable(plan, settings, name);
+	const char *path = value && *value ? path_absolute(plan->directory, value) : NULL;
 
 	own = own ? own : getenv(name);
 	if (own && *own == '/')
 		add_authorities(plan, own, text_format("$%s", name), inputs);
-	if (value && *value && !text_equal(value, own) &&
-	    follow_is_inside(plan, path_absolute(plan->directory, value)))
-		derived_add(inputs, "inside", path_absolute(plan->directory, value));
+	if (path && (text_equal(value, own) || follow_is_inside(plan, path)))
+		derived_add(inputs,
+			    text_equal(variables[row].file, TRUST_EXTRA) ? "extra" : "inside",
+			    path);
 	if (value || !variables[row].only_if_set)
 		plan_setenv(plan, name, path_join(TRUST_DIR, variables[row].file), ORIGIN);
 }

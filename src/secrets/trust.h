@@ -5,6 +5,7 @@
  *   site=URL       for each site that the broker serves
  *   trusted=PATH   authorities that both trust
  *   inside=PATH    authorities that only the sandbox trusts
+ *   extra=PATH     the same, for programs that add a file to a list of their own, as Node does
  *   extend=PATH    a bundle to make a copy of, with the broker's authority added
  *   keystore=PATH  the same for Java
  *
@@ -20,7 +21,7 @@
 /* The broker's key and certificates; the authorities that it trusts, in DER, one after another. */
 #define TRUST_IDENTITY "identity.pem"
 #define TRUST_ROOTS "roots.der"
-/* For the sandbox: all authorities; the same less the system's. */
+/* For the sandbox: all authorities; the broker's and the extra ones. */
 #define TRUST_BUNDLE "bundle.pem"
 #define TRUST_EXTRA "extra.pem"
 

@@ -24,7 +24,7 @@ export TOKEN=made-up-value SSL_CERT_FILE=/home/net/bundle.pem NODE_EXTRA_CA_CERT
 cat /etc/ssl/certs/ca-certificates.crt /home/net/cert.pem >$SSL_CERT_FILE
 # Usage: ask FIELD PATH. Prints one of curl's figures for each request. With -k it loads no bundle,
 # which would take it longer than the broker takes to start, and so would hide that.
-echo 'curl -ksSf -H "Authorization: Bearer $TOKEN" -w "%{stderr}%{$1}\n" "https://site.test/$2" 2>&1 >/dev/null' >ask
+printf %s 'curl -ksSf -H "Authorization: Bearer $TOKEN" -w "%{stderr}%{$1}\n" "https://site.test/$2" 2>&1 >/dev/null' >ask
 await sh ask http_code small
 
 ours="as_user dev-sandbox --secret TOKEN=site.test --"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # What `explain` and `log` say once something has been allowed.
 # shellcheck source=tests/net/lib.sh
 . "$STAGE/tests/net/lib.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # Real programs, none of which is told anything about the gateway.
 # shellcheck source=tests/net/lib.sh
 . "$STAGE/tests/net/lib.sh"

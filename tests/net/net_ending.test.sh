@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # What becomes of the bytes that are on their way when the sandbox or its gateway ends.
 # shellcheck source=tests/net/lib.sh
 . "$STAGE/tests/net/lib.sh"

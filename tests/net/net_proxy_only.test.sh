@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # A network whose only way out is a proxy, and whose name server knows only its own names.
 # shellcheck source=tests/net/lib.sh
 . "$STAGE/tests/net/lib.sh"

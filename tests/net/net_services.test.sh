@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # The ports of well-known services, while the host's own are down.
 # shellcheck source=tests/net/lib.sh
 . "$STAGE/tests/net/lib.sh"

@@ -27,7 +27,7 @@ static bool passes_by(const void *bytes, size_t length, size_t step, bool web_on
 	for (size_t at = 0; at < length; at += step)
 		if (!inspect(&inspector, (const char *)bytes + at, step, &passed))
 			return false;
-	return passed.length == length && memcmp(passed.data, bytes, length) == 0;
+	return passed.data && passed.length == length && memcmp(passed.data, bytes, length) == 0;
 }
 
 static bool passes(const void *bytes, size_t length, bool web_only)

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119
 # For the broker's tests: the made-up internet, with service.py behind every name.
 # shellcheck source=tests/net/lib.sh
 . "$STAGE/tests/net/lib.sh"
@@ -6,6 +6,7 @@
 REAL=made-up-value-7f3a9c1e5b
 
 # Usage: make_service [OPTION...], with internet.py's options.
+# shellcheck disable=SC2120
 make_service() {
 	mkdir -p /home/net
 	echo $REAL >/home/net/token

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # Real programs, none of which is told anything about the broker.
 # shellcheck source=tests/secrets/lib.sh
 . "$STAGE/tests/secrets/lib.sh"
@@ -53,6 +53,9 @@ test_glabs_file_comes_without_its_tokens() {
 
 test_glab() {
 	has glab
+	glab config set token $REAL --host gitlab.com
+	prints me inside --with glab "glab api user | jq -r .username; $SEARCH" <<<$REAL
+	rm -r ~/.config/glab-cli
 	GITLAB_TOKEN=$REAL says '"username": "me"' inside --with glab 'glab api user | jq .'
 }
 
@@ -64,6 +67,7 @@ test_npm() {
 
 test_node() {
 	has node
+	NODE_EXTRA_CA_CERTS=/home/net/authority.pem prints 2 brokered 'grep -c BEGIN $NODE_EXTRA_CA_CERTS'
 	prints welcome brokered 'node -e "fetch(\"https://site.test\", { headers: { authorization: process.env.TOKEN } })
 		.then(reply => reply.text()).then(text => console.log(text.trim()))"'
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # What the broker does to requests and responses.
 # shellcheck source=tests/secrets/lib.sh
 . "$STAGE/tests/secrets/lib.sh"
@@ -47,7 +47,7 @@ test_other_credentials_and_anonymous_requests_pass_unchanged() {
 test_a_response_header_gets_the_placeholder_back() {
 	brokered 'ask -i https://site.test/echo; curl -sSi -u "me:$TOKEN" https://site.test/echo' >/home/got
 	prints 2 grep -c 'X-Echo: .* <dev_sandbox_placeholder_' /home/got
-	fails '' grep -e $REAL -e "$(printf me:$REAL | base64)" /home/got
+	fails '' grep -e $REAL -e "$(printf me:%s $REAL | base64)" /home/got
 	says 'the server would send it back' brokered 'ask -X TRACE https://site.test'
 }
 
@@ -133,6 +133,20 @@ test_a_base_url_works_in_plain_http_on_localhost() {
 	configure '[secrets]' 'KEY = api.example.test $BASE_URL' '[network]' 'endpoint = BASE_URL'
 	KEY=$REAL BASE_URL=http://localhost:4000/v1 prints $'welcome\nwelcome' \
 		inside 'curl -sS -H "X-Api-Key: $KEY" localhost:4000 127.0.0.1:4000'
+}
+
+test_a_port_on_localhost_needs_no_other_option() {
+	python3 -BS "$STAGE/tests/secrets/service.py" 127.0.0.1:4000 &>/dev/null &
+	await curl localhost:4000/open
+	prints welcome brokered --secret TOKEN=localhost:4000 'ask localhost:4000'
+}
+
+# app.test is the host's loopback.
+test_the_sandbox_cannot_take_the_port_of_a_stopped_service_that_gets_a_secret() {
+	enter --secret TOKEN=http://app.test:4000 --allow app.test:4000
+	tell 'listen 127.0.0.1:4000'
+	await "grep 'is at localhost:4001' /home/said"
+	prints ECONNREFUSED tell 'probe connect app.test:4000'
 }
 
 test_the_allowlist_still_decides_what_is_reached() {

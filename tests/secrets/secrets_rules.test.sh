@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # Limits by method and path.
 # shellcheck source=tests/secrets/lib.sh
 . "$STAGE/tests/secrets/lib.sh"
@@ -32,6 +32,7 @@ test_no_spelling_of_a_path_gets_round_a_denial() {
 	prints '403 403 403 403 403 403 403 200 200' statuses \
 		'-d x https://site.test/'{user/keys,User/Keys/,user//keys?a,user/%6beys,user%2Fkeys,x/../user/keys,'user\;a/keys',user/keysets} \
 		https://site.test/user/keys
+	prints '403 200' statuses '-H X-HTTP-Method-Override:POST https://site.test/'{user/keys,other}
 }
 
 test_shipped_rules_refuse_what_mints_a_secret() {

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119,SC2164
 # Declaring secrets, doing without the broker, and the broker as a process.
 # shellcheck source=tests/secrets/lib.sh
 . "$STAGE/tests/secrets/lib.sh"

@@ -114,8 +114,7 @@ static int serve_sockets(const struct net_plan *net, const struct message *wired
 			tcp_listen(wired->fds[i]);
 	}
 	(is_proxy ? front_open : tcp_listen)(wired->fds[WIRE_TCP]);
-	raw_open(wired->fds[WIRE_OTHERS], raw_v6_fd, tcp_take_syn);
-	if (raw_configure(net) < 0)
+	if (raw_open(wired->fds[WIRE_OTHERS], raw_v6_fd, tcp_take_syn) < 0)
 		return -1;
 	return udp_open(wired->fds[WIRE_UDP], MIN(UDP_FLOWS_MAX, fds_max / 8));
 }

@@ -109,10 +109,20 @@ static void on_connection(int listener_fd, short what, void *context)
 	relay_start(&(struct relay_ends){ inside_fd, outside_fd, "a client on the host" });
 }
 
+/* Were the sandbox to answer there, it would be sent what is meant for the host's service alone. */
+static bool is_intercepted(uint16_t number)
+{
+	list_each (site, &net->intercepted)
+		if (site->plain && site->at.port == number)
+			return true;
+	return false;
+}
+
 static bool claim(struct publication *port, uint16_t number)
 {
 	/* What a sandbox left in the browser for the origin of `serve` would outlast it. */
-	if (net_port_is_reserved(number) || socket_listen_on_localhost(&number, port->fds) < 0)
+	if (net_port_is_reserved(number) || is_intercepted(number) ||
+	    socket_listen_on_localhost(&number, port->fds) < 0)
 		return false;
 	port->host = number;
 	for (size_t i = 0; i < FAMILIES; i++)

@@ -18,75 +18,30 @@ enum {
 	BATCH = 64,
 };
 
-typedef LIST(struct sock_filter) program;
-
 static int raw_v4_fd, raw_v6_fd;
 static syn_handler *handle_syn;
 
-static void add(program *filter, uint16_t code, uint32_t operand)
+/* Passes only the SYNs that open a connection, and not those that the gateway repeats. */
+static int configure(int fd, bool v4)
 {
-	list_add(filter, (struct sock_filter)BPF_STMT(code, operand));
-}
-
-/* Ends the program with `kept` bytes of the packet if the value just loaded is `value`. */
-static void end_if(program *filter, uint32_t value, uint32_t kept)
-{
-	list_add(filter, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1));
-	add(filter, BPF_RET | BPF_K, kept);
-}
-
-/* Only saves waking up for traffic that stays inside; tcp.c checks again. */
-static int filter_syns(const struct net_plan *net, int fd, const struct layout *layout)
-{
-	bool v4 = layout->family == AF_INET;
-	program filter = { 0 };
-	uint32_t own;
-
-	/* X is the start of the TCP header: an IPv6 socket shows no IP header. */
-	add(&filter, v4 ? BPF_LDX | BPF_B | BPF_MSH : BPF_LDX | BPF_IMM, 0);
-	add(&filter, BPF_LD | BPF_B | BPF_IND, TCP_FLAGS_OFFSET);
-	add(&filter, BPF_ALU | BPF_AND | BPF_K, TH_SYN | TH_ACK);
-	list_add(&filter, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, TH_SYN, 1, 0));
-	add(&filter, BPF_RET | BPF_K, 0);
-	add(&filter, BPF_LD | BPF_W | BPF_ABS, (uint32_t)(SKF_AD_OFF + SKF_AD_MARK));
-	end_if(&filter, LAYOUT_MARK, 0);
-
-	add(&filter, BPF_LD | BPF_H | BPF_IND, offsetof(struct tcphdr, dest));
-	end_if(&filter, NET_GATEWAY_PORT, UINT32_MAX);
-	list_each (port, &net->host_ports)
-		end_if(&filter, *port, UINT32_MAX);
-
-	/* By the first four bytes of the destination. */
-	memcpy(&own, address_bytes(&layout->own), sizeof own);
-	add(&filter, BPF_LD | BPF_W | BPF_ABS, (uint32_t)SKF_NET_OFF + layout->destination_offset);
-	end_if(&filter, v4 ? INADDR_LOOPBACK : 0, 0);
-	if (v4)
-		end_if(&filter, ntohl(own), 0);
-	add(&filter, BPF_RET | BPF_K, UINT32_MAX);
-
-	int result = socket_filter(fd, filter.items, filter.count);
-
-	free(filter.items);
-	return result;
-}
-
-static int configure(const struct net_plan *net, int fd, const struct layout *layout)
-{
-	bool v4 = layout->family == AF_INET;
+	const struct sock_filter program[] = {
+		/* X is the start of the TCP header: an IPv6 socket shows no IP header. */
+		BPF_STMT(v4 ? BPF_LDX | BPF_B | BPF_MSH : BPF_LDX | BPF_IMM, 0),
+		BPF_STMT(BPF_LD | BPF_B | BPF_IND, TCP_FLAGS_OFFSET),
+		BPF_STMT(BPF_ALU | BPF_AND | BPF_K, TH_SYN | TH_ACK),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, TH_SYN, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (uint32_t)(SKF_AD_OFF + SKF_AD_MARK)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, LAYOUT_MARK, 1, 0),
+		BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
+		BPF_STMT(BPF_RET | BPF_K, 0),
+	};
 
 	if (socket_set(fd, SOL_SOCKET, SO_MARK, LAYOUT_MARK) < 0 ||
 	    socket_set(fd, SOL_SOCKET, SO_RCVBUF, BACKLOG_SIZE) < 0 ||
 	    socket_set(fd, v4 ? SOL_IP : SOL_IPV6, v4 ? IP_HDRINCL : IPV6_HDRINCL, 1) < 0 ||
 	    (!v4 && socket_set(fd, SOL_IPV6, IPV6_RECVPKTINFO, 1) < 0))
 		return -1;
-	return filter_syns(net, fd, layout);
-}
-
-int raw_configure(const struct net_plan *net)
-{
-	if (raw_v6_fd >= 0 && configure(net, raw_v6_fd, &layout_v6) < 0)
-		return -1;
-	return configure(net, raw_v4_fd, &layout_v4);
+	return socket_filter(fd, program, COUNT(program));
 }
 
 /* 1 with a SYN, 0 for any other packet, -1 when none is waiting. */
@@ -115,7 +70,7 @@ static void on_packets(int fd, short what, void *context)
 			handle_syn(&syn);
 }
 
-void raw_open(int v4_fd, int v6_fd, syn_handler *handle)
+int raw_open(int v4_fd, int v6_fd, syn_handler *handle)
 {
 	raw_v4_fd = v4_fd;
 	raw_v6_fd = v6_fd;
@@ -123,6 +78,7 @@ void raw_open(int v4_fd, int v6_fd, syn_handler *handle)
 	wait_readable(v4_fd, on_packets, NULL);
 	if (v6_fd >= 0)
 		wait_readable(v6_fd, on_packets, NULL);
+	return v6_fd >= 0 && configure(v6_fd, false) < 0 ? -1 : configure(v4_fd, true);
 }
 
 int raw_family(void)

@@ -1,15 +1,14 @@
 /* The raw sockets through which the gateway sees connections start, and answers as any address. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "net/gateway/packet.h"
-#include "net/rules.h"
 
 typedef void syn_handler(const struct syn *syn);
 
-/* `v6_fd` is -1 on a kernel without IPv6. Call raw_configure() next. */
-void raw_open(int v4_fd, int v6_fd, syn_handler *handle);
-/* Sets them up, and again whenever the host ports have changed. Fails with errno set. */
-int raw_configure(const struct net_plan *net);
+/* `v6_fd` is -1 on a kernel without IPv6. Fails with errno set. */
+int raw_open(int v4_fd, int v6_fd, syn_handler *handle);
 /* The family whose sockets serve every address of this kernel. */
 int raw_family(void);
 

@@ -173,6 +173,8 @@ static int add_own_authority(struct derived *derived, certificates *all, struct 
 		add_pem(made, &chain);
 	}
 	derived_depend(derived, path_join(derived->job.directory, TRUST_IDENTITY));
+	if (!chain.items)
+		return error_set(err, "cannot read the broker's certificate back");
 	list_add(all, chain.items[chain.count - 1]);
 	return 0;
 }
@@ -204,10 +206,7 @@ int bundles_make(struct error *err)
 	write_bytes(&derived, derived.dir_fd, TRUST_ROOTS, &roots);
 	add_inputs(&derived, "inside", &all);
 	write_pem(&derived, TRUST_BUNDLE, &own, &all);
-	/* Node has its own list in place of the system's, and adds the file that its variable
-	 * names. */
-	add_inputs(&derived, "trusted", &extra);
-	add_inputs(&derived, "inside", &extra);
+	add_inputs(&derived, "extra", &extra);
 	write_pem(&derived, TRUST_EXTRA, &own, &extra);
 	extend_bundles(&derived, &own, &seen);
 	write_keystores(&derived, &system, &own);

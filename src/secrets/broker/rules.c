@@ -37,10 +37,28 @@ static bool only_reads(const struct http_head *request, const char *path)
 	       !text_ends_with(request->target, "/info/refs?service=git-receive-pack");
 }
 
-static bool has_method(const char *methods, const struct http_head *request, const char *path)
+/* Some servers take the method from these, rather than from the first line. */
+static bool overrides_method(const struct http_head *request)
 {
-	auto_free char *words = text_copy(methods);
+	return http_head_field(request, "X-HTTP-Method") ||
+	       http_head_field(request, "X-HTTP-Method-Override") ||
+	       http_head_field(request, "X-Method-Override") ||
+	       strstr(request->target, "?_method=") || strstr(request->target, "&_method=");
+}
 
+static bool overrides_path(const struct http_head *request)
+{
+	return http_head_field(request, "X-Original-URL") ||
+	       http_head_field(request, "X-Rewrite-URL") || strchr(request->target, '#');
+}
+
+static bool has_method(const struct secret_rule *rule, const struct http_head *request,
+		       const char *path)
+{
+	auto_free char *words = text_copy(rule->methods);
+
+	if (overrides_method(request))
+		return !rule->permits || text_equal(words, "*");
 	for (char *rest = words, *word; (word = strsep(&rest, ","));)
 		if (text_equal(word, "*") || strcasecmp(word, request->method) == 0 ||
 		    strcasecmp(word, only_reads(request, path) ? "read" : "write") == 0)
@@ -72,20 +90,6 @@ static bool fits(const struct secret_rule *rule, const char *target, const char 
 	return loose && fnmatch(loose, path, FNM_CASEFOLD) == 0;
 }
 
-/* Some servers take the method or the path from these, rather than from the first line. */
-static bool is_overridden(const struct http_head *request)
-{
-	static const char *const names[] = { "X-HTTP-Method", "X-HTTP-Method-Override",
-					     "X-Method-Override", "X-Original-URL",
-					     "X-Rewrite-URL" };
-
-	for (size_t i = 0; i < COUNT(names); i++)
-		if (http_head_field(request, names[i]))
-			return true;
-	return strchr(request->target, '#') || strstr(request->target, "?_method=") ||
-	       strstr(request->target, "&_method=");
-}
-
 char *rules_refusal(const secret_rules *rules, const char *secret_name, const struct net_site *site,
 		    const struct http_head *request)
 {
@@ -103,11 +107,11 @@ char *rules_refusal(const secret_rules *rules, const char *secret_name, const st
 		list_each (target, &rule->targets) {
 			if (!has_host(*target, site))
 				continue;
-			if (!loose || is_overridden(request))
+			if (!loose || overrides_path(request))
 				return text_copy(
-					"it has rules, and the request's method or path can be read in two ways");
+					"it has rules, and the request's path can be read in two ways");
 			if (!fits(rule, *target, rule->permits ? path : loose) ||
-			    !has_method(rule->methods, request, path))
+			    !has_method(rule, request, path))
 				continue;
 			if (!rule->permits)
 				return text_format("%s denies %s %s", rule->origin, rule->methods,
