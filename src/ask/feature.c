@@ -10,6 +10,7 @@
 #include "ask/protocol.h"
 #include "ask/view.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "run/run.h"
 #include "sandbox/init.h"
@@ -42,7 +43,8 @@ static int mounted(struct init *init, struct message *handover, struct error *er
 		if (symlinkat("dev-sandbox", bin_fd, program_names[i]) < 0)
 			return error_errno(err, "cannot make links in " ASK_INSIDE_BIN);
 	*handover =
-		(struct message){ .fds = { open_socket(root_fd, ASK_INSIDE_SOCKET + 1), root_fd },
+		(struct message){ .fds = { open_socket(root_fd, path_below(ASK_INSIDE_SOCKET, "/")),
+					   root_fd },
 				  .fd_count = 2 };
 	return handover->fds[0] < 0 ? error_errno(err, "cannot make " ASK_INSIDE_SOCKET) : 0;
 }

@@ -10,6 +10,7 @@
 #include "ask/desktop.h"
 #include "ask/widen.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "cli/invocation.h"
 #include "plan/system.h"
@@ -150,7 +151,8 @@ static int save_image(struct connection *connection, int image_fd, struct error 
 {
 	auto_free char *path =
 		text_format(PASTED_DIR "/image-%u.png", ++connection->server->image_count);
-	auto_close int dir_fd = file_make_directory(SERVER_FD_ROOT, PASTED_DIR + 1, 0755);
+	auto_close int dir_fd =
+		file_make_directory(SERVER_FD_ROOT, path_below(PASTED_DIR, "/"), 0755);
 	auto_close int fd = file_open(SERVER_FD_ROOT, path + 1, O_WRONLY | O_CREAT | O_EXCL);
 	struct message answer = { ASK_DONE };
 

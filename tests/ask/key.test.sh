@@ -49,10 +49,10 @@ test_other_keys_deny_save_and_go_back() {
 
 test_nothing_is_drawn_and_no_key_goes_in_while_the_list_is_open() {
 	start_shell
-	term_type 'until test -e go; do sleep 0.02; done; echo drawn-$?; touch done; head -c 4 >keys'
+	term_type 'until test -e go; do sleep 0.02; done; echo drawn-$?; touch printed; head -c 4 >keys'
 	open_list
 	touch go
-	await test -e done
+	await test -e printed
 	term_keys z z
 	fails '' term_shows drawn-0
 	term_keys q
@@ -78,6 +78,7 @@ test_list_stays_until_it_is_closed_when_the_command_ends() {
 test_answers_of_the_terminal_are_no_keys() {
 	start_shell
 	term_type 'dev-sandbox ask --ro ~/data'
+	request id
 	open_list
 	# A mode's report, a mouse report at column 89, a title, and a paste.
 	tmux send-keys -l $'\e[?1;2$y\e[MCyy\e]lyay\e\\\e[200~y\e[201~'
@@ -143,7 +144,7 @@ test_dropped_image_becomes_readable_and_nothing_else_does() {
 	image /home/typed.png
 	echo a-password-and-more >~/data/text.png
 	start_shell
-	term_paste "~/data/text.png '$HOME/data/a shot.png' file://$HOME/data/sec%6fnd.png"
+	term_paste "$HOME/data/text.png '$HOME/data/a shot.png' file://$HOME/data/sec%6fnd.png"
 	term_await 'sec%6fnd'
 	prints $'a shot.png\nsecond.png' inside 'ls ~/data'
 	inside 'cat ~/data/second.png' | cmp - ~/data/second.png

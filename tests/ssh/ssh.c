@@ -37,7 +37,10 @@ Test(ssh, connections_at_once_start_one_sandbox_which_stays)
 	assert_prints(
 		"dev-sandbox ls --json | jq -r '.[].kind'; dev-sandbox exec -c 'ls /tmp' | xargs",
 		"up\nfrom-1 from-2 from-3 from-4");
-	assert_runs(SSH "'setsid sleep 600 &>/dev/null </dev/null &'; " SSH "pgrep -x sleep");
+	assert_runs(
+		SSH
+		"'setsid sleep 600 &>/dev/null </dev/null & until pgrep -x sleep; do :; done'; " SSH
+		"pgrep -x sleep");
 }
 
 Test(ssh, running_sandbox_is_joined_with_its_variables)

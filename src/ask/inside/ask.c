@@ -21,7 +21,7 @@ static int send_inside(const struct message *message, struct error *err)
 {
 	auto_close int root_fd = open("/", O_PATH | O_CLOEXEC);
 
-	return ask_send(root_fd, ASK_INSIDE_SOCKET + 1, message, err);
+	return ask_send(root_fd, path_below(ASK_INSIDE_SOCKET, "/"), message, err);
 }
 
 int program_call(struct message *message, struct error *err)
