@@ -28,7 +28,7 @@ runCommand (lib.strings.sanitizeDerivationName name)
       if name == ownName then
         "ln -s ${prefix}/bin/dev-sandbox ${command}"
       else
-        "makeWrapper ${prefix}/bin/dev-sandbox ${command} --argv0 ${ownName}"
+        "makeWrapper ${prefix}/bin/dev-sandbox ${command} --argv0 ${ownName} --set DEV_SANDBOX_COMMAND ${lib.escapeShellArg name}"
     }
     ${lib.optionalString (profile == "shell") ''
       mkdir $out/share

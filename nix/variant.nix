@@ -23,10 +23,16 @@ let
 
   render = import ./profile.nix;
 
-  # Of the installation's own files, only the fragment "site" may allow a private address.
+  # Of the installation's own files, only the fragment "site" counts as the user's: it may allow a
+  # private address, and its secrets never go inside.
+  usersOwn = [
+    "network"
+    "secrets"
+    "secret-rules"
+  ];
   site = render {
     inherit extraArgs;
-    settings.network = settings.network or { };
+    settings = removeAttrs settings (builtins.attrNames (removeAttrs settings usersOwn));
   };
 
   own = render {
@@ -37,7 +43,7 @@ let
       envs
       runCommand
       ;
-    settings = removeAttrs settings [ "network" ];
+    settings = removeAttrs settings usersOwn;
     extraRuntimeInputs = lib.optional (agentPackage != null) agentPackage ++ extraRuntimeInputs;
   };
 

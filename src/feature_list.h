@@ -14,6 +14,6 @@ FEATURE(secrets) /* uses net */
 FEATURE(web) /* uses ask agent copy guard net */
 FEATURE(ssh) /* uses copy web */
 FEATURE(tools)
-FEATURE(agent) /* uses copy net */
+FEATURE(agent) /* uses copy net secrets */
 FEATURE(backup) /* uses guard */
 FEATURE(ask) /* uses copy guard net packages undo web */

@@ -13,6 +13,8 @@ struct agent {
 
 	/* The rest is set by planning. A job that the profile does not ask for has no directory. */
 	struct derived_job settings, login, renewal, transcripts;
+	/* What its jobs have noted; see notes.c. */
+	strings notes;
 	/* Tells one state of the host's settings from another. */
 	const char *generation;
 	/* The host's file with the login. */

@@ -4,6 +4,8 @@
 
 #include "agent/notes.h"
 #include "base/path.h"
+#include "copy/plan.h"
+#include "plan/cover.h"
 #include "plan/resolve.h"
 #include "plan/share.h"
 
@@ -25,20 +27,71 @@ static strings find_values(const char *const *arguments, const char *flag, bool 
 	return values;
 }
 
-static int share_path(struct plan *plan, enum key_id key, const char *flag, const char *value,
-		      struct error *err)
+/*
+ * People give --add-dir by habit, and do not mean all that --rw does. The guard covers only the
+ * project, so another repository's settings and hooks are kept read-only.
+ */
+static int share_writable(struct plan *plan, const struct settings *settings, const char *flag,
+			  const char *path, const char *real, struct error *err)
+{
+	const char *git = path_join(real, ".git");
+
+	settings_each (own, settings, KEY_RW)
+		if (!own->second && path_below(real, resolve_path(own->value).path))
+			return 0;
+	if (path_below(plan->host->home, real))
+		return error_set(
+			err,
+			"%s %s would make your whole home writable, keys included; name the "
+			"directories that the agent needs, or add the sandbox's option --rw",
+			flag, path);
+	if (access(git, F_OK) == 0)
+		plan_cover(plan, git, MOUNT_READ_ONLY, flag);
+	list_add(
+		&plan->agent->hints,
+		text_format(
+			"%s makes %s writable, where the guard and undo do not reach%s", flag, real,
+			access(git, F_OK) == 0
+				? "; its .git is read-only unless the sandbox's option --rw names it too"
+				: ""));
+	return plan_share(plan, (struct mount){ MOUNT_WRITABLE, .source = path, .origin = flag },
+			  true, err);
+}
+
+static int share_path(struct plan *plan, const struct settings *settings, enum key_id key,
+		      const char *flag, const char *value, struct error *err)
 {
 	const char *path = host_typed_path(plan->host, value), *project = plan->host->project;
-	struct mount row = { key == KEY_AGENT_READS ? MOUNT_READ_ONLY : MOUNT_WRITABLE,
-			     .source = path, .origin = flag };
 
-	if (path_below(path, project) || path_below(path, "/dev") || path_below(path, "/proc"))
+	if (path_below(path, "/dev") || path_below(path, "/proc"))
 		return 0;
 
 	struct resolved resolved = resolve_path(path);
 
+	if (path_below(path, project)) {
+		if (!path_below(resolved.path, project))
+			list_add(
+				&plan->notices,
+				text_format(
+					"%s %s is not shared: a sandbox could have made that link; "
+					"give the path that it leads to",
+					flag, value));
+		else if (key == KEY_AGENT_CREATES && plan->copy->enabled)
+			list_add(&plan->notices,
+				 text_format(
+					 "%s %s is written in the copy; to get it at once, give a "
+					 "path outside the project",
+					 flag, value));
+		return 0;
+	}
+	if (!resolved.failure && key != KEY_AGENT_READS && !resolved.file)
+		return share_writable(plan, settings, flag, path, resolved.path, err);
 	if (!resolved.failure)
-		return plan_share(plan, row, true, err);
+		return plan_share(
+			plan,
+			(struct mount){ key == KEY_AGENT_READS ? MOUNT_READ_ONLY : MOUNT_WRITABLE,
+					.source = path, .origin = flag },
+			true, err);
 	/* The agent reports a missing file, and the word may be no path at all. */
 	if (key != KEY_AGENT_CREATES || access(path_parent(resolved.path), W_OK) < 0)
 		return 0;
@@ -64,8 +117,8 @@ static bool gives_settings(const struct agent *agent, const char *flag)
 	return false;
 }
 
-static int share_flag(struct plan *plan, enum key_id key, const char *flag, const strings *values,
-		      struct error *err)
+static int share_flag(struct plan *plan, const struct settings *settings, enum key_id key,
+		      const char *flag, const strings *values, struct error *err)
 {
 	list_each (value, values) {
 		/* Some flags take a list with commas. */
@@ -73,14 +126,14 @@ static int share_flag(struct plan *plan, enum key_id key, const char *flag, cons
 			*value, access(*value, F_OK) == 0 || key == KEY_AGENT_CREATES ? "" : ",");
 
 		list_each (path, &paths)
-			if (share_path(plan, key, flag, *path, err) < 0)
+			if (share_path(plan, settings, key, flag, *path, err) < 0)
 				return -1;
 	}
 	return 0;
 }
 
-int plan_agent_arguments(struct plan *plan, struct agent *agent, const char *const *arguments,
-			 struct error *err)
+int plan_agent_arguments(struct plan *plan, const struct settings *settings, struct agent *agent,
+			 const char *const *arguments, struct error *err)
 {
 	struct derived_job job = job_make(plan->host, "arguments");
 
@@ -91,14 +144,17 @@ int plan_agent_arguments(struct plan *plan, struct agent *agent, const char *con
 			const char *flag = text_slice(*word, strcspn(*word, "+"));
 			strings values = find_values(arguments, flag, text_ends_with(*word, "+"));
 
-			if (share_flag(plan, key, flag, &values, err) < 0)
+			if (share_flag(plan, settings, key, flag, &values, err) < 0)
 				return -1;
-			list_each (value, &values)
+			list_each (value, &values) {
+				if (key == KEY_AGENT_WRITES || gives_settings(agent, flag))
+					strings_add(&plan->agent->lasting, flag, *value);
 				if (gives_settings(agent, flag))
 					derived_add(&job.inputs, flag,
 						    **value == '{'
 							    ? *value
 							    : host_typed_path(plan->host, *value));
+			}
 		}
 	}
 	if (!job.inputs.count)

@@ -4,5 +4,5 @@
 
 #include "agent/plan.h"
 
-int plan_agent_arguments(struct plan *plan, struct agent *agent, const char *const *arguments,
-			 struct error *err);
+int plan_agent_arguments(struct plan *plan, const struct settings *settings, struct agent *agent,
+			 const char *const *arguments, struct error *err);

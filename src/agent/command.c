@@ -165,7 +165,7 @@ static int plan_start(struct plan *plan, const struct settings *settings, struct
 	plan->argv = argv;
 	if (program && check_arguments(agent, arguments.items, err) < 0)
 		return -1;
-	return plan_agent_arguments(plan, agent, arguments.items, err);
+	return plan_agent_arguments(plan, settings, agent, arguments.items, err);
 }
 
 int plan_agent_command(struct plan *plan, const struct settings *settings, struct error *err)

@@ -159,6 +159,14 @@ strings document_texts(const char *name, json_t *value)
 	return texts;
 }
 
+void document_set_text(const char *name, json_t *value, const char *text)
+{
+	json_auto_t *string = json_string(text);
+	auto_free char *quoted = is_toml(name) ? json_dumps(string, JSON_ENCODE_ANY) : NULL;
+
+	json_string_set(value, quoted ? quoted : text);
+}
+
 /* The elements of a list as the keys of an object, so that long lists cost no more than short. */
 static json_t *as_set(json_t *list)
 {

@@ -25,6 +25,8 @@ typedef LIST(const struct document_match *) document_matches;
 document_matches document_select(json_t *tree, const char *key);
 /* The text of a value that is a string, or the texts in a list. */
 strings document_texts(const char *name, json_t *value);
+/* Changes a value that is a string. */
+void document_set_text(const char *name, json_t *value, const char *text);
 
 /* Makes the escapes in a line of JSON such as jansson takes, without changing its length. */
 void document_mend(char *text);

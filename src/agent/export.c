@@ -277,6 +277,9 @@ int export_settings(struct helper *helper, struct error *err)
 		if (!is_wanted(&export, *name))
 			files_remove(derived->files_fd, *name);
 	derived_depend(derived, path_join(derived->job.directory, DERIVED_FILES));
-	derived_note(derived, "generation", text_format("%" PRId64, clock_now_ns()));
+	derived_note(derived, "generation",
+		     text_format("%s%" PRId64,
+				 derived_find(&derived->job.inputs, "brokered") ? JOB_BROKERED : "",
+				 clock_now_ns()));
 	return derived_save(derived, err);
 }

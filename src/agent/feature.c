@@ -58,6 +58,11 @@ static void import_settings(struct launch *launch, const struct agent *agent)
 	strings_add(&import.argv, AGENT_HELPER_INSIDE, "import",
 		    text_format(AGENT_SETTINGS_INSIDE "%s", agent->name), plan->host->home, record,
 		    agent->generation);
+	/* An earlier run had the real tokens, and the agent may have kept copies. */
+	if (generation && !text_after(generation, JOB_BROKERED) &&
+	    text_after(agent->generation, JOB_BROKERED))
+		settings_each (rule, &agent->rules, KEY_AGENT_DISCARD)
+			list_add(&import.argv, rule->value);
 	list_add(&launch->steps, import);
 }
 

@@ -31,6 +31,8 @@ int login_publish(struct helper *helper, struct error *err);
 int renewal_run(struct helper *helper, struct error *err);
 int transcripts_share(struct helper *helper, struct error *err);
 
-/* Runs inside the sandbox, and so takes no job. `record` is a directory in the home. */
-int import_settings(const char *snapshot, const char *home, const char *record,
-		    const char *generation, struct error *err);
+/*
+ * Runs inside the sandbox, and so takes no job. The arguments are the snapshot, the home, the
+ * directory in that for the import's record, the generation, and patterns for files to remove.
+ */
+int import_settings(const char *const *arguments, struct error *err);

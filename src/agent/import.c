@@ -11,6 +11,8 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/tree.h"
+#include "plan/paths.h"
 
 enum {
 	MERGED_SIZE_MAX = 64 << 20
@@ -172,9 +174,24 @@ static int import_file(const struct import *import, const char *path)
 	return result;
 }
 
-int import_settings(const char *snapshot, const char *home, const char *record,
-		    const char *generation, struct error *err)
+static void discard(const struct import *import, const char *home, const char *pattern)
 {
+	strings paths = { 0 };
+
+	paths_match(home, path_below(pattern, home), &paths);
+	list_each (path, &paths) {
+		auto_close int parent_fd =
+			file_open_parent(import->home_fd, path_below(*path, home));
+
+		if (!is_mounted(import->home_fd, path_below(*path, home)))
+			tree_remove(parent_fd, path_name(*path));
+	}
+}
+
+int import_settings(const char *const *arguments, struct error *err)
+{
+	const char *snapshot = arguments[0], *home = arguments[1], *record = arguments[2];
+	const char *generation = arguments[3];
 	struct import import = { file_open(AT_FDCWD, snapshot, O_PATH),
 				 .home_fd = open(home, O_PATH | O_CLOEXEC) };
 	auto_close int own_fd = file_lock_directory(import.home_fd, record);
@@ -187,6 +204,8 @@ int import_settings(const char *snapshot, const char *home, const char *record,
 
 	strings earlier = files_find(import.base_fd), present = files_find(import.snapshot_fd);
 
+	for (arguments += 4; *arguments; arguments++)
+		discard(&import, home, *arguments);
 	/* Removals come first, since a removed file may be in the way of a new one. */
 	list_each (path, &earlier) {
 		struct import_side theirs = look_at(import.snapshot_fd, *path);

@@ -12,6 +12,8 @@
 
 /* In the sandbox's home: the settings as they were last merged in, and their generation. */
 #define JOB_IMPORTED ".dev-sandbox-settings"
+/* How a generation starts if it has placeholders for the tokens. */
+#define JOB_BROKERED "brokered-"
 /* In the transcripts' directory: the sandbox has got some that its agent has not indexed. */
 #define JOB_ARRIVED "arrived"
 

@@ -41,7 +41,7 @@ KEY(AGENT_IMPORTS, "agent", "imports", .type = VALUE_WORDS, .list = true, .argum
     .help = "instructions in which @PATH names another file to read")
 KEY(AGENT_HOOK, "agent", "hook", .type = VALUE_WORDS, .list = true, .argument = "FILE KEY...",
     .help = "settings that hold a hook, whose program comes along or is named at launch")
-KEY(AGENT_COMMAND, "agent", "command", .type = VALUE_WORDS, .list = true, .argument = "FILE KEY...",
+KEY(AGENT_RUN, "agent", "run", .type = VALUE_WORDS, .list = true, .argument = "FILE KEY...",
     .help = "settings that hold another command, whose program comes along")
 KEY(AGENT_PATH, "agent", "path", .type = VALUE_WORDS, .list = true, .argument = "FILE KEY...",
     .help = "settings that name a file or directory to bring along read-only")
@@ -51,6 +51,8 @@ KEY(AGENT_SERVER, "agent", "server", .type = VALUE_WORDS, .list = true, .argumen
     .help = "settings that hold a URL which is not opened, but named if it is local")
 KEY(AGENT_VARIABLE, "agent", "variable", .type = VALUE_WORDS, .list = true,
     .argument = "FILE KEY...", .help = "settings that name a variable of the host's to pass")
+KEY(AGENT_DISCARD, "agent", "discard", .type = VALUE_PATH, .list = true, .argument = "PATTERN",
+    .help = "the agent's own backups inside, which are removed if they may hold real tokens")
 
 KEY(AGENT_TRANSCRIPTS, "agent", "transcripts", .type = VALUE_PATH, .argument = "DIR[/{slug}]",
     .help = "conversations; this project's are shared both ways")
@@ -68,6 +70,13 @@ KEY(AGENT_SECRET, "agent", "secret", .type = VALUE_WORD, .list = true, .argument
     .help = "a key of that file, at any depth, that is emptied")
 KEY(AGENT_EXPIRY, "agent", "expiry", .type = VALUE_WORD, .argument = "KEY",
     .help = "the key that tells when the access token ends: a time or a JWT")
+KEY(AGENT_TOKEN, "agent", "token", .type = VALUE_WORDS, .list = true,
+    .argument = "FILE KEY [as=PREFIX] HOST...",
+    .help = "a token in the login or the settings, for which the sandbox gets a placeholder")
+KEY(AGENT_TOKEN_END, "agent", "token-end", .type = VALUE_WORDS, .list = true,
+    .argument = "FILE KEY NAME", .help = "settings that hold the end of the key in that variable")
+KEY(AGENT_EXPOSED, "agent", "exposed", .type = VALUE_WORDS, .list = true, .argument = "FILE KEY...",
+    .help = "other tokens, which go inside as they are; the user is told")
 KEY(AGENT_REFRESH, "agent", "refresh", .type = VALUE_WORDS,
     .argument = "[NAME=VALUE...] PROGRAM ARG...", .help = "renews the login, on the host")
 KEY(AGENT_REFRESH_SINCE, "agent", "refresh-since", .type = VALUE_WORD, .argument = "VERSION",

@@ -1,6 +1,7 @@
 /*
  * One login for the host and all sandboxes. Refresh tokens rotate, so only the host's file ever has
- * one. The sandboxes read a published copy without it. renewal.c keeps the host's file valid.
+ * one. The sandboxes read a published copy without it, and unless the broker is off, with
+ * placeholders for its tokens. renewal.c keeps the host's file valid.
  */
 #include "agent/login.h"
 
@@ -9,7 +10,11 @@
 #include <string.h>
 
 #include "agent/files.h"
+#include "agent/tokens.h"
 #include "base/path.h"
+
+/* The year 2100, in seconds. */
+#define DISTANT 4102444800LL
 
 static void empty_secrets(const struct settings *rules, json_t *tree)
 {
@@ -22,7 +27,8 @@ static void empty_secrets(const struct settings *rules, json_t *tree)
 	json_object_foreach (tree, name, value) {
 		empty_secrets(rules, value);
 		settings_each (secret, rules, KEY_AGENT_SECRET)
-			if (fnmatch(secret->value, name, 0) == 0)
+			if (fnmatch(secret->value, name, 0) == 0 &&
+			    !tokens_is_placeholder(json_string_value(value)))
 				json_string_set(value, "");
 	}
 }
@@ -66,10 +72,23 @@ json_t *login_parse(int dir_fd, const char *path)
 	return text && *text ? document_read(".json", text, UNREPORTED) : NULL;
 }
 
+/* A placeholder does not expire, so the agent need never try to renew it. */
+static void postpone_expiry(const struct helper *helper, json_t *tree)
+{
+	document_matches found =
+		document_select(tree, settings_text(&helper->rules, KEY_AGENT_EXPIRY, ""));
+
+	list_each (match, &found)
+		json_integer_set((*match)->value, json_integer_value((*match)->value) > 25 * DISTANT
+							  ? 1000 * DISTANT
+							  : DISTANT);
+}
+
 int login_publish(struct helper *helper, struct error *err)
 {
 	struct derived *derived = &helper->derived;
-	const char *name = path_name(settings_text(&helper->rules, KEY_AGENT_CREDENTIALS, ""));
+	const char *path = settings_text(&helper->rules, KEY_AGENT_CREDENTIALS, "");
+	const char *name = path_name(path);
 	const char *source = derived_find(&derived->job.inputs, "source");
 
 	if (derived_is_current(&derived->job, NULL))
@@ -83,10 +102,12 @@ int login_publish(struct helper *helper, struct error *err)
 	/* A file that cannot be parsed is being written, and the earlier copy serves meanwhile. */
 	if (!real || access(real, F_OK) < 0)
 		unlinkat(derived->files_fd, name, 0);
-	if (tree) {
-		empty_secrets(&helper->rules, tree);
+	if (derived_find(&derived->job.inputs, "brokered"))
+		postpone_expiry(helper, tree);
+	tokens_replace(helper, &(struct tokens_file){ path, real, .rotates = true }, tree);
+	empty_secrets(&helper->rules, tree);
+	if (tree)
 		derived_write(derived, name, document_write(".json", tree).data);
-	}
 	derived_depend(derived,
 		       text_format("%s/" DERIVED_FILES "/%s", derived->job.directory, name));
 	return derived_save(derived, err);

@@ -36,8 +36,8 @@ static int run(int argc, const char *const *argv, struct error *err)
 {
 	static struct helper helper;
 
-	if (argc == 6 && text_equal(argv[1], "import"))
-		return import_settings(argv[2], argv[3], argv[4], argv[5], err);
+	if (argc > 5 && text_equal(argv[1], "import"))
+		return import_settings(argv + 2, err);
 	if (argc > 3 && text_equal(argv[1], "login"))
 		return log_in(argv[2], argv + 3, err);
 	for (size_t i = 0; argc == 2 && i < COUNT(verbs); i++)

@@ -2,8 +2,10 @@
  * The notes, with the parts of their values:
  *
  *   share, link                    ORIGIN  PATH-INSIDE  HOST-PATH or the link's content
- *   hook, command, path, server    ORIGIN  FILE  TEXT   (FILE has the setting, and may be empty)
- *   endpoint, variable, logged-in  the same
+ *   hook, run, path, server        ORIGIN  FILE  TEXT   (FILE has the setting, and may be empty)
+ *   endpoint, logged-in, exposed   the same
+ *   variable                       ORIGIN  FILE  NAME  URL  HEADER   (the last two may be empty)
+ *   token                          see broker.c
  *   generation                     a number
  */
 #include "agent/notes.h"
@@ -11,7 +13,6 @@
 #include <string.h>
 
 #include "net/plan.h"
-#include "plan/env.h"
 #include "plan/follow.h"
 #include "plan/share.h"
 
@@ -51,15 +52,13 @@ static int apply(struct plan *plan, struct agent *agent, const char *name, const
 		plan_add(plan,
 			 (struct mount){ MOUNT_LINK, path, .content = text, .origin = origin });
 		follow_skip(plan, path);
-	} else if (text_equal(name, "hook") || text_equal(name, "command")) {
+	} else if (text_equal(name, "hook") || text_equal(name, "run")) {
 		follow_add(plan, follow);
 	} else if (text_equal(name, "path")) {
 		follow.kind = FOLLOW_PATH;
 		follow_add(plan, follow);
 	} else if (text_equal(name, "server")) {
 		name_local_server(plan, text, origin);
-	} else if (text_equal(name, "variable") && getenv(text) && !plan_getenv(plan, text)) {
-		plan_setenv_secret(plan, text, getenv(text), origin);
 	} else if (text_equal(name, "logged-in")) {
 		agent->has_key = true;
 	}
@@ -73,6 +72,7 @@ int notes_apply(struct plan *plan, struct agent *agent, const struct derived_job
 
 	if (derived_update(plan->host, job, use, &notes, err) < 0)
 		return -1;
+	list_append(&agent->notes, &notes);
 	list_each (note, &notes) {
 		const char *name = text_slice(*note, strcspn(*note, "="));
 		const char *value = text_after(*note + strlen(name), "=");

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "agent/broker.h"
 #include "agent/command.h"
 #include "agent/notes.h"
 #include "base/path.h"
@@ -12,6 +13,7 @@
 #include "plan/follow.h"
 #include "plan/resolve.h"
 #include "plan/system.h"
+#include "secrets/secret.h"
 #include "store/store.h"
 
 static void show_files(struct plan *plan, const struct derived_job *job, const char *target,
@@ -22,13 +24,31 @@ static void show_files(struct plan *plan, const struct derived_job *job, const c
 				 .read_only = read_only, .origin = origin });
 }
 
+static void describe_broker(const struct plan *plan, const struct agent *agent,
+			    struct derived_job *job)
+{
+	derived_add(&job->inputs, "agent", agent->name);
+	if (secrets_are_brokered(plan))
+		derived_add(&job->inputs, "brokered", "yes");
+}
+
 static int plan_settings(struct plan *plan, struct agent *agent, struct error *err)
 {
 	const char *origin = "bringing in the agent's settings";
 	struct derived_job *job = &agent->settings;
 
 	*job = job_make(plan->host, "export");
-	job->directory = store_path(plan->host, text_format("agent/%s/settings", agent->profile));
+	/* A sandbox with the broker must never see the snapshot of one without. */
+	job->directory = store_path(plan->host,
+				    text_format("agent/%s%s/settings", agent->profile,
+						secrets_are_brokered(plan) ? "" : ".unbrokered"));
+	describe_broker(plan, agent, job);
+	settings_each (rule, &agent->rules, KEY_AGENT_TOKEN_END) {
+		const char *key = rule->words.count > 2 ? getenv(rule->words.items[2]) : NULL;
+
+		derived_add(&job->inputs, "key",
+			    text_format("%" PRIx64, text_hash(key ? key : "")));
+	}
 	job_add_rules(job, &agent->rules, KEY_AGENT_MOVED, KEY_AGENT_LOGGED_IN, true);
 	show_files(plan, job, text_format(AGENT_SETTINGS_INSIDE "%s", agent->name), true, origin);
 	plan_add(plan, (struct mount){ MOUNT_READ_ONLY, AGENT_HELPER_INSIDE,
@@ -84,7 +104,8 @@ static int plan_login(struct plan *plan, const struct settings *settings, struct
 				 file->origin);
 	agent->credentials = job_host_path(&agent->rules, file->value);
 	*job = job_make(plan->host, "publish");
-	job_add_rules(job, &agent->rules, KEY_AGENT_CREDENTIALS, KEY_AGENT_EXPIRY, false);
+	job_add_rules(job, &agent->rules, KEY_AGENT_CREDENTIALS, KEY_AGENT_EXPOSED, false);
+	describe_broker(plan, agent, job);
 	derived_add(&job->inputs, "source", agent->credentials);
 	job->directory =
 		text_format("%s/logins/%016" PRIx64, plan->host->state_dir, derived_key(job));
@@ -96,7 +117,7 @@ static int plan_login(struct plan *plan, const struct settings *settings, struct
 		plan_add(plan, (struct mount){ MOUNT_LINK, PLAN_OWN_DIR "/login", .content = inside,
 					       .origin = file->origin });
 	plan_cover(plan, agent->credentials, MOUNT_HIDDEN, file->origin);
-	return 0;
+	return notes_apply(plan, agent, job, plan->use, err);
 }
 
 static void plan_transcripts(struct plan *plan, struct agent *agent)
@@ -131,7 +152,8 @@ int plan_agent(struct plan *plan, const struct settings *settings, struct error 
 		return -1;
 	list_each (agent, &plan->agent->agents) {
 		if (plan_settings(plan, agent, err) < 0 ||
-		    plan_login(plan, settings, agent, err) < 0)
+		    plan_login(plan, settings, agent, err) < 0 ||
+		    broker_declare(plan, settings, agent, err) < 0)
 			return -1;
 		plan_transcripts(plan, agent);
 	}

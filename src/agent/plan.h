@@ -13,6 +13,8 @@ struct agent_plan {
 	/* The one that the command starts, or NULL; and the user's arguments for it. */
 	struct agent *running;
 	strings arguments;
+	/* Those of them that add directories or settings, as a resumed run needs them again. */
+	strings lasting;
 	/* Files that the arguments name for output, which must be made before they are mounted. */
 	strings outputs;
 	/* What the user is told once for each project. */

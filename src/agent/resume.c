@@ -8,14 +8,18 @@
 #include "config/quote.h"
 #include "copy/plan.h"
 
+#define ID_CHARACTERS "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-"
+
 enum {
-	ID_LENGTH = 36,
+	ID_LENGTH_MIN = 30,
+	ID_LENGTH_MAX = 64,
 	COMMAND_LINE_MAX = 64 << 20
 };
 
 /*
  * The agent's own hint is the only thing that tells which conversation was this terminal's. It is
- * the sandbox's text, so only a UUID is taken from it. A hint that has a quoted title gives "".
+ * the sandbox's text, so only a plain word is taken from it. A hint that has a quoted title gives
+ * "".
  */
 static const char *find_id(const char *output, const char *word)
 {
@@ -24,8 +28,11 @@ static const char *find_id(const char *output, const char *word)
 
 	while ((output = strstr(output, before))) {
 		output += strlen(before);
-		if (strspn(output, "0123456789abcdef-") == ID_LENGTH)
-			id = text_slice(output, ID_LENGTH);
+
+		size_t length = strspn(output, ID_CHARACTERS);
+
+		if (length >= ID_LENGTH_MIN && length <= ID_LENGTH_MAX && *output != '-')
+			id = text_slice(output, length);
 		else if (*output == '"')
 			id = "";
 	}
@@ -45,6 +52,18 @@ static strings own_words(const struct plan *plan)
 	return words;
 }
 
+/* After `dev-sandbox --profile claude`, arguments can follow only a profile's name. */
+static bool lacks_profile_word(const struct plan *plan, const strings *words)
+{
+	const char *const *last = words->items + words->count - 1;
+	bool has_option = false;
+
+	list_each (word, words)
+		has_option |= text_after(*word, "--profile") != NULL;
+	return has_option && !plan->agent->arguments.count &&
+	       (!text_equal(*last, plan->agent->running->name) || text_after(last[-1], "--"));
+}
+
 const char *resume_command(const struct plan *plan, const char *output)
 {
 	const struct agent *agent = plan->agent->running;
@@ -60,11 +79,18 @@ const char *resume_command(const struct plan *plan, const char *output)
 		text_after(path_name(*words.items), "dev-sandbox-") ? "--sandbox-" : "--";
 	auto_free char *naming = text_format("%scopy-name", dashes);
 
+	/* A wrapper that has changed our name, as Nix makes one, gives its own. */
+	if (getenv("DEV_SANDBOX_COMMAND"))
+		*words.items = getenv("DEV_SANDBOX_COMMAND");
 	list_each (word, &words) {
 		buffer_format(&command, "%s ", quote_for_shell(*word));
 		if (word == words.items && plan->copy->name && !strings_have(&words, naming))
 			buffer_format(&command, "%s %s ", naming, plan->copy->name);
 	}
+	if (lacks_profile_word(plan, &words))
+		buffer_format(&command, "%s ", agent->name);
 	buffer_format(&command, "%s%s%s", resume, *id ? " " : "", id);
+	list_each (word, &plan->agent->lasting)
+		buffer_format(&command, " %s", quote_for_shell(*word));
 	return command.data;
 }

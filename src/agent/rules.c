@@ -4,8 +4,10 @@
 
 #include "agent/document.h"
 #include "agent/files.h"
+#include "agent/tokens.h"
 #include "base/path.h"
 #include "config/quote.h"
+#include "config/value.h"
 #include "net/destination.h"
 #include "plan/resolve.h"
 
@@ -23,17 +25,23 @@ static bool filters(const struct setting *rule)
 	return rule->key == KEY_AGENT_PER_PROJECT || rule->key == KEY_AGENT_ANONYMOUS;
 }
 
+static bool finds_tokens(const struct setting *rule)
+{
+	return rule->key >= KEY_AGENT_TOKEN && rule->key <= KEY_AGENT_EXPOSED;
+}
+
 static bool must_be_in_home(const struct setting *rule)
 {
 	return (rule->key >= KEY_AGENT_COPY && rule->key <= KEY_AGENT_MERGE) ||
-	       rule->key == KEY_AGENT_TRANSCRIPTS || rule->key == KEY_AGENT_CREDENTIALS;
+	       rule->key == KEY_AGENT_DISCARD || rule->key == KEY_AGENT_TRANSCRIPTS ||
+	       rule->key == KEY_AGENT_CREDENTIALS;
 }
 
 static int check_rule(const struct host *host, struct setting *rule, struct error *err)
 {
 	const struct key *key = &keys[rule->key];
 	const char *blank = rule->value + strcspn(rule->value, " \t");
-	bool has_keys = filters(rule) || takes_notes(rule);
+	bool has_keys = filters(rule) || takes_notes(rule) || finds_tokens(rule);
 	bool has_text = rule->key == KEY_AGENT_MERGE || rule->key == KEY_AGENT_FILE;
 
 	if ((has_keys && rule->words.count < 2) || (has_text && !*blank) ||
@@ -70,7 +78,8 @@ int rules_check(struct helper *helper, struct error *err)
 bool rules_name_file(const struct helper *helper, const char *path)
 {
 	list_each (rule, &helper->rules.all)
-		if ((rule->key == KEY_AGENT_MERGE || filters(rule) || takes_notes(rule)) &&
+		if ((rule->key == KEY_AGENT_MERGE || filters(rule) || takes_notes(rule) ||
+		     finds_tokens(rule)) &&
 		    text_equal(rule->value, path))
 			return true;
 	return false;
@@ -220,12 +229,36 @@ static const char *as_command(const strings *texts)
 	return line.data;
 }
 
+/* `text` is a variable's name, or has names in it as ${NAME}, ${NAME:-DEFAULT} or {env:NAME}. */
+static void note_variables(struct helper *helper, const struct setting *rule, const char *origin,
+			   const struct document_match *match, const char *text)
+{
+	const char *table = match->parent->name ? match->parent->name : "";
+	const char *url = tokens_find_url(rule->value, match, "url");
+	bool header = text_ends_with(table, "headers");
+	strings names = { 0 };
+
+	if (!url)
+		url = tokens_find_url(rule->value, match, "base_url");
+	if (!url)
+		url = tokens_find_url(rule->value, match, "baseURL");
+	if (strstr(match->name, "env") || strstr(table, "env_"))
+		list_add(&names, text);
+	for (const char *at = text; (at = strchr(at, '{'));) {
+		at += text_after(at, "{env:") ? strlen("{env:") : 1;
+		list_add(&names, text_slice(at, value_name_length(at)));
+	}
+	list_each (name, &names)
+		helper_note(helper, "variable", origin, "", *name, url ? url : "",
+			    header ? match->name : "");
+}
+
 /* `writer` is the host's file that has the setting, or "" for an argument. */
 static void take_note(struct helper *helper, const struct setting *rule, const char *writer,
 		      const struct document_match *match)
 {
 	strings texts = document_texts(rule->value, match->value);
-	bool runs = rule->key == KEY_AGENT_HOOK || rule->key == KEY_AGENT_COMMAND;
+	bool runs = rule->key == KEY_AGENT_HOOK || rule->key == KEY_AGENT_RUN;
 	bool opens = rule->key == KEY_AGENT_ENDPOINT || rule->key == KEY_AGENT_VARIABLE;
 	struct destination destination;
 
@@ -245,6 +278,9 @@ static void take_note(struct helper *helper, const struct setting *rule, const c
 	else if (opens && text_equal(writer, helper->host->project))
 		say("a sandbox could have written %s, so it opens nothing; use %s", origin,
 		    rule->key == KEY_AGENT_ENDPOINT ? "--allow" : "--env");
+	else if (rule->key == KEY_AGENT_VARIABLE)
+		list_each (text, &texts)
+			note_variables(helper, rule, origin, match, *text);
 	else
 		list_each (text, &texts)
 			helper_note(helper, keys[rule->key].name, origin, writer,
@@ -269,8 +305,18 @@ static void take_notes(struct helper *helper, const char *path, const char *writ
 int rules_apply(struct helper *helper, const char *path, const char *source, struct buffer *content,
 		struct error *err)
 {
-	json_t *tree = load(path, source, err);
+	struct tokens_file tokens = { path, source,
+				      source && files_in_project(helper->host, source) };
 	const char *writer = source ? source : "";
+
+	if (text_ends_with(path, ".env") && source) {
+		*content = files_read(AT_FDCWD, source);
+		if (content->data)
+			tokens_replace_lines(helper, &tokens, content);
+		return 0;
+	}
+
+	json_t *tree = load(path, source, err);
 
 	if (!tree)
 		return -1;
@@ -291,6 +337,8 @@ int rules_apply(struct helper *helper, const char *path, const char *source, str
 			if (text_equal(rule->value, path))
 				filter(helper, rule, rule->words.items[i], tree);
 	take_notes(helper, path, writer, tree);
+	tokens.untrusted = *writer && files_in_project(helper->host, writer);
+	tokens_replace(helper, &tokens, tree);
 	if (source || json_object_size(tree))
 		*content = document_write(path, tree);
 	return 0;

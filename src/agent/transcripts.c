@@ -18,6 +18,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/walk.h"
+#include "git/repository.h"
 
 #define RECORD "shared.json"
 
@@ -44,6 +45,8 @@ struct pass {
 	const char *roots[2];
 	/* The project's own slug; NULL if the agent does not use slugs. */
 	const char *slug;
+	/* In a linked work tree: SLUG/memory of the main one, which Claude uses for both. */
+	const char *memory;
 	/* The side that is being listed. */
 	enum side side;
 	/* The paths of both sides' regular files, each with an `enum owner` if it is a transcript.
@@ -81,6 +84,27 @@ static void depend(struct pass *pass, enum side side, const char *path)
 		derived_depend(&pass->helper->derived, whole);
 }
 
+static const char *find_main_memory(const struct host *host)
+{
+	repository_list found = repository_find(host);
+	const struct repository *own = found.items;
+
+	if (!own || !text_equal(own->work_tree, host->project) ||
+	    text_equal(own->git_dir, own->common_dir) ||
+	    !text_ends_with(own->common_dir, "/.git") || !repository_points_back(host, own) ||
+	    slug_is_ambiguous(path_parent(own->common_dir)))
+		return NULL;
+	return path_join(slug_of(path_parent(own->common_dir)), "memory");
+}
+
+static bool may_be_ours(const struct pass *pass, const char *path)
+{
+	auto_free char *slug = text_slice(path, strcspn(path, "/"));
+
+	return !pass->slug || slug_may_be_in(slug, pass->helper->host->project) ||
+	       (pass->memory && (path_below(path, pass->memory) || path_below(pass->memory, path)));
+}
+
 static int list_entry(struct walk *walk, int dir_fd, const char *name, const struct stat *status)
 {
 	struct pass *pass = walk->context;
@@ -89,7 +113,7 @@ static int list_entry(struct walk *walk, int dir_fd, const char *name, const str
 	/* The record can hold only UTF-8, and no agent makes other names. */
 	if (!text_equal(name, printable) || text_after(name, FILES_DRAFT) ||
 	    walk->depth > DEPTH_MAX || json_object_size(pass->files) > ENTRIES_MAX ||
-	    (pass->slug && walk->depth == 1 && !slug_may_be_in(name, pass->helper->host->project)))
+	    (walk->depth <= 2 && !may_be_ours(pass, walk->path.data)))
 		return WALK_SKIP;
 	if (S_ISDIR(status->st_mode))
 		depend(pass, pass->side, walk->path.data);
@@ -190,7 +214,7 @@ static bool belongs(const struct pass *pass, const char *path)
 		     : NULL;
 	enum owner owner = owner_of(pass, uuid ? transcript : path);
 
-	return owner == OWNER_PROJECT ||
+	return owner == OWNER_PROJECT || (pass->memory && path_below(path, pass->memory)) ||
 	       (owner == OWNER_UNKNOWN && pass->owns_slug && path_below(path, pass->slug));
 }
 
@@ -325,6 +349,7 @@ int transcripts_share(struct helper *helper, struct error *err)
 		file_make_directory(AT_FDCWD, pass.roots[SIDE_HOST], 0700);
 	if (pass.mirror.root_fds[SIDE_HOST] < 0)
 		return error_errno(err, "cannot share transcripts with %s", source);
+	pass.memory = pass.slug ? find_main_memory(helper->host) : NULL;
 	load_record(&pass);
 	/* A pass that changes files makes its own stamp stale, so the last should change none. */
 	for (int i = 0; i < PASSES_MAX && pass.mirror.changed; i++) {

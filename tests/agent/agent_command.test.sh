@@ -156,6 +156,18 @@ test_link_in_the_project_does_not_widen_a_flag() {
 	fake claude 'cat docs/key'
 	ln -s ~/.ssh docs
 	fails 'No such file' dev-sandbox-claude --add-dir docs
+	fails 'docs is not shared: a sandbox could have made that link' dev-sandbox-claude --add-dir docs
+}
+
+test_added_directory_is_not_a_way_to_the_hosts_hooks_or_keys() {
+	with_keys
+	git init -q ~/lib
+	fake claude 'touch ~/lib/made; mv ~/lib/.git ~/lib/old; touch ~/lib/.git/hooks/pre-commit'
+	fails Read-only dev-sandbox-claude --add-dir ../lib
+	test -e ~/lib/made -a ! -e ~/lib/old
+	refuses 'your whole home' dev-sandbox-claude --add-dir ..
+	fake claude 'touch ~/lib/.git/hooks/pre-commit'
+	dev-sandbox-claude --sandbox-rw ~/lib --add-dir ../lib
 }
 
 test_another_agent_comes_with_its_settings_login_and_transcripts() {
@@ -184,6 +196,12 @@ test_last_line_resumes_inside() {
 	term_type "dev-sandbox-claude --sandbox-env 'A=b c' hello; echo end"
 	term_await '^end'
 	prints "dev-sandbox-claude --sandbox-env 'A=b c' --resume $id" line_before_end
+	term_type 'clear; dev-sandbox --profile claude --net none; echo end 3'
+	term_await '^end 3'
+	prints "dev-sandbox --profile claude --net none claude --resume $id" line_before_end
+	term_type 'clear; dev-sandbox claude --add-dir . -c; echo end 4'
+	term_await '^end 4'
+	prints "dev-sandbox claude --resume $id --add-dir ." line_before_end
 	rm made
 	term_type 'clear; dev-sandbox --copy claude; echo end 2'
 	term_await '^end 2'

@@ -11,7 +11,7 @@ setup() {
 		refreshToken: \"secret\", expiresAt: ((now + \$left) * 1000 | floor)}}"'
 	mkdir ~/.claude
 	# The real token goes inside, where the tests can see which it is.
-	export DEV_SANDBOX_ARGS=
+	export DEV_SANDBOX_ARGS=--no-broker
 }
 
 log_in() { login first "$1" >"$credentials"; }

@@ -116,6 +116,20 @@ test_transcript_claims_its_own_directory_and_no_other() {
 	prints "$slug/$uuid/result" in_claude "find $projects -name result -o -name MEMORY.md"
 }
 
+test_linked_work_tree_shares_the_main_ones_memory_and_not_its_conversations() {
+	git init -q
+	git -c user.name=a -c user.email=a@a commit -q --allow-empty -m a
+	git worktree add -q ~/fix
+	put "$slug/a.jsonl" "$here"
+	put "$slug/memory/MEMORY.md" host
+	prints ./-home-tester-project/memory/MEMORY.md within ~/fix in_claude \
+		"echo inside >>$slug/memory/MEMORY.md; $all"
+	prints $'host\ninside' cat "$slug/memory/MEMORY.md"
+	mkdir ~/forged
+	cp ~/fix/.git ~/forged
+	prints '' within ~/forged in_claude "$all"
+}
+
 test_none_is_put_among_those_of_a_neighbour() {
 	put x "{\"cwd\": \"$PWD/x\"}"
 	put y "{\"cwd\": \"$PWD/y\"}"

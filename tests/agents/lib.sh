@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2088
 # Functions for the tests of the real agents, beside those of tests/support/lib.sh.
 
 export PATH="$STAGE/agents/bin:$PATH"
@@ -55,6 +55,33 @@ codex_user() {
 
 # Whether the model has been shown this text in the latest request.
 was_shown() { tail -n 1 /home/mock/prompts | grep -qF -- "$1"; }
+
+# Usage: requested PATTERN. The hosts that answered such requests, in order and without repeats.
+requested() { grep "^200.*$1" /home/mock/requests | cut -d ' ' -f 3 | cut -d / -f 1 | uniq; }
+
+# Usage: put FILE [LINE...]; script FILE LINE...
+put() { mkdir -p "$(dirname "$1")" && printf '%s\n' "${@:2}" >"$1"; }
+script() { put "$1" '#!/bin/sh' "${@:2}" && chmod +x "$1"; }
+
+# Usage: hook_that_blocks. Prints settings with a PreToolUse hook that lies among the user's dotfiles.
+hook_that_blocks() {
+	script ~/dotfiles/no.sh 'echo the-hook-said-no >&2' 'exit 2'
+	echo '{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "~/dotfiles/no.sh"}]}]}}'
+}
+
+# A prompt whose tool call copies into the project all that a program inside can read.
+gather='run<cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline >gathered; '
+gather+='find -L ~ /tmp /run /etc -path ~/project -prune -o -type f -size -9M -exec cat {} + >>gathered>end'
+
+# Usage: not_gathered SECRET...
+not_gathered() {
+	grep -qa dev_sandbox_placeholder gathered
+	for secret; do
+		[[ $secret ]] && ! grep -qaF -- "$secret" gathered || { echo "inside: $secret" >&2 && return 1; }
+	done
+}
+
+last_line() { term_screen | grep . | tail -n 2 | head -n 1; }
 
 # Usage: plugin_make DIRECTORY. A marketplace "m" with a plugin "p", which has one skill.
 plugin_make() {
@@ -113,7 +140,8 @@ rotate() {
 	mock login "$1" 200 >"$2.new" && mv "$2.new" "$2"
 	await grep made-up-refresh-1 "$2"
 	token=$(jq -r '.claudeAiOauth.accessToken // .tokens.access_token' "$2")
-	await grep -rF "$token" ~/.local/state/dev-sandbox/logins/*/files
+	[[ ${DEV_SANDBOX_ARGS-} != *no-broker* ]] ||
+		await grep -rF "$token" ~/.local/state/dev-sandbox/logins/*/files
 	touch ~/{one,two,host}/go
 	wait "${pids[@]}" || true
 	for name in one two host; do

@@ -72,7 +72,9 @@ def command_in(turns, result_marker):
 def claude_events(request):
     command = request.get("tools") and command_in(request["messages"], '"tool_result"')
     if command:
-        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": "Bash", "input": {}}
+        # OpenCode speaks this protocol too.
+        name = "bash" if any(tool["name"] == "bash" for tool in request["tools"]) else "Bash"
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "finished"}
@@ -164,6 +166,8 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         body = (gzip.decompress(body) if body[:2] == b"\x1f\x8b" else body).decode(errors="replace")
         path = self.path.split("?")[0]
+        if path.endswith("/mcp"):
+            log("mcp", self.headers.get("Authorization", "anonymous"))
         if path.endswith("/token"):
             return self.grant(body)
         if path.startswith("/api/eval/"):  # The account may use Remote Control.
