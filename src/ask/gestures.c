@@ -21,7 +21,7 @@
 enum {
 	PASTE_SIZE_MAX = 4096,
 	/* A command that ends sooner does not start the request server. */
-	BELL_DELAY_MS = 500,
+	CONNECT_DELAY_MS = 250,
 	REDRAW_DELAY_MS = 100,
 };
 
@@ -83,6 +83,12 @@ static bool may_name_image(const char *text)
 	return false;
 }
 
+/* Through a pipe that ends at this terminal, the sandbox could draw on the list. */
+static bool can_show_list(const struct terminal *terminal)
+{
+	return terminal->output_is_terminal && terminal->errors_are_terminal;
+}
+
 static void notice(int typed, char byte)
 {
 	const struct terminal *terminal = gestures.terminal;
@@ -97,9 +103,7 @@ static void notice(int typed, char byte)
 		start_helper(GESTURE_PASTE, pasted->data);
 	else if (typed == CONTROL_KEY('v') && (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY")))
 		start_helper(GESTURE_CLIPBOARD, gestures.pastes_path ? "as a path" : "");
-	/* Through a pipe to this terminal, the sandbox could draw on the list. */
-	else if (typed == TYPED_LIST_KEY && terminal->output_is_terminal &&
-		 terminal->errors_are_terminal)
+	else if (typed == TYPED_LIST_KEY && can_show_list(terminal))
 		start_helper(GESTURE_LIST, gestures.on_alternate ? "on the alternate screen" : "");
 }
 
@@ -201,16 +205,28 @@ static void on_helper(struct watch *watch, short ready)
 	terminal_update(gestures.terminal);
 }
 
-/* The connection is left open, and ends with this process. */
-static void on_bell_due(struct watch *watch, short ready)
+/* A relay that is not raw yet would not see the key until the end of a line. */
+static void on_request(struct watch *watch, short ready)
+{
+	struct terminal *terminal = gestures.terminal;
+	struct message message;
+
+	if (message_receive(watch->fd, &message) <= 0) {
+		watch->events = 0;
+	} else if (terminal->master_fd >= 0 && write(terminal->outer_fd, "\a", 1) == 1) {
+		terminal->wants_raw |= can_show_list(terminal);
+		terminal_update(terminal);
+	}
+}
+
+static void on_connect_due(struct watch *watch, short ready)
 {
 	auto_close int record_fd = file_open(AT_FDCWD, gestures.record, O_PATH);
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
-	if (running_connect(record_fd, ASK_HOST_SOCKET, fd) == 0)
-		message_send(fd, &(struct message){ ASK_TERMINAL,
-						    .fds = { gestures.terminal->outer_fd },
-						    .fd_count = 1 });
+	if (running_connect(record_fd, ASK_HOST_SOCKET, fd) == 0 &&
+	    message_notify(fd, ASK_TERMINAL, 0) == 0)
+		*watch = (struct watch){ fd, POLLIN, 0, on_request };
 }
 
 void gestures_watch(struct join *join)
@@ -224,6 +240,6 @@ void gestures_watch(struct join *join)
 	gestures.pastes_path = join->plan && join->plan->ask->pastes_path;
 	gestures.helper = loop_add(gestures.loop, (struct watch){ -1, POLLIN, 0, on_helper });
 	loop_add(gestures.loop,
-		 (struct watch){ -1, 0, loop_now_ms() + BELL_DELAY_MS, on_bell_due });
+		 (struct watch){ -1, 0, loop_now_ms() + CONNECT_DELAY_MS, on_connect_due });
 	gestures.terminal->filter = &filter;
 }

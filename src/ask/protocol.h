@@ -61,7 +61,7 @@ enum ask_message {
 	ASK_SHOW_PACKAGES,
 	/* Brings an image. With a value of 1 it is saved inside, and the answer has its path. */
 	ASK_PUT_IMAGE,
-	/* Brings a terminal, whose bell is rung for as long as the connection lasts. */
+	/* From a terminal's relay. It is answered with ASK_WAITING whenever a request is filed. */
 	ASK_TERMINAL,
 };
 

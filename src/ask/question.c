@@ -25,25 +25,27 @@ char *question_id(const char *text)
 	return text_format("%08" PRIx64, hash >> 32);
 }
 
-/* `fields` are those of requests_list(). */
 static struct question read_question(const struct host *host, const struct running *running,
 				     const char *const *fields)
 {
-	struct question question = { .kind = (enum ask_kind)strtoul(fields[1], NULL, 10),
+	struct question question = { .kind = (enum ask_kind)strtoul(fields[FIELD_KIND], NULL, 10),
 				     .project = running->project,
 				     .running = running,
-				     .subject = fields[2],
-				     .shown = fields[2],
-				     .why = fields[3] };
+				     .subject = fields[FIELD_SUBJECT],
+				     .shown = fields[FIELD_SUBJECT],
+				     .why = fields[FIELD_WHY] };
 	struct host there = host_in(host, running->project);
 
 	/* Only here, so that the sandbox learns nothing of the host's files by asking. */
 	if (question.kind == ASK_READ || question.kind == ASK_WRITE)
 		question.shown = resolve_path(question.subject).path;
-	question.warning = warning_about(&there, &question);
+	/* On an allowlist, looking a name up would carry it out of the sandbox. */
+	question.warning = warning_about(&there, &question,
+					 text_equal(fields[FIELD_NETWORK_MODE], "internet"));
 	if (question.kind == ASK_REFUSED_HOST)
 		question.why = "";
-	question.id = question_id(text_format("%s %s %s", fields[0], question.shown, fields[0]));
+	question.id = question_id(text_format("%s %s %s", fields[FIELD_UNIQUE], question.shown,
+					      fields[FIELD_UNIQUE]));
 	return question;
 }
 
@@ -63,7 +65,7 @@ question_list questions_find(const struct host *host, const running_list *sandbo
 
 		strings fields = buffer_fields(&list);
 
-		for (size_t i = 0; i + 4 <= fields.count; i += 4) {
+		for (size_t i = 0; i + FIELD_COUNT <= fields.count; i += FIELD_COUNT) {
 			struct question question = read_question(host, running, fields.items + i);
 			question_list *part = question.kind == ASK_REFUSED_HOST ? &refused : &found;
 

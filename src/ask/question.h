@@ -7,6 +7,18 @@
 #include "ask/protocol.h"
 #include "store/running.h"
 
+/* What the request server sends for each of its questions. */
+enum question_field {
+	/* A word that no other server uses, and that a sandbox cannot guess. */
+	FIELD_UNIQUE,
+	FIELD_KIND,
+	FIELD_SUBJECT,
+	/* The sandbox's reason; or for a refused host, the gateway's. */
+	FIELD_WHY,
+	FIELD_NETWORK_MODE,
+	FIELD_COUNT
+};
+
 struct question_kind {
 	/* One word for programs, and what stands before the subject for people. */
 	const char *word, *verb;

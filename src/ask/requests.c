@@ -86,20 +86,20 @@ static bool is_granted(const struct server *server, enum ask_kind kind, const ch
 	return false;
 }
 
-void requests_ring(const struct server *server, int terminal_fd)
+void requests_ring(const struct connection *terminal)
 {
-	list_each (request, &server->requests)
-		if (request->waiting && write(terminal_fd, "\a", 1) == 1)
+	list_each (request, &terminal->server->requests)
+		if (request->waiting && message_notify(terminal->watch->fd, ASK_WAITING, 0) == 0)
 			return;
 }
 
 static void alert(struct server *server, const struct stored_request *request)
 {
+	list_each (connection, &server->connections)
+		if ((*connection)->is_terminal)
+			requests_ring(*connection);
 	if (!rate_allows(&server->alert_rate, ALERTS_PER_MINUTE))
 		return;
-	list_each (connection, &server->connections)
-		if ((*connection)->terminal_fd >= 0)
-			requests_ring(server, (*connection)->terminal_fd);
 
 	auto_free char *body = text_format("%s %.200s\nPress " ASK_KEY_NAME
 					   " in its terminal, or run: dev-sandbox requests",
@@ -189,6 +189,7 @@ static void add_entry(struct buffer *list, const struct server *server, size_t n
 	buffer_add_field(list, "");
 	buffer_add_field(list, subject);
 	buffer_add_field(list, why);
+	buffer_add_field(list, server->view.network);
 }
 
 /* A refused host needs no entry of its own once it has been asked for, or answered. */

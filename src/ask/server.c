@@ -38,9 +38,8 @@ bool rate_allows(struct rate *rate, int per_minute)
 
 void connection_close(struct connection *connection)
 {
-	release_fd(&connection->terminal_fd);
 	close(take_fd(&connection->watch->fd));
-	connection->terminal_fd = -1;
+	connection->is_terminal = false;
 	connection->awaited = 0;
 }
 
@@ -194,8 +193,8 @@ static int serve_host(struct connection *connection, struct message *message, st
 		server->image->deadline_ms = loop_now_ms() + IMAGE_KEPT_MS;
 		return 0;
 	case ASK_TERMINAL:
-		connection->terminal_fd = take_fd(&brought_fd);
-		requests_ring(server, connection->terminal_fd);
+		connection->is_terminal = true;
+		requests_ring(connection);
 		return 1;
 	default:
 		return error_set(err, "the request server does not know this message");
@@ -211,7 +210,7 @@ static void on_message(struct watch *watch, short ready)
 
 	if (received < 0 && errno == EAGAIN)
 		return;
-	if (received <= 0 || connection->awaited || connection->terminal_fd >= 0) {
+	if (received <= 0 || connection->awaited || connection->is_terminal) {
 		connection_close(connection);
 	} else {
 		int result = connection->from_host ? serve_host(connection, &message, &err)
@@ -243,8 +242,7 @@ static void on_connection(struct watch *watch, short ready)
 		connection->watch = loop_add(&server->loop, (struct watch){ 0 });
 		list_add(&server->connections, connection);
 	}
-	*connection =
-		(struct connection){ server, connection->watch, from_host, .terminal_fd = -1 };
+	*connection = (struct connection){ server, connection->watch, from_host };
 	*connection->watch = (struct watch){ take_fd(&fd), POLLIN, 0, on_message, connection };
 }
 

@@ -25,8 +25,8 @@ struct connection {
 	bool from_host;
 	/* The number of the request whose answer it waits for, counted from 1; or 0. */
 	size_t awaited;
-	/* What it brought with ASK_TERMINAL, or -1. */
-	int terminal_fd;
+	/* It has sent ASK_TERMINAL. */
+	bool is_terminal;
 };
 
 struct server {
@@ -57,10 +57,10 @@ int requests_add(struct connection *connection, struct message *message, struct 
 /* Records the user's answer to the requests for that subject, and tells those who wait. */
 void requests_settle(struct server *server, enum ask_kind kind, const char *subject,
 		     enum ask_verdict verdict);
-/* Fields: a unique word, a kind's number, a subject and a reason, for each that needs an answer. */
+/* The fields of question.h for each request and refusal that needs an answer. */
 struct buffer requests_list(const struct server *server);
-/* Rings a terminal's bell, if any request is waiting. */
-void requests_ring(const struct server *server, int terminal_fd);
+/* Tells a terminal if any request is waiting. */
+void requests_ring(const struct connection *terminal);
 
 /* What ASK_NOTE and ASK_NEWS answer with. */
 struct buffer note_write(const struct view *view);

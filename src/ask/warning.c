@@ -1,5 +1,6 @@
 #include "ask/warning.h"
 
+#include <netdb.h>
 #include <string.h>
 
 #include "ask/desktop.h"
@@ -105,7 +106,27 @@ static const char *about_path(const struct host *host, const struct question *qu
 	return text.data ? text.data + 1 : NULL;
 }
 
-static const char *about_host(const char *subject)
+/* The sandbox chooses the name, so a slow name server must not hold up the list. */
+static const char *address_of(const char *name)
+{
+	static bool has_waited;
+	struct gaicb *query = must(calloc(1, sizeof *query));
+
+	query->ar_name = text_copy(name);
+	if (has_waited || getaddrinfo_a(GAI_NOWAIT, &query, 1, NULL) != 0)
+		return NULL;
+	gai_suspend((const struct gaicb *[]){ query }, 1, &(struct timespec){ .tv_sec = 1 });
+	has_waited = gai_error(query) == EAI_INPROGRESS;
+	if (gai_error(query) != 0)
+		return NULL;
+
+	struct endpoint found =
+		endpoint_from_socket((const union socket_address *)query->ar_result->ai_addr);
+
+	return text_copy(address_format(&found.address).text);
+}
+
+static const char *about_host(const char *subject, bool looks_up)
 {
 	struct destination to;
 
@@ -117,19 +138,26 @@ static const char *about_host(const char *subject)
 		return "This is many hosts, not one.";
 	if (to.kind == DESTINATION_PREFIX)
 		return "This address may be on your LAN, or a cloud's metadata service, which has keys.";
-	return "It allows whatever address the name leads to, on your LAN or this machine too.";
+
+	const char *address = looks_up ? address_of(to.name) : NULL;
+
+	if (address)
+		return text_format("The name leads to %s now; a grant follows it to any address.",
+				   address);
+	return "A grant follows the name to any address, on your LAN or this machine too.";
 }
 
-const char *warning_about(const struct host *host, const struct question *question)
+const char *warning_about(const struct host *host, const struct question *question, bool looks_up)
 {
 	switch (question->kind) {
 	case ASK_READ:
 	case ASK_WRITE:
 		return about_path(host, question);
 	case ASK_HOST:
-		return about_host(question->subject);
+		return about_host(question->subject, looks_up);
 	case ASK_REFUSED_HOST:
-		return text_format("Refused: %s. %s", question->why, about_host(question->subject));
+		return text_format("The reason: %s. %s", question->why,
+				   about_host(question->subject, looks_up));
 	case ASK_LINK:
 		return text_format("Your browser would go to %s with your logins, and the address "
 				   "can carry data out.",

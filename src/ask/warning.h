@@ -3,5 +3,5 @@
 
 #include "ask/question.h"
 
-/* A sentence or two, or NULL. It looks up no name, since a look-up would carry the name out. */
-const char *warning_about(const struct host *host, const struct question *question);
+/* A sentence or two, or NULL. With `looks_up`, it says what address a host's name has. */
+const char *warning_about(const struct host *host, const struct question *question, bool looks_up);

@@ -32,6 +32,38 @@ test_request_rings_and_is_granted_in_the_same_terminal() {
 	term_shows 'dev-sandbox ask --why'
 }
 
+test_key_works_for_a_command_that_reads_no_keys() {
+	term_start
+	tmux pipe-pane 'cat >/home/output'
+	term_type "dev-sandbox -c 'dev-sandbox ask --ro ~/data && cat ~/data/file'"
+	await grep "$'\\a'" /home/output
+	open_list
+	term_keys y
+	term_await '^in-home'
+}
+
+test_each_terminal_of_a_sandbox_can_answer() {
+	dev-sandbox up
+	ask_behind --ro ~/data
+	request id
+	term_start
+	term_type 'dev-sandbox exec'
+	term_await 'sandbox.* [$]'
+	open_list
+	term_keys y
+	answered 0
+}
+
+test_detached_command_is_answered_through_attach() {
+	dev-sandbox --detach -c 'dev-sandbox ask --ro ~/data && cp ~/data/file got'
+	request id
+	term_start
+	term_type 'dev-sandbox attach'
+	await 'term_keys C-^; sleep 0.3; term_shows "1 waiting"'
+	term_keys y
+	await test -s got
+}
+
 test_other_keys_deny_save_and_go_back() {
 	start_shell
 	term_type 'for p in ~/data /home; do dev-sandbox ask --wait 0 --ro $p; done; echo filed-$?'
@@ -64,11 +96,11 @@ test_nothing_is_drawn_and_no_key_goes_in_while_the_list_is_open() {
 
 test_list_stays_until_it_is_closed_when_the_command_ends() {
 	term_start
-	term_type "dev-sandbox -c 'stty raw; touch started; until test -e go; do sleep 0.02; done; echo last-\$?'"
+	term_type "dev-sandbox -c 'stty raw; touch started; until test -e go; do sleep 0.02; done; echo last-\$?; touch ended'"
 	await test -e started
 	open_list
 	touch go
-	await '! pgrep -f "^sleep 0.02|until test -e go; do sleep 0.02; done; echo last-..$" -x'
+	await test -e ended
 	sleep 0.3
 	fails '' term_shows last-0
 	term_keys q
@@ -86,18 +118,26 @@ test_answers_of_the_terminal_are_no_keys() {
 	term_await 'the user said no'
 }
 
-test_key_twice_goes_to_the_program_and_a_full_screen_is_redrawn() {
+test_key_twice_goes_to_the_program() {
 	start_shell
-	term_type "clear; printf '\\e[?1049h'; (trap 'echo redrawn' WINCH; while :; do sleep 0.02; done) & stty raw; head -c 1 >key"
-	await "tmux display -p '#{alternate_on}' | grep 1"
-	open_list
-	term_keys q
-	term_await '^ *$'
-	prints 1 tmux display -p '#{alternate_on}'
+	term_type 'stty raw; echo reading-$?; head -c 1 >key'
+	term_await reading-0
 	open_list
 	term_keys C-^
 	await test -s key
 	prints $'\036' cat key
+}
+
+test_full_screen_program_is_redrawn() {
+	command -v less >/dev/null || skip less
+	start_shell
+	term_type 'seq -f line-%g 100 | less'
+	term_await '^line-30'
+	open_list
+	fails '' term_shows line-
+	term_keys q
+	term_await '^line-30'
+	prints 1 tmux display -p '#{alternate_on}'
 }
 
 test_clipboards_image_is_there_after_ctrl_v_and_at_no_other_time() {

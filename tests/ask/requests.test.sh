@@ -68,6 +68,20 @@ test_refused_host_is_listed_until_it_is_allowed() {
 	prints 0 waiting
 }
 
+admin_name_is_shown_with_its_address_unless_that_would_carry_it_out() {
+	own_etc
+	echo '10.9.9.9 wiki.example' >>/etc/hosts
+}
+
+test_name_is_shown_with_its_address_unless_that_would_carry_it_out() {
+	ask_behind wiki.example
+	says 'leads to 10.9.9.9' request warning
+	dev-sandbox stop
+	dev-sandbox --net allowlist up
+	ask_behind wiki.example
+	says 'A grant follows the name' request warning
+}
+
 test_pending_change_is_listed_and_can_be_accepted() {
 	dev-sandbox stop
 	dev-sandbox -c 'echo planted >.mcp.json'
