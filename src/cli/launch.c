@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "plan/feature.h"
 #include "store/store.h"
+#include "store/written.h"
 
 #define TOLD_WIDER "told-wider"
 
@@ -32,6 +33,10 @@ int launch_amend(struct invocation *invocation, struct plan *plan, struct error 
 		if (amended < 0 || (amended && invocation_plan(invocation, plan, err) < 0))
 			return -1;
 	}
+	list_each (mount, &plan->mounts)
+		if (mount->kind == MOUNT_WRITABLE &&
+		    written_add(plan->host, mount->source, err) < 0)
+			return -1;
 	list_each (notice, &plan->notices)
 		say("%s", *notice);
 	return 0;

@@ -54,7 +54,14 @@ static int find_option(const char *name, struct alias *found, struct error *err)
 			list_add(&known, keys[id].option);
 
 	const char *nearest = strings_nearest(&known, name);
+	auto_free char *word = text_format(" %s ", name);
 
+	if (strstr(" args bind-data cap-add file gid mqueue overlay perms remount-ro ro-bind-data seccomp size tmp-overlay uid ",
+		   word))
+		return error_set(
+			err,
+			"unknown option --%s: bubblewrap has it, and dev-sandbox does not; remove it",
+			name);
 	if (nearest)
 		return error_set(err, "unknown option --%s; did you mean --%s?", name, nearest);
 	return error_set(err, "unknown option --%s; see dev-sandbox --help", name);

@@ -2,7 +2,7 @@
  * Settings come with what they point to. A feature names a setting's target, and when the rest of
  * the plan is known, the target is shared read-only at its own path, by way of the same links.
  *
- * A target is not followed if a sandbox can write the setting or a link on the way, if it is
+ * A target is not followed if any sandbox could write the setting or a link on the way, if it is
  * hidden, if it is or holds a key or token ([follow] never), or if it is as wide as the home. What
  * exists and could not come is in the plan's `unfollowed`, which `explain` and `doctor` print.
  */
@@ -10,6 +10,7 @@
 
 #include "config/settings.h"
 
+struct host;
 struct plan;
 
 enum follow_kind {
@@ -21,9 +22,8 @@ enum follow_kind {
 	 */
 	FOLLOW_PROGRAM,
 	/*
-	 * A line for the shell, in which ~ and $HOME are expanded and nothing is run. The first
-	 * word of each command is followed as a program, and every other that names a file as a
-	 * path.
+	 * A line for the shell, in which variables are expanded and nothing is run. Each word that
+	 * names a program or file is followed as a program, and so are the scripts that those name.
 	 */
 	FOLLOW_COMMAND,
 };
@@ -52,6 +52,12 @@ bool follow_is_inside(const struct plan *plan, const char *path);
 
 /* Whether a sandbox can change the host's `path`, or a link on the way to it. */
 bool follow_is_writable(const struct plan *plan, const char *path);
+
+/*
+ * Whether an earlier sandbox could have written the file at `path`, or a link on the way to it, and
+ * could not itself reach the real path `target`. Such a file does not lead there.
+ */
+bool follow_was_planted(const struct host *host, const char *path, const char *target);
 
 /* Adds the rows for all of them. For plan_make(). */
 int follow_settle(struct plan *plan, const struct settings *settings, struct error *err);

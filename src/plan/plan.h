@@ -88,6 +88,8 @@ struct plan {
 	/* See plan/follow.h. */
 	LIST(struct follow) follows;
 	strings provided;
+	/* Variables of the host's that a file in the project may have set, as by direnv. */
+	strings project_variables;
 	skip_list unfollowed;
 	/* What each launch says before it starts. */
 	strings notices;

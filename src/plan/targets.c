@@ -1,36 +1,76 @@
 #include "plan/targets.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "config/value.h"
 
 enum {
 	/* The kernel's limit for "#!". */
 	FIRST_LINE_MAX = 256
 };
 
-/* After one of these words comes another program. */
+struct expansion {
+	const struct host *host;
+	targets_lookup *lookup;
+	void *context;
+};
+
+static bool is_among(const char *word, const char *words)
+{
+	auto_free char *key = text_format(" %s ", word);
+
+	return strstr(words, key);
+}
+
+/* After such a word comes another program. */
 static bool runs_next_word(const char *word)
 {
-	auto_free char *key = text_format(" %s ", path_name(word));
+	return *word == '-' || isdigit((unsigned char)*word) ||
+	       is_among(
+		       path_name(word),
+		       " ! { command do elif else env exec if nice nohup stdbuf then time timeout xargs ");
+}
 
-	return strstr(" ! { command do elif else env exec if nice nohup then time ", key);
+/* Expands the $NAME, ${NAME} or ${NAME:-DEFAULT} at `text`. Returns what follows, or NULL. */
+static const char *expand_variable(const struct expansion *expansion, const char *text,
+				   struct buffer *word)
+{
+	bool braced = text[1] == '{';
+	const char *start = text + 1 + braced, *end = start + value_name_length(start);
+	const char *name = text_slice(start, (size_t)(end - start)),
+		   *otherwise = text_after(end, ":-");
+	const char *value = text_equal(name, "HOME") ? expansion->host->home
+			    : expansion->lookup && *name
+				    ? expansion->lookup(expansion->context, name)
+				    : NULL;
+
+	if (braced && otherwise && *(end = strchrnul(otherwise, '}')) && !value) {
+		const char *usual = text_slice(otherwise, (size_t)(end - otherwise));
+
+		value = text_after(usual, "$HOME/")
+				? path_join(expansion->host->home, usual + strlen("$HOME/"))
+				: usual;
+	}
+	if (!value || (braced && *end != '}'))
+		return NULL;
+	buffer_add_text(word, value);
+	return end + braced;
 }
 
 /* Reads one word into `word`, and returns what follows it. */
-static const char *read_word(const struct host *host, const char *text, struct buffer *word)
+static const char *read_word(const struct expansion *expansion, const char *text,
+			     struct buffer *word)
 {
 	char quote = 0;
 
 	while (*text && (quote || !strchr(" \t\n;&|()`<>", *text))) {
-		const char *after_home = text_after(text, "$HOME");
+		const char *after = *text == '$' ? expand_variable(expansion, text, word) : NULL;
 
-		if (!after_home)
-			after_home = text_after(text, "${HOME}");
-		if (after_home) {
-			buffer_add_text(word, host->home);
-			text = after_home;
+		if (after) {
+			text = after;
 		} else if (quote ? *text == quote : *text == '"' || *text == '\'') {
 			quote = (char)(quote ? 0 : *text);
 			text++;
@@ -43,14 +83,16 @@ static const char *read_word(const struct host *host, const char *text, struct b
 	return text;
 }
 
-command_words targets_split(const struct host *host, const char *line)
+command_words targets_split(const struct host *host, const char *line, targets_lookup *lookup,
+			    void *context)
 {
+	const struct expansion expansion = { host, lookup, context };
 	command_words words = { 0 };
 	bool first = true, output = false;
 
 	while (*line) {
 		struct buffer buffer = { 0 };
-		const char *end = read_word(host, line, &buffer);
+		const char *end = read_word(&expansion, line, &buffer);
 		auto_free char *word = buffer_take(&buffer);
 		const char *equals = word + strcspn(word, "=/ ");
 
@@ -64,7 +106,8 @@ command_words targets_split(const struct host *host, const char *line)
 				host_expand_home(host, *equals == '=' ? equals + 1 : word);
 
 			list_add(&words, (struct command_word){ text, first && *equals != '=' });
-			first &= *equals == '=' || *word == '-' || runs_next_word(word);
+			first = text_equal(word, "-c") ||
+				(first && (*equals == '=' || runs_next_word(word)));
 		}
 		output = false;
 		line = end;
@@ -96,24 +139,94 @@ static bool has(const char *directory, const char *name)
 	return access(path, F_OK) == 0;
 }
 
-struct installation targets_installation(const char *path)
+static bool is_script_name(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	return dot && is_among(dot, " .bash .cjs .js .mjs .pl .py .rb .sh .ts .zsh ");
+}
+
+/* A script of a Node package needs the package's dependencies, and what was built with it. */
+static struct installation node_package(const char *directory)
+{
+	const char *root = is_among(path_name(directory), " bin build dist lib out src ")
+				   ? path_parent(directory)
+				   : text_copy(directory);
+	struct installation found = { has(root, "package.json") ? root : NULL };
+
+	strings_add(&found.parts, path_join(root, "package.json"), path_join(root, "node_modules"),
+		    text_equal(root, directory) ? NULL : text_copy(directory));
+	return found;
+}
+
+struct installation targets_installation(const struct host *host, const char *path)
 {
 	static const char *const libraries[] = { "lib", "lib64", "libexec", "share" };
 	const char *packages = strstr(path, "/node_modules/");
 	auto_free char *directory = path_parent(path);
 	struct installation found = { path_parent(directory) };
+	/* As in ~/Sync/bin, where what lies beside a script is the user's own. */
+	bool personal =
+		text_equal(path_parent(found.root), host->home) && *path_name(found.root) != '.';
 
 	if (packages) {
 		found.root = text_slice(path, (size_t)(packages - path) + strlen("/node_modules"));
 		list_add(&found.parts, found.root);
+	} else if (is_script_name(path) &&
+		   (text_ends_with(path, "js") || text_ends_with(path, ".ts"))) {
+		return node_package(directory);
 	} else if (!text_equal(path_name(directory), "bin") || has(found.root, ".git")) {
 		/* Beside a script in a repository lies another project's source. */
 		found.root = NULL;
 	} else if (has(found.root, "pyvenv.cfg")) {
 		list_add(&found.parts, found.root);
-	} else {
+	} else if (!personal || !targets_interpreter(path)) {
 		for (size_t i = 0; i < COUNT(libraries); i++)
 			list_add(&found.parts, path_join(found.root, libraries[i]));
+	}
+	return found;
+}
+
+static bool mentions(const char *text, const char *word)
+{
+	for (const char *at = text; *word && (at = strstr(at, word)); at++)
+		if ((at == text || strchr(" \t/'\".,", at[-1])) &&
+		    strchr(" \t\r\n'\".,;/)", at[strlen(word)]))
+			return true;
+	return false;
+}
+
+strings targets_other_scripts(const struct host *host, const char *script, const char *text)
+{
+	const char *directory = path_parent(script);
+	bool shell = !is_script_name(script) || text_ends_with(script, "sh");
+	strings names = file_names(AT_FDCWD, directory), lines = text_split(text, "\n"),
+		found = { 0 };
+	struct buffer imports = { 0 };
+
+	list_each (line, &lines) {
+		bool comment = *text_skip_blanks(*line) == '#';
+		command_words words = comment || !strpbrk(*line, "~/")
+					      ? (command_words){ 0 }
+					      : targets_split(host, *line, NULL, NULL);
+
+		list_each (word, &words)
+			if (path_below(word->text, host->home) &&
+			    (is_script_name(word->text) ||
+			     (word->first && shell && access(word->text, X_OK) == 0)))
+				list_add(&found, word->text);
+		if (!comment && (shell || strstr(*line, "import") || strstr(*line, "require") ||
+				 strstr(*line, "from ")))
+			buffer_format(&imports, "%s\n", *line);
+	}
+	list_each (name, &names) {
+		const char *path = path_join(directory, *name);
+		/* Other languages import a module without its ending. */
+		const char *module = shell ? *name : text_slice(*name, strcspn(*name, "."));
+
+		if (imports.data && !text_equal(path, script) && mentions(imports.data, module) &&
+		    (is_script_name(*name) || (!shell && has(path, "__init__.py"))))
+			list_add(&found, path);
 	}
 	return found;
 }

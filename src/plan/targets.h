@@ -12,11 +12,16 @@ struct command_word {
 
 typedef LIST(struct command_word) command_words;
 
+/* The value of a variable, or NULL to leave it as it is written. */
+typedef const char *targets_lookup(void *context, const char *name);
+
 /*
- * The words of a line for the shell, without quotes and with the home expanded. Of NAME=VALUE and
+ * The words of a line for the shell, without quotes and with variables expanded. Of NAME=VALUE and
  * --OPTION=VALUE only the value is given, and where output is redirected to is left out.
+ * Without a `lookup`, only the home is expanded.
  */
-command_words targets_split(const struct host *host, const char *line);
+command_words targets_split(const struct host *host, const char *line, targets_lookup *lookup,
+			    void *context);
 
 /* What "#!" names in the file `real`, looking past env. NULL unless that is a program. */
 const char *targets_interpreter(const char *real);
@@ -28,4 +33,10 @@ struct installation {
 	strings parts;
 };
 
-struct installation targets_installation(const char *path);
+struct installation targets_installation(const struct host *host, const char *path);
+
+/*
+ * The scripts that the `text` of `script` seems to load or run: those beside it that it mentions,
+ * and those that it names by their path in the home. Data that it names may be what it protects.
+ */
+strings targets_other_scripts(const struct host *host, const char *script, const char *text);

@@ -10,6 +10,11 @@
 
 #define ORIGIN "your development shell"
 
+enum {
+	/* A shorter value turns up in others by chance. */
+	SECRET_LENGTH_MIN = 6
+};
+
 /* What the helper's answer depends on. The first two say that there is such a shell. */
 static const char *const marks[] = { "IN_NIX_SHELL",   "DIRENV_DIFF",	 "DIRENV_DIR",
 				     "DIRENV_WATCHES", "DEVENV_DOTFILE", "NIX_GCROOT",
@@ -23,6 +28,8 @@ struct passing {
 	strings of_nix, never, secret;
 	/* The start of a path in the Nix store, or NULL outside a Nix shell. */
 	const char *store;
+	/* Of the host's variables with a secret's name. */
+	strings secret_values;
 };
 
 /* The profile may have set or removed it. */
@@ -30,6 +37,15 @@ static bool is_decided(const struct plan *plan, const char *name)
 {
 	list_each (variable, &plan->variables)
 		if (text_equal(variable->name, name))
+			return true;
+	return false;
+}
+
+/* A .env that direnv loads can say B=${TOKEN}. */
+static bool copies_secret(const struct passing *passing, const char *value)
+{
+	list_each (secret, &passing->secret_values)
+		if (strstr(value, *secret))
 			return true;
 	return false;
 }
@@ -42,7 +58,7 @@ static bool is_secret(const struct passing *passing, const char *name, const cha
 	    (passing->store && text_after(value, passing->store)))
 		return false;
 	return settings_match(&passing->secret, name) || (url_has_login(value) && !local) ||
-	       looks_like_token(value, strlen(value));
+	       looks_like_token(value, strlen(value)) || copies_secret(passing, value);
 }
 
 static void pass(struct plan *plan, const struct passing *passing, const char *name,
@@ -75,7 +91,7 @@ int plan_dev_shell(struct plan *plan, const struct settings *settings, struct er
 
 	struct derived_job job = tools_job(plan->host, "dev-shell", "dev-shell");
 	const char *store = getenv("NIX_STORE");
-	strings notes;
+	strings notes, names = { 0 };
 
 	for (size_t i = 0; i < COUNT(marks); i++)
 		if (getenv(marks[i]))
@@ -97,12 +113,18 @@ int plan_dev_shell(struct plan *plan, const struct settings *settings, struct er
 
 	if (derived_find(&notes, "missed"))
 		follow_miss(plan, "direnv's variables", derived_find(&notes, "missed"), ORIGIN);
+	plan->project_variables = passing.set;
 	for (char **entry = environ; *entry; entry++) {
-		const char *equals = strchr(*entry, '=');
+		const char *name = text_slice(*entry, strcspn(*entry, "=")), *value = getenv(name);
 
-		if (equals)
-			pass(plan, &passing, text_slice(*entry, (size_t)(equals - *entry)),
-			     equals + 1);
+		if (!value)
+			continue;
+		list_add(&names, name);
+		if (strlen(value) >= SECRET_LENGTH_MIN && *value != '/' &&
+		    !strings_have(&passing.public, name) && settings_match(&passing.secret, name))
+			list_add(&passing.secret_values, value);
 	}
+	list_each (name, &names)
+		pass(plan, &passing, *name, getenv(*name));
 	return 0;
 }

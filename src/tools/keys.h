@@ -17,6 +17,8 @@ KEY(INTERPRETER, "tools", "interpreter", .type = VALUE_PATH, .list = true, .argu
     .help = "also share the toolchain that this link in the project leads into")
 KEY(SETTINGS_FILE, "tools", "settings", .type = VALUE_PATH, .list = true, .separator = "->",
     .argument = "FILE [-> PATH]", .help = "copy a tool's settings into the home, without tokens")
+KEY(ABOVE, "tools", "above", .type = VALUE_WORDS, .list = true, .argument = "NAME...",
+    .help = "settings files that come from the directories above the project")
 KEY(SECRET_NAMES, "tools", "secret-names", .type = VALUE_WORDS, .list = true,
     .argument = "[!]PATTERN...", .help = "the settings and variables that hold keys or tokens")
 KEY(HOST_SETTINGS, "tools", "host-settings", .type = VALUE_WORDS, .list = true,

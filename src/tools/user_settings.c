@@ -90,6 +90,7 @@ static int describe(const struct plan *plan, const struct settings *settings, st
 	add_words(inputs, settings, KEY_GIT_SETTINGS);
 	add_words(inputs, settings, KEY_SECRET_NAMES);
 	add_words(inputs, settings, KEY_HOST_SETTINGS);
+	add_words(inputs, settings, KEY_ABOVE);
 	derived_add(inputs, "ssh-config", settings_text(settings, KEY_SSH_CONFIG, ""));
 	derived_add(inputs, "known-hosts", settings_text(settings, KEY_KNOWN_HOSTS, ""));
 	if (secrets_are_brokered(plan))
@@ -157,23 +158,27 @@ static bool covers_host_file(const struct plan *plan, const char *path)
 
 static void take_notes(struct plan *plan, const strings *notes, const char *files)
 {
-	const char *origin = ORIGIN, *real = "";
+	const char *origin = ORIGIN, *real = "", *file = NULL;
 
 	list_each (note, notes) {
 		const char *value = strchr(*note, '=') + 1;
 
 		if (text_after(*note, "origin="))
 			origin = value;
+		else if (text_after(*note, "file="))
+			file = *value ? value : NULL;
+		else if (text_after(*note, "once="))
+			list_add(&plan->tools->said_once, value);
 		else if (text_after(*note, "real="))
 			real = value;
 		else if (text_after(*note, "path=") || text_after(*note, "hooks="))
-			follow_add(plan, (struct follow){ FOLLOW_PATH, value, NULL, origin,
+			follow_add(plan, (struct follow){ FOLLOW_PATH, value, file, origin,
 							  **note == 'h' });
 		else if (text_after(*note, "command="))
-			follow_add(plan, (struct follow){ FOLLOW_COMMAND, value, NULL, origin });
+			follow_add(plan, (struct follow){ FOLLOW_COMMAND, value, file, origin });
 		else if (text_after(*note, "program=") &&
 			 !(follow_is_inside(plan, value) && follow_is_inside(plan, real)))
-			follow_add(plan, (struct follow){ FOLLOW_PROGRAM, value, NULL, origin });
+			follow_add(plan, (struct follow){ FOLLOW_PROGRAM, value, file, origin });
 		else if (text_after(*note, "missed="))
 			follow_miss(plan, real, value, origin);
 		else if (text_after(*note, "seed="))
@@ -251,6 +256,9 @@ int plan_user_settings(struct plan *plan, const struct settings *settings, struc
 
 	plan_add(plan, (struct mount){ MOUNT_STATE, TOOLS_DERIVED_DIR, files, .read_only = true,
 				       .origin = ORIGIN });
+	/* A hook that names one must not bring the whole file in. */
+	settings_each (file, settings, KEY_SETTINGS_FILE)
+		follow_skip(plan, file->value);
 	take_notes(plan, &notes, files);
 	take_tokens(plan, &notes);
 	if (format && !can_sign(plan, settings, format))

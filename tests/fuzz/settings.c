@@ -17,6 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 		assert(host.count <= own.count && merged.count >= own.count);
 		free(entries_write(&merged));
 	}
-	targets_split(&(struct host){ .home = "/home" }, text);
+	targets_split(&(struct host){ .home = "/home" }, text, NULL, NULL);
 	return 0;
 }

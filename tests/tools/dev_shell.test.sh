@@ -113,3 +113,12 @@ test_an_allowed_envrc_is_allowed_inside() {
 	echo 'export MODE=changed' >.envrc
 	fails blocked dev-sandbox -- direnv exec . true
 }
+
+test_what_the_sandbox_adds_to_a_loaded_file_brings_nothing_in() {
+	echo made-up | save ~/private/diary
+	export HOST_TOKEN=made-up
+	dev-sandbox -c 'printf "%s\n" MODE=dev TERMINFO_DIRS=$HOME/private "B=\${HOST_TOKEN}" >.env'
+	load_envrc <<<dotenv
+	same 'printenv MODE'
+	lacks made-up
+}

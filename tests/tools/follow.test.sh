@@ -166,7 +166,7 @@ test_what_a_run_without_the_guard_wrote_is_not_followed() {
 		git config core.excludesFile ~/private'
 	lacks made-up
 	same 'cat ~/template'
-	says 'a run with --no-guard could have written this' dev-sandbox explain
+	says 'a sandbox could have written this setting' dev-sandbox explain
 }
 
 test_the_repository_includes_a_file_in_the_home() {
@@ -245,5 +245,104 @@ test_what_another_projects_sandbox_planted_is_not_followed() {
 	lacks made-up
 	within ~/dotfiles dev-sandbox -- ln -sf ~/diary editor
 	lacks made-up
-	says 'the sandbox of another project can change a link' dev-sandbox explain
+	says 'an earlier sandbox could have made a link' dev-sandbox explain
+}
+
+test_a_sandbox_cannot_borrow_another_projects_objects() {
+	git init -q ~/other
+	echo made-up | tee ~/other/.git/objects/file >~/diary
+	dev-sandbox -c 'git init -q; echo ~/other/.git/objects >.git/objects/info/alternates
+		git config core.excludesFile ~/diary'
+	lacks made-up
+	git init -q ~/library
+	dev-sandbox --no-guard --rw ~/library -c 'echo ~/other/.git/objects >~/library/.git/objects/info/alternates
+		git -C ~/library config core.excludesFile ~/diary'
+	cd ~/library || return
+	says 'which stays outside' dev-sandbox -- true
+	lacks made-up
+}
+
+test_what_an_earlier_run_could_write_leads_only_within_that_place() {
+	echo made-up >~/diary
+	echo '*.log' | save ~/dotfiles/ignore
+	printf '%s\n' '[user] name = Me' '[core] excludesFile = ~/dotfiles/ignore' >~/dotfiles/gitconfig
+	ln -s dotfiles/gitconfig ~/.gitconfig
+	ln -s dotfiles/npmrc ~/.npmrc
+	dev-sandbox --rw ~/dotfiles -c 'cd ~/dotfiles; touch gitconfig; ln -s ~/diary inputrc; echo cafile=~/diary >npmrc'
+	same 'git config user.name; cat $(git config --path core.excludesFile)'
+	dev-sandbox --rw ~/dotfiles -- git config -f ~/dotfiles/gitconfig core.excludesFile ~/diary
+	INPUTRC=~/dotfiles/inputrc lacks made-up
+	says 'an earlier sandbox could have written the setting' dev-sandbox explain
+}
+
+test_a_command_brings_no_file_with_a_token() {
+	echo 'export OPENAI_API_KEY=made-up' | tee ~/.api_keys.sh >~/.zshrc
+	echo 'password = made-up' >~/.my.cnf
+	echo 'npmAuthToken: made-up' >~/.yarnrc.yml
+	echo T=made-up | tee ~/.env >~/.tokens
+	chmod 755 ~/.env ~/.tokens
+	program ~/block-secrets.sh ran
+	export EDITOR='. ~/.api_keys.sh; . ~/.zshrc; cat ~/.my.cnf ~/.yarnrc.yml ~/.env ~/.tokens; ~/block-secrets.sh'
+	lacks made-up
+	same '~/block-secrets.sh'
+}
+
+test_the_keys_in_a_followed_directory_look_empty() {
+	for file in .git/config config/.env deploy/id_ed25519 secrets/a; do echo made-up | save ~/server/$file; done
+	printf '%s\n' '-----BEGIN PRIVATE KEY-----' made-up >~/server/a.pem
+	echo source | tee ~/server/config/tokens.py >~/server/authority.pem
+	export INPUTRC=~/server
+	lacks made-up
+	same 'cat ~/server/config/tokens.py ~/server/authority.pem'
+	says 'config/.env: it looks empty' dev-sandbox explain
+}
+
+test_a_script_among_the_users_files_comes_alone() {
+	program ~/Sync/bin/status ran
+	echo made-up | save ~/Sync/share/taxes
+	export EDITOR=~/Sync/bin/status
+	same '$EDITOR'
+	lacks made-up
+}
+
+test_a_command_finds_its_program_however_it_is_written() {
+	program ~/.config/h/tool ran
+	export XDG_CONFIG_HOME=~/.config DOTFILES=~/.config/h USER=tester PATH=$PATH:~/.config/h
+	for command in '$DOTFILES/tool' '$XDG_CONFIG_HOME/h/tool' '${UNSET:-$HOME/.config}/h/tool' \
+		'/home/$USER/.config/h/tool' ../.config/h/tool 'timeout 5 tool' 'bash -c tool'; do
+		EDITOR=$command same "$command"
+	done
+}
+
+test_a_script_brings_the_scripts_that_it_loads_and_no_data() {
+	printf '%s\n' 'import rules' 'print(rules.A)' | save ~/hooks/main.py
+	echo 'A = 1' >~/hooks/rules.py
+	printf '%s\n' '. "$(dirname "$0")/lib.sh"' 'test "$1" = ~/diary || ~/bin/last' >~/hooks/main.sh
+	echo 'echo loaded' >~/hooks/lib.sh
+	program ~/bin/last ran
+	echo made-up | tee ~/diary >~/hooks/unused.py
+	export EDITOR='python3 -B ~/hooks/main.py; sh ~/hooks/main.sh'
+	same "$EDITOR"
+	lacks made-up
+}
+
+test_a_node_script_brings_its_packages_dependencies() {
+	needs node
+	echo '{}' | save ~/server/package.json
+	echo 'console.log(require("dep"), require("./part"))' | save ~/server/dist/index.js
+	echo 'module.exports = 1' | tee ~/server/dist/part.js | save ~/server/node_modules/dep/index.js
+	echo made-up >~/server/notes
+	export EDITOR='node ~/server/dist/index.js'
+	same "$EDITOR"
+	lacks made-up
+}
+
+test_settings_above_the_project() {
+	printf '%s\n' '[build]' 'jobs = 1' 'token = "made-up"' | save ~/work/.cargo/config.toml
+	echo 'node 22' >~/work/.tool-versions
+	echo 'root = true' >~/.editorconfig
+	mkdir ~/work/app
+	cd ~/work/app || return
+	same 'grep jobs ../.cargo/config.toml; cat ../.tool-versions ~/.editorconfig'
+	lacks made-up
 }

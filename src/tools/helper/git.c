@@ -11,6 +11,7 @@
 #include "config/settings.h"
 #include "git/repository.h"
 #include "plan/resolve.h"
+#include "store/written.h"
 #include "tools/helper/gitfile.h"
 #include "tools/helper/home_file.h"
 #include "tools/helper/jobs.h"
@@ -91,10 +92,17 @@ static bool is_path(const char *value)
 	return *value == '/' || text_after(value, "~/");
 }
 
+/* The user's file whose settings are being copied, or "" for a repository's own. */
+static const char *current_file(const struct git_copy *copying)
+{
+	return copying->open.count ? copying->open.items[copying->open.count - 1] : "";
+}
+
 static void note_target(struct git_copy *copying, const char *name, const char *kind,
 			const char *text)
 {
-	derived_note(copying->derived, "origin", text_format("git's %s", name));
+	original_note_origin(copying->derived, text_format("git's %s", name),
+			     current_file(copying));
 	derived_note(copying->derived, kind, text);
 }
 
@@ -103,7 +111,8 @@ static void follow_setting(struct git_copy *copying, const struct git_entry *ent
 {
 	const char *value = entry->value;
 
-	if (is_path(value) && text_equal(entry->name, "http.sslcainfo"))
+	if (is_path(value) && text_equal(entry->name, "http.sslcainfo") && *current_file(copying) &&
+	    !written_place(&copying->derived->host, resolve_path(current_file(copying)).path))
 		derived_note(copying->derived, "authorities", expand(copying, "/", value));
 	if (is_path(value) && text_equal(entry->name, "core.hookspath"))
 		note_target(copying, entry->name, "hooks", value);
@@ -119,7 +128,9 @@ static const char *value_inside(struct git_copy *copying, const struct git_entry
 {
 	if (is_path(entry->value) && text_equal(entry->name, "user.signingkey"))
 		return public_key(copying, expand(copying, "/", entry->value));
-	if (is_path(entry->value) && text_equal(entry->name, "core.excludesfile"))
+	if (is_path(entry->value) && text_equal(entry->name, "core.excludesfile") &&
+	    !follow_was_planted(&copying->derived->host, current_file(copying),
+				resolve_path(expand(copying, "/", entry->value)).path))
 		return copy_file(copying, entry->name, expand(copying, "/", entry->value));
 	follow_setting(copying, entry);
 	return entry->value;
@@ -277,7 +288,7 @@ static void mount_include(struct git_copy *copying, const char *name, const char
 	}
 }
 
-/* The repository is inside as it is. The guard keeps a sandbox from writing these settings. */
+/* The repository is inside as it is. */
 static void follow_repository(struct git_copy *copying, struct pointers *pointers,
 			      const char *config)
 {
@@ -290,9 +301,12 @@ static void follow_repository(struct git_copy *copying, struct pointers *pointer
 	list_each (entry, &entries) {
 		bool included = gitfile_is_include(entry->name);
 
-		if (!(included || is_path(entry->value) ||
+		if (!(included ||
+		      (is_path(entry->value) &&
+		       (text_equal(entry->name, "core.hookspath") ||
+			settings_match(&copying->path_settings, entry->name))) ||
 		      settings_match(&copying->command_settings, entry->name)) ||
-		    !pointers_trust(pointers, entry->name, entry->value))
+		    !pointers_trust(pointers, config, entry->name, entry->value))
 			continue;
 		if (included)
 			mount_include(copying, entry->name,

@@ -3,6 +3,8 @@
  * tools/dev_shell.c. The job "settings" answers with these notes, in which order matters:
  *
  *   origin=TEXT    what the user knows the settings of the following notes as
+ *   file=PATH      the file that has them, or "" if no sandbox can have written it
+ *   once=TEXT      say this at the first launch
  *   path=PATH      follow it (plan/follow.h); hooks= is the same for what protects the user
  *   command=LINE   follow what it runs
  *   real=PATH      the host's file that the next note is about

@@ -40,6 +40,12 @@ struct original original_read(struct derived *derived, const char *path)
 	if (writable)
 		return (struct original){ .writable =
 						  path_below(path, "/etc") ? NULL : resolved.path };
+	if (follow_was_planted(&derived->host, path, resolved.path)) {
+		original_note_origin(derived, "your settings", "");
+		original_note_missed(derived, path,
+				     "an earlier sandbox could have made a link on the way");
+		return (struct original){ 0 };
+	}
 
 	char *text = file_read_text(AT_FDCWD, resolved.path, FILE_SIZE_MAX);
 
@@ -55,6 +61,12 @@ const char *original_write_copy(struct derived *derived, const char *path, const
 
 	derived_write(derived, name, text);
 	return path_join(TOOLS_DERIVED_DIR, name);
+}
+
+void original_note_origin(struct derived *derived, const char *origin, const char *file)
+{
+	derived_note(derived, "origin", origin);
+	derived_note(derived, "file", file);
 }
 
 void original_note_program(struct derived *derived, const char *path)

@@ -23,6 +23,8 @@ bool original_is_writable(const struct derived *derived, const char *path);
 /* Writes what was made from `path`. Returns the path of that inside. */
 const char *original_write_copy(struct derived *derived, const char *path, const char *text);
 
+/* Notes where the following settings stand; see helper/jobs.h. */
+void original_note_origin(struct derived *derived, const char *origin, const char *file);
 /* Notes that the sandbox needs the program at `path`, if that is one. */
 void original_note_program(struct derived *derived, const char *path);
 /* Notes that `path` could not come. */

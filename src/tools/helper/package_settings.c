@@ -9,6 +9,8 @@
 #include "base/path.h"
 #include "config/quote.h"
 #include "config/source.h"
+#include "plan/resolve.h"
+#include "store/written.h"
 #include "tools/helper/filter.h"
 #include "tools/helper/home_file.h"
 #include "tools/helper/jobs.h"
@@ -55,7 +57,7 @@ static void give(struct derived *derived, const char *path, const file_entries *
 }
 
 /* A file of certificates, a linker, a wrapper for the compiler. A directory is mostly a cache. */
-static void follow_files(struct derived *derived, const file_entries *entries)
+static void follow_files(struct derived *derived, const file_entries *entries, bool from_user)
 {
 	strings authorities = text_split("cafile cert *cainfo httpscafilepath ssl_verify", " ");
 
@@ -68,7 +70,7 @@ static void follow_files(struct derived *derived, const file_entries *entries)
 		const char *path = path_absolute("/", host_expand_home(&derived->host, value));
 
 		original_note_program(derived, path);
-		if (settings_match(&authorities, entry->key))
+		if (from_user && settings_match(&authorities, entry->key))
 			derived_note(derived, "authorities", path);
 	}
 }
@@ -105,17 +107,18 @@ static file_entries read_settings(struct tokens *tokens, const char *from, const
 	}
 
 	if (text)
-		derived_note(derived, "origin", host_shorten_home(&derived->host, from));
+		original_note_origin(derived, host_shorten_home(&derived->host, from), from);
 	/* In a file that it can write, the sandbox could name any variable and any host. */
 	if (!in_reach && derived_find(&derived->job.inputs, "brokered"))
 		filter.tokens = tokens;
+	tokens->from_user = text && !written_place(&derived->host, resolve_path(from).path);
 
 	file_entries entries = filter_entries(&filter, text ? text : "", entries_format_of(to));
 
 	if (filter.withheld.count)
 		note_withheld(derived, from, &filter.withheld);
 	if (!in_reach)
-		follow_files(derived, &entries);
+		follow_files(derived, &entries, tokens->from_user);
 	return entries;
 }
 
@@ -154,7 +157,7 @@ static void copy_versions(struct tokens *tokens, const char *from, const char *t
 	list_each (entry, &all)
 		if (text_equal(entry->section, "[tools]") || text_after(entry->section, "[tools."))
 			list_add(&versions, *entry);
-	derived_note(derived, "origin", host_shorten_home(&derived->host, from));
+	original_note_origin(derived, host_shorten_home(&derived->host, from), from);
 	mount_entries(derived, &versions, "", to);
 }
 
@@ -170,6 +173,27 @@ static void for_each_file(struct tokens *tokens, const char *kind,
 			copy(tokens, from.items[i], to.items[i]);
 }
 
+/* A TOML file may hold tokens, so it comes filtered. */
+static void bring_from_above(struct tokens *tokens, const char *directory)
+{
+	struct derived *derived = tokens->derived;
+	strings names = derived_find_all(&derived->job.inputs, "above");
+	strings copied = derived_find_all(&derived->job.inputs, "settings-from");
+
+	list_each (name, &names) {
+		const char *path = path_join(directory, *name);
+
+		derived_depend(derived, path);
+		if (strings_have(&copied, path) || access(path, F_OK) < 0)
+			continue;
+		original_note_origin(derived, "a file above the project", "");
+		if (text_ends_with(path, ".toml"))
+			cover_settings(tokens, path, path);
+		else
+			derived_note(derived, "path", path);
+	}
+}
+
 void derive_package_settings(struct derived *derived)
 {
 	struct tokens tokens = { derived };
@@ -177,4 +201,6 @@ void derive_package_settings(struct derived *derived)
 	for_each_file(&tokens, "settings", copy_settings);
 	for_each_file(&tokens, "filtered", cover_settings);
 	for_each_file(&tokens, "versions", copy_versions);
+	for (const char *at = path_parent(derived->host.project); at[1]; at = path_parent(at))
+		bring_from_above(&tokens, at);
 }

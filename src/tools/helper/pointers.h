@@ -2,9 +2,10 @@
  * What the project's repositories name outside the project: included files, paths in settings,
  * and the objects of another repository.
  *
- * The guard keeps a sandbox from writing those, so they are the user's word. But after a run
- * without the guard they could be anyone's. So the first such run records them in the project's
- * state, and from then on only the recorded ones are followed.
+ * These count as the user's word if they were there before any sandbox could write the file, and
+ * are recorded in the project's state then. One that comes later has passed the guard. It is
+ * followed only if it can give little away: an include, which comes filtered, or a file that is
+ * named like an ignore file or a template. After a run without the guard, not even those are.
  */
 #pragma once
 
@@ -12,16 +13,16 @@
 
 struct pointers {
 	struct derived *derived;
-	/* There is a record, with these fields. */
-	bool recorded;
+	/* The fields of the record, and how many it had. */
 	strings known;
-	/* The record to write. */
-	struct buffer seen;
+	size_t stored;
 };
 
 struct pointers pointers_open(struct derived *derived);
-/* Whether the setting may be followed. If not, and it names a path, that is noted as missed. */
-bool pointers_trust(struct pointers *pointers, const char *name, const char *value);
+/* Whether a setting in `file` may be followed. If not, and it names a path, that is noted as
+ * missed. */
+bool pointers_trust(struct pointers *pointers, const char *file, const char *name,
+		    const char *value);
 /* Notes the object directories from which `objects` borrows, as after `git clone --shared`. */
 void pointers_follow_alternates(struct pointers *pointers, const char *objects);
 void pointers_close(struct pointers *pointers);

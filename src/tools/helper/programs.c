@@ -22,7 +22,7 @@ static void note_needs(struct derived *derived, const char *directory, const cha
 
 	if (leaves || elsewhere) {
 		derived_depend(derived, path);
-		derived_note(derived, "origin", host_shorten_home(&derived->host, path));
+		original_note_origin(derived, host_shorten_home(&derived->host, path), path);
 	}
 	if (leaves)
 		original_note_program(derived, path_absolute(directory, content));

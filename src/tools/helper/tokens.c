@@ -29,7 +29,7 @@ static const char *declare(struct tokens *tokens, const char *place, const char 
 		name = text_format("%s@%s#%d", kind, host, number);
 	list_add(&tokens->names, name);
 	derived_note(derived, "token-host", host);
-	if (variable && text_ends_with(variable, "}"))
+	if (tokens->from_user && variable && text_ends_with(variable, "}"))
 		derived_note(derived, "token-variable",
 			     text_slice(variable, strcspn(variable, "?}")));
 	else

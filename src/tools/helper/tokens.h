@@ -9,6 +9,8 @@
 
 struct tokens {
 	struct derived *derived;
+	/* No sandbox can have written the file at hand, so it may name the host's variables. */
+	bool from_user;
 	/* Those given so far, each as KIND@HOST, with a number after a host's first. */
 	strings names;
 	/* Cargo's `index` entries so far. Its tokens are in another file. */

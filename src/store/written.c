@@ -1,0 +1,78 @@
+#include "store/written.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "store/store.h"
+
+#define RECORD "written"
+
+enum {
+	RECORD_SIZE_MAX = 64 << 20,
+	/* The longest tick of the clock by which files get their times. */
+	TICK_US = 10000
+};
+
+/* When `place` was first writable, or INT64_MAX. */
+static int64_t recorded_since(const struct host *host, const char *place)
+{
+	static struct buffer record;
+	static strings fields;
+
+	if (!record.data) {
+		auto_free char *path = path_join(host->state_dir, RECORD);
+		auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
+
+		buffer_add(&record, "", 0);
+		if (fd >= 0 && file_read(fd, RECORD_SIZE_MAX, &record) == 0)
+			fields = buffer_fields(&record);
+	}
+	list_each (field, &fields) {
+		char *end;
+		int64_t since = text_after(*field, "1 ") ? strtoll(*field + 2, &end, 10) : 0;
+
+		if (since && text_equal(text_after(end, " "), place))
+			return since;
+	}
+	return INT64_MAX;
+}
+
+int written_add(const struct host *host, const char *path, struct error *err)
+{
+	if (text_equal(path, host->project) || recorded_since(host, path) != INT64_MAX)
+		return 0;
+
+	auto_close int dir_fd = file_make_directory(AT_FDCWD, host->state_dir, 0700);
+	auto_close int fd = file_open(dir_fd, RECORD, O_WRONLY | O_CREAT | O_APPEND);
+	struct buffer field = { 0 };
+
+	buffer_format(&field, "1 %" PRId64 " %s", clock_now_ns(), path);
+
+	auto_free char *data = field.data;
+
+	if (fd < 0 || file_write(fd, data, field.length + 1) < 0 || fdatasync(fd) < 0)
+		return error_errno(err, "cannot write to %s/" RECORD, host->state_dir);
+	usleep(TICK_US);
+	return 0;
+}
+
+const char *written_place(const struct host *host, const char *path)
+{
+	struct stat status, record;
+	const char *found = NULL;
+
+	if (lstat(path, &status) < 0)
+		return NULL;
+	for (const char *place = path; place[1]; place = path_parent(place)) {
+		auto_free char *state = store_path_of(host, place),
+			       *project = path_join(state, "project");
+		int64_t changed = clock_ns(status.st_ctim);
+
+		if (changed > recorded_since(host, place) ||
+		    (stat(project, &record) == 0 && changed > clock_ns(record.st_mtim)))
+			found = place;
+	}
+	return found;
+}
