@@ -38,3 +38,17 @@ test_a_killed_gateway_gives_no_peer_a_clean_end() {
 	says 'Connection reset' tell 'cat <&5'
 	leave
 }
+
+test_ctrl_c_ends_the_wait_and_not_the_delivery() {
+	slow_peer 0
+	touch /home/stall
+	term_start
+	term_type 'dev-sandbox --host-port 7000 -- python3 probe.py fill_and_leave localhost:7000 >/home/sent'
+	term_await 'still sending to localhost:7000'
+	term_keys C-c
+	term_type 'echo back-$((1 + 1))'
+	term_await '^back-2'
+	rm /home/stall
+	wait "$peer"
+	prints "$(cat /home/sent) end" cat /home/got
+}
