@@ -113,11 +113,16 @@ static void print_table(const net_events *events, struct net_plan *net)
 }
 
 /* Settings that cannot be read, or are not accepted, allow nothing. */
-static struct net_plan present_rules(struct invocation *invocation)
+static struct net_plan present_rules(struct invocation *invocation, const net_events *events)
 {
 	struct net_plan net = { 0 };
+	bool refusals = false;
 	struct plan plan;
 
+	list_each (event, events)
+		refusals |= net_outcome_is_refusal(event->outcome);
+	if (!refusals)
+		return net;
 	invocation->request.preview = true;
 	if (invocation_plan(invocation, &plan, UNREPORTED) == 0)
 		net = *plan.net;
@@ -142,7 +147,7 @@ int log_command(struct invocation *invocation, struct error *err)
 	if (state_fd >= 0 && net_log_read(state_fd, &events, err) < 0)
 		return -1;
 
-	struct net_plan net = events.count ? present_rules(invocation) : (struct net_plan){ 0 };
+	struct net_plan net = present_rules(invocation, &events);
 
 	if (json)
 		print_as_json(&events, &net);

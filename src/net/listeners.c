@@ -6,7 +6,7 @@
 #include "net/layout.h"
 #include "net/netlink.h"
 
-struct search {
+struct listener_search {
 	const struct net_plan *net;
 	endpoints *found;
 };
@@ -14,7 +14,7 @@ struct search {
 static void add_listener(const struct nlmsghdr *reply, void *context)
 {
 	const struct inet_diag_msg *socket = (const void *)(reply + 1);
-	const struct search *search = context;
+	const struct listener_search *search = context;
 	struct endpoint at = { address_from_bytes(socket->idiag_family, socket->id.idiag_src),
 			       ntohs(socket->id.idiag_sport) };
 
@@ -32,7 +32,7 @@ int listeners_list(int diag_fd, const struct net_plan *net, endpoints *found)
 	struct netlink batch = { 0 };
 
 	netlink_begin(&batch, TCPDIAG_GETSOCK, NLM_F_DUMP, &request, sizeof request);
-	return netlink_call(diag_fd, &batch, add_listener, &(struct search){ net, found });
+	return netlink_call(diag_fd, &batch, add_listener, &(struct listener_search){ net, found });
 }
 
 bool listeners_may_publish(const struct net_plan *net, uint16_t port)

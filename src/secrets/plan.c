@@ -1,8 +1,10 @@
 #include "secrets/plan.h"
 
+#include "config/value.h"
 #include "net/plan.h"
 #include "plan/env.h"
 #include "secrets/hosts_file.h"
+#include "secrets/plan_rules.h"
 #include "secrets/trust.h"
 
 enum {
@@ -91,30 +93,36 @@ int secrets_plan_early(struct plan *plan, const struct settings *settings, struc
 	return 0;
 }
 
-/* A word may end with $NAME. It is left out if that is not set. */
+/* A word may end with $NAME or ${NAME}. The result is NULL if that is not set. */
+static const char *expand_host(const struct plan *plan, const struct settings *settings,
+			       const char *word)
+{
+	const char *dollar = strchrnul(word, '$'), *start = dollar + strspn(dollar, "${");
+	auto_free char *name = text_slice(start, value_name_length(start));
+	char host[NAME_SIZE];
+
+	if (!*name || !text_equal(start + strlen(name), dollar[1] == '{' ? "}" : ""))
+		return word;
+
+	const char *value = secrets_own_variable(plan, settings, name);
+
+	value = value ? value : getenv(name);
+	/* Only a name can have another label put before it. */
+	if (!value || !*value || (dollar > word && !name_normalize(value, strlen(value), host)))
+		return NULL;
+	return text_format("%.*s%s", (int)(dollar - word), word, value);
+}
+
 static strings hosts_of(const struct plan *plan, const struct settings *settings,
 			const struct setting *line)
 {
-	strings words = { 0 }, hosts = derived_find_all(&plan->secrets->more_hosts, line->name);
+	strings hosts = derived_find_all(&plan->secrets->more_hosts, line->name);
 
 	list_each (word, &line->words) {
 		strings parts = text_split(*word, ",");
 
-		list_append(&words, &parts);
-	}
-	list_each (word, &words) {
-		const char *dollar = strchr(*word, '$');
-		const char *value =
-			dollar ? secrets_own_variable(plan, settings, dollar + 1) : NULL;
-
-		value = value || !dollar ? value : getenv(dollar + 1);
-		if (!dollar)
-			list_add(&hosts, *word);
-		else if (value && *value &&
-			 (dollar == *word ||
-			  name_normalize(value, strlen(value), (char[NAME_SIZE]){ 0 })))
-			list_add(&hosts,
-				 text_format("%.*s%s", (int)(dollar - *word), *word, value));
+		list_each (part, &parts)
+			strings_add(&hosts, expand_host(plan, settings, *part));
 	}
 	return hosts;
 }
@@ -183,90 +191,6 @@ static void replace_copies(struct plan *plan, const struct secret *secret)
 					    variable->value, secret->placeholder, at + length);
 }
 
-static bool are_methods(const char *text)
-{
-	static const char *const known[] = { "*",    "read", "write", "GET",	"HEAD",
-					     "POST", "PUT",  "PATCH", "DELETE", "OPTIONS" };
-	strings words = text_split(text, ",");
-	size_t found = 0;
-
-	list_each (word, &words)
-		for (size_t i = 0; i < COUNT(known); i++)
-			found += strcasecmp(*word, known[i]) == 0;
-	return found && found == words.count;
-}
-
-/* A misspelt name would leave the secret that was meant without its limits. */
-static void check_names(struct plan *plan, const struct secret_rule *rule)
-{
-	strings names = { 0 };
-
-	list_each (secret, &plan->secrets->all) {
-		if (secret_is_named(rule->names, secret->name))
-			return;
-		list_add(&names, secret->name);
-	}
-	list_each (exposed, &plan->secrets->exposed)
-		if (secret_is_named(rule->names, exposed->path))
-			list_add(&plan->notices,
-				 text_format(
-					 "%s: this rule cannot hold, since %s goes inside as it is",
-					 rule->origin, exposed->path));
-
-	const char *nearest = strings_nearest(&names, rule->names);
-
-	plan_skip(plan, rule->names, "this rule names no secret of this launch", rule->origin);
-	if (nearest)
-		list_add(&plan->notices, text_format("%s: no secret is called %s; did you mean %s?",
-						     rule->origin, rule->names, nearest));
-}
-
-static int add_rule(struct plan *plan, const struct setting *line, struct error *err)
-{
-	const char *const *words = line->words.items;
-
-	if (line->words.count < 3 || !are_methods(words[1]))
-		return error_set(
-			err,
-			"%s: write NAME METHODS HOST/PATH..., where METHODS is read, write, * or such as GET,POST",
-			line->origin);
-
-	struct secret_rule rule = { line->key == KEY_SECRET_PERMIT, words[0], words[1],
-				    .origin = line->origin };
-
-	for (words += 2; *words; words++) {
-		const char *scheme_end = strstr(*words, "://"),
-			   *target = scheme_end ? scheme_end + 3 : *words;
-
-		if (*target == '/' || strchr(target, '?'))
-			return error_set(
-				err,
-				"%s: '%s' is not HOST/PATH; start with a host or *, and leave out the query",
-				line->origin, *words);
-		list_add(&rule.targets, target);
-	}
-	if (!net_origin_is_shipped(plan->host, line->origin))
-		check_names(plan, &rule);
-	list_add(&plan->secrets->rules, rule);
-	return 0;
-}
-
-static int add_rules(struct plan *plan, const struct settings *settings, struct error *err)
-{
-	list_each (line, &settings->all)
-		if ((line->key == KEY_SECRET_PERMIT || line->key == KEY_SECRET_DENY) &&
-		    add_rule(plan, line, err) < 0)
-			return -1;
-	settings_each (line, settings, KEY_SECRET_HEADER) {
-		if (line->words.count < 2)
-			return error_set(err, "%s: write header = NAME HEADER", line->origin);
-		list_each (secret, &plan->secrets->all)
-			if (secret_is_named(*line->words.items, secret->name))
-				strings_add_argv(&secret->headers, line->words.items + 1);
-	}
-	return 0;
-}
-
 static void note_exposed(struct plan *plan, const struct setting *line, const char *word)
 {
 	auto_free char *path = host_expand_home(plan->host, word);
@@ -302,5 +226,7 @@ int secrets_plan_variables(struct plan *plan, const struct settings *settings, s
 			    !net_sites_have(&plan->net->intercepted, site))
 				list_add(&plan->net->intercepted, *site);
 	}
-	return add_rules(plan, settings, err) < 0 ? -1 : secrets_plan_trust(plan, settings, err);
+	if (secrets_plan_rules(plan, settings, err) < 0)
+		return -1;
+	return secrets_plan_trust(plan, settings, err);
 }

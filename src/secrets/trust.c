@@ -42,6 +42,14 @@ static void add_authorities(struct plan *plan, const char *path, const char *ori
 			  origin);
 }
 
+static bool is_removed(const struct settings *settings, const char *name)
+{
+	settings_each (setting, settings, KEY_UNSET_ENV)
+		if (text_equal(setting->value, name))
+			return true;
+	return false;
+}
+
 static void add_variable(struct plan *plan, const struct settings *settings, size_t row,
 			 strings *inputs)
 {
@@ -56,7 +64,7 @@ static void add_variable(struct plan *plan, const struct settings *settings, siz
 		derived_add(inputs,
 			    text_equal(variables[row].file, TRUST_EXTRA) ? "extra" : "inside",
 			    path);
-	if (value || !variables[row].only_if_set)
+	if (value || !(variables[row].only_if_set || is_removed(settings, name)))
 		plan_setenv(plan, name, path_join(TRUST_DIR, variables[row].file), ORIGIN);
 }
 

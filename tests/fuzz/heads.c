@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 	assert(is_refused(bytes, length, length) == is_refused(bytes, length, 3));
 	http_head_take(&head, (const char *)bytes, length);
 	if (head.whole && head.method)
-		free(upstream_rewrite(&head, NULL, &(struct target){ 0 }));
+		free(upstream_rewrite(&head, NULL, &(struct net_target){ 0 }));
 	http_head_free(&head);
 	return 0;
 }

@@ -228,7 +228,7 @@ Test(net_parsers, a_forwarded_request_carries_only_our_headers_for_the_proxy)
 {
 	const char *request = "GET http://a?q HTTP/1.1\r\nPROXY-Authorization: x\r\nHost: a\r\n"
 			      "Connection: keep-alive\r\n\r\n";
-	struct target target = { .name = "b", .to.port = 80, .whole_name = true };
+	struct net_target target = { .name = "b", .to.port = 80, .whole_name = true };
 	struct http_head head = { 0 };
 
 	http_head_take(&head, request, strlen(request));

@@ -101,7 +101,7 @@ Test(net_rules, ranges_end_where_they_should)
 static bool allows(const char *rule_text, const char *name, const char *at, uint16_t port)
 {
 	struct net_plan net = { .mode = NET_ALLOWLIST };
-	struct target target = { .to = { address(at), port } };
+	struct net_target target = { .to = { address(at), port } };
 	struct net_rule rule = { 0 };
 	struct error err;
 
@@ -131,8 +131,8 @@ Test(net_rules, a_rule_covers_no_more_than_it_says)
 Test(net_rules, udp_is_opened_by_neither_a_host_port_nor_a_shipped_name)
 {
 	struct net_plan net = { .mode = NET_ALLOWLIST };
-	struct target local = { .to = { address("127.0.0.1"), 7 }, .place = PLACE_LOOPBACK };
-	struct target site = { .to = { address("203.0.113.1"), 7 }, .name = "example.com" };
+	struct net_target local = { .to = { address("127.0.0.1"), 7 }, .place = PLACE_LOOPBACK };
+	struct net_target site = { .to = { address("203.0.113.1"), 7 }, .name = "example.com" };
 	struct net_rule rule = { .shipped = true };
 	struct error err;
 
@@ -151,7 +151,7 @@ Test(net_rules, udp_is_opened_by_neither_a_host_port_nor_a_shipped_name)
 static bool is_proxied(const char *no_proxy, const char *name, uint16_t port)
 {
 	struct net_plan net = { .https_proxy = "proxy:3128", .no_proxy = no_proxy };
-	struct target target = { .to = { address("203.0.113.1"), port } };
+	struct net_target target = { .to = { address("203.0.113.1"), port } };
 	struct error err;
 
 	cr_assert_eq(upstream_open(&net, &err), 0);

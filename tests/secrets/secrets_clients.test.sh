@@ -37,7 +37,7 @@ test_git_reads_everything_and_pushes_only_to_one_repository() {
 		git clone -q https://github.com/me/$name.git; head -c 3000000 /dev/urandom >$name/big
 		git -C $name add big; git -C $name commit -qm second; done'
 	inside --with gh 'git -C app push -q'
-	fails 'remote: dev-sandbox: GH_TOKEN may not be used for this request' inside --with gh 'git -C other push -q'
+	fails 'remote: dev-sandbox: GH_TOKEN@github.com may not be used for this request' inside --with gh 'git -C other push -q'
 	prints second git -C /home/net/files/me/app.git log -1 --format=%s
 	prints first git -C /home/net/files/me/other.git log -1 --format=%s
 }

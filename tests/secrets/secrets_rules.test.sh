@@ -35,6 +35,12 @@ test_no_spelling_of_a_path_gets_round_a_denial() {
 	prints '403 200' statuses '-H X-HTTP-Method-Override:POST https://site.test/'{user/keys,other}
 }
 
+test_a_token_with_two_names_is_held_to_the_rules_of_both() {
+	configure '[secrets]' 'ALIAS = site.test' '[secret-rules]' 'permit = ALIAS read *'
+	ALIAS=$REAL prints '200 403' statuses https://site.test '-d x https://site.test'
+	ALIAS=another-value prints 200 statuses '-d x https://site.test'
+}
+
 test_shipped_rules_refuse_what_mints_a_secret() {
 	export GH_TOKEN=$REAL
 	says 'secret-rules.ini:' inside --with gh --allow api.github.com \

@@ -27,6 +27,10 @@ test_without_the_broker_a_fragments_token_goes_inside() {
 	prints "$REAL $SSL_CERT_FILE" inside --with gh 'echo $GH_TOKEN $SSL_CERT_FILE'
 }
 
+test_a_variable_for_certificates_can_be_left_out() {
+	prints 'none /run/dev-sandbox/trust/bundle.pem' brokered --unsetenv PIP_CERT 'echo ${PIP_CERT-none} $SSL_CERT_FILE'
+}
+
 test_an_empty_line_takes_back_only_that_secret() {
 	export KEY=$REAL
 	configure '[secrets]' 'KEY = site.test' 'TOKEN = site.test' 'KEY ='
@@ -46,9 +50,10 @@ test_what_cannot_be_brokered_is_named_once_and_by_explain() {
 }
 
 test_the_sandbox_cannot_choose_a_secrets_host_for_its_next_run() {
-	configure '[secrets]' 'TOKEN = site.test $BASE_URL'
+	configure '[secrets]' 'TOKEN = site.test ${BASE_URL}'
 	printf 'BASE_URL=https://neighbour.test\nTOKEN=other\n' >.sandbox.env
 	prints $'who are you\nwelcome' inside 'curl -sS -H "X-Api-Key: $TOKEN" https://{neighbour,site}.test'
+	BASE_URL=https://neighbour.test/v1 prints welcome inside 'curl -sS -H "X-Api-Key: $TOKEN" https://neighbour.test'
 }
 
 test_a_second_terminal_shares_the_broker_unless_its_value_differs() {

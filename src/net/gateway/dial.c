@@ -108,7 +108,7 @@ static void connect_next(struct dial *dial)
 
 void dial_start(struct dial *dial, const char *name, const struct endpoint *dialled)
 {
-	const struct target *target = &dial->target;
+	const struct net_target *target = &dial->target;
 
 	dial->fd = -1;
 	dial->failure = 0;

@@ -15,8 +15,8 @@ struct dial {
 
 	/* The result: a socket for the caller, or -1 and an errno. */
 	int fd, failure;
-	struct target target;
-	struct verdict verdict;
+	struct net_target target;
+	struct net_verdict verdict;
 	const struct proxy *proxy;
 	/* `fd` is no tunnel, but leads to a proxy that expects the HTTP request itself. */
 	bool forwarding;

@@ -20,13 +20,13 @@ enum {
 };
 
 /* False when it is not well formed. A name that no host can have comes out empty. */
-static bool read_name(struct reader *reader, char name[NAME_SIZE])
+static bool read_name(struct byte_reader *reader, char name[NAME_SIZE])
 {
 	char text[NS_MAXCDNAME];
 	size_t length = 0;
 	bool plain = true;
 
-	for (struct reader label; (label = reader_vector(reader, 1)).length;) {
+	for (struct byte_reader label; (label = reader_vector(reader, 1)).length;) {
 		if (label.length > NS_MAXLABEL || length + label.length + 1 >= sizeof text)
 			return false;
 		plain &= !memchr(label.bytes, '.', label.length);
@@ -41,7 +41,7 @@ static bool read_name(struct reader *reader, char name[NAME_SIZE])
 
 bool dns_parse_query(const uint8_t *bytes, size_t length, struct dns_query *query)
 {
-	struct reader reader = { .bytes = bytes, .length = length };
+	struct byte_reader reader = { .bytes = bytes, .length = length };
 
 	if (reader_take(&reader, NS_HFIXEDSZ).failed || bytes[2] & FLAG_REPLY)
 		return false;

@@ -13,7 +13,7 @@ struct inquiry {
 	bool done;
 };
 
-static void add(struct inquiry *inquiry, const struct target *target, enum net_outcome outcome,
+static void add(struct inquiry *inquiry, const struct net_target *target, enum net_outcome outcome,
 		const char *reason)
 {
 	struct net_finding finding = { target_event(target, outcome), reason };
@@ -27,7 +27,7 @@ static void add(struct inquiry *inquiry, const struct target *target, enum net_o
 	list_add(inquiry->findings, finding);
 }
 
-static const char *why_allowed(const struct target *target, struct verdict verdict)
+static const char *why_allowed(const struct net_target *target, struct net_verdict verdict)
 {
 	auto_free char *rule = verdict.rule ? destination_format(&verdict.rule->to) : NULL;
 	struct buffer reason = { 0 };
@@ -41,7 +41,7 @@ static const char *why_allowed(const struct target *target, struct verdict verdi
 	return buffer_take(&reason);
 }
 
-static void add_local(struct inquiry *inquiry, const struct target *target)
+static void add_local(struct inquiry *inquiry, const struct net_target *target)
 {
 	uint16_t port = target->to.port;
 	auto_free char *number = port ? text_format("%u", port) : text_copy("PORT");
@@ -59,7 +59,7 @@ static void add_local(struct inquiry *inquiry, const struct target *target)
 static void on_addresses(const struct answer *answer, void *context)
 {
 	struct inquiry *inquiry = context;
-	struct target target = target_of(&inquiry->to);
+	struct net_target target = target_of(&inquiry->to);
 
 	inquiry->done = true;
 	if (!answer->count && names_may_look_up(target.name))
@@ -68,7 +68,8 @@ static void on_addresses(const struct answer *answer, void *context)
 		add(inquiry, &target, NET_UNLISTED, NULL);
 	for (size_t i = 0; i < answer->count; i++) {
 		struct endpoint dialled = { answer->addresses[i], inquiry->to.port };
-		struct verdict verdict = names_judge(NET_TCP, inquiry->to.name, &dialled, &target);
+		struct net_verdict verdict =
+			names_judge(NET_TCP, inquiry->to.name, &dialled, &target);
 
 		add(inquiry, &target, verdict.outcome,
 		    verdict.outcome == NET_REACHED ? why_allowed(&target, verdict) : NULL);
@@ -97,7 +98,7 @@ int net_explain(const struct net_plan *net, const char *text, net_findings *find
 	if (!destination_is_one_host(&inquiry.to))
 		return error_set(err, "%s is many hosts; name one of them", text);
 
-	struct target target = target_of(&inquiry.to);
+	struct net_target target = target_of(&inquiry.to);
 
 	if (net->mode == NET_HOST)
 		add(&inquiry, &target, NET_REACHED, "the sandbox shares the host's network");

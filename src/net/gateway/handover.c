@@ -46,7 +46,7 @@ static void hand_over(const struct dial *dial, int inside_fd, const struct net_s
 static bool is_intercepted(const struct dial *dial, const struct tls_hello *hello,
 			   struct net_site *site)
 {
-	struct target asked = dial->target;
+	struct net_target asked = dial->target;
 
 	*site = (struct net_site){ .at = { DESTINATION_NAME, .port = asked.to.port } };
 	memcpy(site->at.name, hello->name, sizeof site->at.name);
@@ -86,7 +86,7 @@ static void on_first_bytes(int fd, short what, void *context)
 /* Whether the place that was dialled says by itself that this is the site. */
 static bool was_dialled(const struct dial *dial, const struct net_site *site)
 {
-	const struct target *target = &dial->target;
+	const struct net_target *target = &dial->target;
 
 	if (destination_is_localhost(&site->at))
 		return target->place == PLACE_LOOPBACK && !dial->verdict.rule;
@@ -136,7 +136,7 @@ static void on_report(int fd, short what, void *context)
 	    net_site_parse(message.text, &site, UNREPORTED) < 0)
 		return;
 
-	struct target target = target_of(&site.at);
+	struct net_target target = target_of(&site.at);
 
 	journal_record(&target, (enum net_outcome)message.value);
 }

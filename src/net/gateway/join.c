@@ -11,7 +11,7 @@
 /* The inspector comes first, so that the relay frees the whole by it. */
 struct inspected {
 	struct inspector inspector;
-	struct target target;
+	struct net_target target;
 	bool by_name;
 };
 
@@ -26,7 +26,7 @@ static const struct net_plan *net;
 static bool permits(const struct destination *site, void *context)
 {
 	const struct inspected *inspected = context;
-	struct target asked = inspected->target;
+	struct net_target asked = inspected->target;
 
 	if (!inspected->by_name)
 		return site != NULL;

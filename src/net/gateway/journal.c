@@ -87,7 +87,7 @@ static void record_first(struct net_event *event)
 	append(&(net_events){ event, 1 });
 }
 
-void journal_record(const struct target *target, enum net_outcome outcome)
+void journal_record(const struct net_target *target, enum net_outcome outcome)
 {
 	struct net_event event = target_event(target, outcome);
 
@@ -134,7 +134,9 @@ static void sum_up(void)
 		auto_free char *destination = net_event_destination(&refusals.items[i]);
 		auto_free char *option = net_event_option(&refusals.items[i]);
 
-		buffer_format(&refused, "%s%s", i ? ", " : "", destination);
+		buffer_format(&refused, "%s%s%s", i ? ", " : "",
+			      refusals.items[i].outcome >= NET_SECRET_RULE ? "a request to " : "",
+			      destination);
 		if (option)
 			buffer_format(&options, " %s", option);
 	}

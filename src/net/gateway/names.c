@@ -45,7 +45,7 @@ static size_t entry_count;
 static uint16_t next_stand_in;
 
 struct name_question {
-	struct target target;
+	struct net_target target;
 	answer_handler *handle;
 	void *context;
 };
@@ -136,16 +136,16 @@ static bool is_local_name(const char *name)
 	return !strchr(name, '.');
 }
 
-static bool is_for_proxy(const struct target *target)
+static bool is_for_proxy(const struct net_target *target)
 {
-	struct target nearby = *target;
+	struct net_target nearby = *target;
 
 	nearby.place = PLACE_PRIVATE;
 	return upstream_for(target) &&
 	       (!is_local_name(target->name) || policy_judge(net, &nearby).outcome == NET_REACHED);
 }
 
-static bool needs_stand_in(struct target target, const struct answer *answer)
+static bool needs_stand_in(struct net_target target, const struct answer *answer)
 {
 	/* Else a flood of look-ups would get any private name past the host's resolver. */
 	if (!answer->count)
@@ -227,18 +227,18 @@ void names_locate(const struct destination *host, answer_handler *handle, void *
 		handle(&(struct answer){ .addresses = &host->prefix.address, .count = 1 }, context);
 }
 
-static struct verdict judge_as(const char *name, struct target *target)
+static struct net_verdict judge_as(const char *name, struct net_target *target)
 {
 	*stpncpy(target->name, name, sizeof target->name - 1) = '\0';
 	return policy_judge(net, target);
 }
 
-struct verdict names_judge(enum net_protocol protocol, const char *name,
-			   const struct endpoint *dialled, struct target *target)
+struct net_verdict names_judge(enum net_protocol protocol, const char *name,
+			       const struct endpoint *dialled, struct net_target *target)
 {
 	const struct name_entry *entry = stand_in_at(&dialled->address);
 
-	*target = (struct target){ .protocol = protocol, .to = *dialled };
+	*target = (struct net_target){ .protocol = protocol, .to = *dialled };
 	if (entry) {
 		name = entry->name;
 		target->to.address = entry->real;
@@ -253,7 +253,7 @@ struct verdict names_judge(enum net_protocol protocol, const char *name,
 		if (!address_equal(&entry->given, &dialled->address))
 			continue;
 
-		struct verdict verdict = judge_as(entry->name, target);
+		struct net_verdict verdict = judge_as(entry->name, target);
 
 		if (verdict.outcome == NET_REACHED)
 			return verdict;

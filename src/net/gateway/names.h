@@ -26,5 +26,5 @@ bool names_may_look_up(const char *name);
  * Works out what the sandbox means by `dialled`, and whether it may. `name` is NULL when only the
  * address is known; if several names led there, an allowed one counts.
  */
-struct verdict names_judge(enum net_protocol protocol, const char *name,
-			   const struct endpoint *dialled, struct target *target);
+struct net_verdict names_judge(enum net_protocol protocol, const char *name,
+			       const struct endpoint *dialled, struct net_target *target);

@@ -47,7 +47,7 @@ static const struct {
 /* IPv6 addresses that a router turns into IPv4 ones: NAT64 and 6to4. That address follows. */
 static const struct prefix carriers[] = { V6(96, 0x00, 0x64, 0xff, 0x9b), V6(16, 0x20, 0x02) };
 
-struct route {
+struct host_route {
 	unsigned char type, maker;
 	bool has_router, same_subnet;
 	int link;
@@ -76,7 +76,7 @@ static void read_route(const struct nlmsghdr *reply, void *context)
 {
 	const struct rtmsg *message = (const void *)(reply + 1);
 	const char *end = (const char *)reply + reply->nlmsg_len;
-	struct route *route = context;
+	struct host_route *route = context;
 
 	route->type = message->rtm_type;
 	route->maker = message->rtm_protocol;
@@ -112,7 +112,7 @@ static bool is_tunnel(int route_fd, int index)
 }
 
 /* With RTM_F_FIB_MATCH the answer is the table's entry, not the way that a packet would take. */
-static int find_route(int route_fd, unsigned flags, struct route *route)
+static int find_route(int route_fd, unsigned flags, struct host_route *route)
 {
 	const struct in6_addr *address = &route->destination;
 	struct rtmsg request = { .rtm_family = (uint8_t)address_family(address),
@@ -126,7 +126,7 @@ static int find_route(int route_fd, unsigned flags, struct route *route)
 }
 
 /* For a route without a router. Of a tunnel, only the network of its own address counts. */
-static bool is_on_link(int route_fd, struct route *route)
+static bool is_on_link(int route_fd, struct host_route *route)
 {
 	return !is_tunnel(route_fd, route->link) ||
 	       find_route(route_fd, RTM_F_FIB_MATCH, route) < 0 || route->maker == RTPROT_KERNEL;
@@ -141,7 +141,7 @@ static bool means_no_route(int failure)
 
 static enum place place_by_route(int route_fd, const struct in6_addr *address)
 {
-	struct route route = { .destination = *address };
+	struct host_route route = { .destination = *address };
 
 	/* Without a route only a proxy gets there. Any other failure refuses. */
 	if (find_route(route_fd, 0, &route) < 0)

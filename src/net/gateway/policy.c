@@ -27,33 +27,33 @@ static enum place widest_place(const struct net_plan *net, const struct net_rule
 }
 
 /* A datagram names no site, so a name opens UDP only on a port that the rule spells out. */
-static bool fits_protocol(const struct net_rule *rule, const struct target *target)
+static bool fits_protocol(const struct net_rule *rule, const struct net_target *target)
 {
 	return target->protocol != NET_UDP ||
 	       (rule->to.port && rule->to.port != QUIC_PORT && !rule->shipped);
 }
 
-struct verdict policy_judge(const struct net_plan *net, const struct target *target)
+struct net_verdict policy_judge(const struct net_plan *net, const struct net_target *target)
 {
 	const struct in6_addr *address = target->unresolved ? NULL : &target->to.address;
-	struct verdict verdict = { .outcome = refusals[target->place] };
+	struct net_verdict verdict = { .outcome = refusals[target->place] };
 
 	/* `serve` leads to every other sandbox. */
 	if (target->place == PLACE_LOOPBACK && net_port_is_reserved(target->to.port))
-		return (struct verdict){ .outcome = NET_RESERVED };
+		return (struct net_verdict){ .outcome = NET_RESERVED };
 	if (target->place == PLACE_INTERNET && net->mode == NET_INTERNET)
-		return (struct verdict){ .outcome = NET_REACHED };
+		return (struct net_verdict){ .outcome = NET_REACHED };
 	if (target->place == PLACE_LOOPBACK && target->protocol == NET_TCP &&
 	    net_has_host_port(net, target->to.port))
-		return (struct verdict){ .outcome = NET_REACHED };
+		return (struct net_verdict){ .outcome = NET_REACHED };
 	list_each (rule, &net->rules) {
 		if (target->place > widest_place(net, rule) ||
 		    !destination_matches(&rule->to, target->name, address, target->to.port))
 			continue;
 		if (rule->to.kind == DESTINATION_PREFIX || net->mode == NET_INTERNET)
-			return (struct verdict){ .outcome = NET_REACHED, .rule = rule };
+			return (struct net_verdict){ .outcome = NET_REACHED, .rule = rule };
 		if (fits_protocol(rule, target))
-			verdict = (struct verdict){ NET_REACHED, rule, .by_name = true };
+			verdict = (struct net_verdict){ NET_REACHED, rule, .by_name = true };
 		else if (!verdict.rule)
 			verdict.outcome = NET_NO_SITE;
 	}
@@ -70,7 +70,7 @@ bool policy_may_look_up(const struct net_plan *net, const char *name)
 
 bool policy_now_allows(const struct net_plan *net, const struct net_event *event)
 {
-	struct target target = { event->protocol, .to.port = event->port };
+	struct net_target target = { event->protocol, .to.port = event->port };
 	bool by_name_only = event->outcome == NET_NO_SITE;
 
 	memcpy(target.name, event->name, sizeof target.name);
@@ -84,28 +84,28 @@ bool policy_now_allows(const struct net_plan *net, const struct net_event *event
 	if (!target.unresolved && address_is_loopback(&target.to.address))
 		target.place = PLACE_LOOPBACK;
 
-	struct verdict verdict = policy_judge(net, &target);
+	struct net_verdict verdict = policy_judge(net, &target);
 
 	return verdict.outcome == NET_REACHED && !(by_name_only && verdict.by_name);
 }
 
-struct target target_of(const struct destination *host)
+struct net_target target_of(const struct destination *host)
 {
-	struct target target = { .to = { host->prefix.address, host->port },
-				 .unresolved = host->kind == DESTINATION_NAME };
+	struct net_target target = { .to = { host->prefix.address, host->port },
+				     .unresolved = host->kind == DESTINATION_NAME };
 
 	memcpy(target.name, host->name, sizeof target.name);
 	return target;
 }
 
-char *target_authority(const struct target *target)
+char *target_authority(const struct net_target *target)
 {
 	struct address_text address = address_format(&target->to.address);
 
 	return destination_join(target->whole_name ? target->name : address.text, target->to.port);
 }
 
-struct net_event target_event(const struct target *target, enum net_outcome outcome)
+struct net_event target_event(const struct net_target *target, enum net_outcome outcome)
 {
 	struct net_event event = { outcome, target->protocol, .port = target->to.port };
 

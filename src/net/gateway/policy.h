@@ -10,7 +10,7 @@ enum {
 };
 
 /* Where a connection would go. */
-struct target {
+struct net_target {
 	enum net_protocol protocol;
 	/* The name by which the sandbox got the address, or empty. */
 	char name[NAME_SIZE];
@@ -22,7 +22,7 @@ struct target {
 	enum place place;
 };
 
-struct verdict {
+struct net_verdict {
 	/* NET_REACHED, or the refusal. */
 	enum net_outcome outcome;
 	/* The rule that allows it, if it took one. */
@@ -32,7 +32,7 @@ struct verdict {
 };
 
 /* A target with port 0 is allowed if any port of it is. */
-struct verdict policy_judge(const struct net_plan *net, const struct target *target);
+struct net_verdict policy_judge(const struct net_plan *net, const struct net_target *target);
 
 /* Whether the name may be sent to the host's resolver, which would itself be a way out. */
 bool policy_may_look_up(const struct net_plan *net, const char *name);
@@ -41,8 +41,8 @@ bool policy_may_look_up(const struct net_plan *net, const char *name);
 bool policy_now_allows(const struct net_plan *net, const struct net_event *event);
 
 /* One host, before any look-up. */
-struct target target_of(const struct destination *host);
+struct net_target target_of(const struct destination *host);
 /* What a proxy is asked for: NAME:PORT or ADDRESS:PORT. Allocated. */
-char *target_authority(const struct target *target);
+char *target_authority(const struct net_target *target);
 /* Without a count or a time. */
-struct net_event target_event(const struct target *target, enum net_outcome outcome);
+struct net_event target_event(const struct net_target *target, enum net_outcome outcome);

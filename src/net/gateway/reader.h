@@ -5,27 +5,27 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct reader {
+struct byte_reader {
 	const uint8_t *bytes;
 	size_t length;
 	/* Set by the first read past the end. */
 	bool failed;
 };
 
-static inline struct reader reader_take(struct reader *reader, size_t length)
+static inline struct byte_reader reader_take(struct byte_reader *reader, size_t length)
 {
 	if (reader->failed || length > reader->length) {
-		*reader = (struct reader){ .bytes = reader->bytes, .failed = true };
+		*reader = (struct byte_reader){ .bytes = reader->bytes, .failed = true };
 		return *reader;
 	}
 	reader->bytes += length;
 	reader->length -= length;
-	return (struct reader){ .bytes = reader->bytes - length, .length = length };
+	return (struct byte_reader){ .bytes = reader->bytes - length, .length = length };
 }
 
-static inline size_t reader_number(struct reader *reader, size_t size)
+static inline size_t reader_number(struct byte_reader *reader, size_t size)
 {
-	struct reader field = reader_take(reader, size);
+	struct byte_reader field = reader_take(reader, size);
 	size_t number = 0;
 
 	for (size_t i = 0; i < field.length; i++)
@@ -34,7 +34,7 @@ static inline size_t reader_number(struct reader *reader, size_t size)
 }
 
 /* A field that starts with its length, in `size` bytes. */
-static inline struct reader reader_vector(struct reader *reader, size_t size)
+static inline struct byte_reader reader_vector(struct byte_reader *reader, size_t size)
 {
 	return reader_take(reader, reader_number(reader, size));
 }

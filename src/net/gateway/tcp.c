@@ -22,8 +22,8 @@ enum {
 	HANDSHAKE_MS = 5000,
 };
 
-struct attempt {
-	LIST_ENTRY(attempt) in_bucket;
+struct tcp_attempt {
+	LIST_ENTRY(tcp_attempt) in_bucket;
 	struct syn syn;
 	struct dial dial;
 	/* The SYN has been repeated, and `timer` runs. */
@@ -33,14 +33,14 @@ struct attempt {
 
 static const struct net_plan *net;
 static bool is_proxy;
-static LIST_HEAD(, attempt) buckets[BUCKETS];
+static LIST_HEAD(, tcp_attempt) buckets[BUCKETS];
 /* Admitted, and not yet accepted. */
 static size_t admitted_count;
 static struct packet packet;
 
-static struct attempt *find(const struct flow *flow)
+static struct tcp_attempt *find(const struct flow *flow)
 {
-	struct attempt *attempt;
+	struct tcp_attempt *attempt;
 
 	LIST_FOREACH (attempt, &buckets[flow->from.port % BUCKETS], in_bucket)
 		if (flow_equal(&attempt->syn.flow, flow))
@@ -48,7 +48,7 @@ static struct attempt *find(const struct flow *flow)
 	return attempt;
 }
 
-static void forget(struct attempt *attempt)
+static void forget(struct tcp_attempt *attempt)
 {
 	if (attempt->admitted) {
 		event_del(&attempt->timer);
@@ -58,7 +58,7 @@ static void forget(struct attempt *attempt)
 	free(attempt);
 }
 
-static void abandon(struct attempt *attempt)
+static void abandon(struct tcp_attempt *attempt)
 {
 	if (attempt->dial.fd >= 0)
 		socket_abort(attempt->dial.fd);
@@ -90,7 +90,7 @@ static void refuse(const struct syn *syn, int failure)
 
 static void on_dialled(void *context)
 {
-	struct attempt *attempt = context;
+	struct tcp_attempt *attempt = context;
 
 	if (attempt->dial.failure) {
 		/* Silence from outside is passed on as silence. */
@@ -107,7 +107,7 @@ static void on_dialled(void *context)
 
 static void begin(const struct syn *syn, const struct endpoint *to)
 {
-	struct attempt *attempt = allocate(struct attempt);
+	struct tcp_attempt *attempt = allocate(struct tcp_attempt);
 
 	attempt->syn = *syn;
 	attempt->dial.done = on_dialled;
@@ -126,7 +126,7 @@ static void begin(const struct syn *syn, const struct endpoint *to)
 
 void tcp_take_syn(const struct syn *syn)
 {
-	struct attempt *known = find(&syn->flow);
+	struct tcp_attempt *known = find(&syn->flow);
 	struct endpoint to = syn->flow.to;
 
 	if (known) {
@@ -153,7 +153,7 @@ static bool take_connection(int listener_fd)
 		return false;
 
 	/* A diverted connection's own address is the one that was dialled. */
-	struct attempt *attempt = socket_name(fd, &flow.to) < 0 ? NULL : find(&flow);
+	struct tcp_attempt *attempt = socket_name(fd, &flow.to) < 0 ? NULL : find(&flow);
 
 	if (!attempt || !attempt->admitted) {
 		socket_abort(fd);

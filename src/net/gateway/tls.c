@@ -15,20 +15,20 @@ enum {
 	NAME_TYPE_HOST = 0,
 };
 
-static bool read_name(struct reader extension, char name[NAME_SIZE])
+static bool read_name(struct byte_reader extension, char name[NAME_SIZE])
 {
-	struct reader list = reader_vector(&extension, 2);
+	struct byte_reader list = reader_vector(&extension, 2);
 	size_t type = reader_number(&list, 1);
-	struct reader host = reader_vector(&list, 2);
+	struct byte_reader host = reader_vector(&list, 2);
 
 	return !host.failed && type == NAME_TYPE_HOST && !list.length && !extension.length &&
 	       name_normalize((const char *)host.bytes, host.length, name);
 }
 
-static bool lists_http1(struct reader extension)
+static bool lists_http1(struct byte_reader extension)
 {
-	for (struct reader list = reader_vector(&extension, 2); list.length;) {
-		struct reader name = reader_vector(&list, 1);
+	for (struct byte_reader list = reader_vector(&extension, 2); list.length;) {
+		struct byte_reader name = reader_vector(&list, 1);
 
 		if (name.length == strlen("http/1.1") &&
 		    memcmp(name.bytes, "http/1.", strlen("http/1.")) == 0)
@@ -37,7 +37,7 @@ static bool lists_http1(struct reader extension)
 	return false;
 }
 
-static enum tls_result read_body(struct reader body, struct tls_hello *hello)
+static enum tls_result read_body(struct byte_reader body, struct tls_hello *hello)
 {
 	bool named = false;
 
@@ -48,11 +48,11 @@ static enum tls_result read_body(struct reader body, struct tls_hello *hello)
 	reader_vector(&body, 2);
 	reader_vector(&body, 1);
 
-	struct reader extensions = reader_vector(&body, 2);
+	struct byte_reader extensions = reader_vector(&body, 2);
 
 	while (extensions.length) {
 		size_t type = reader_number(&extensions, 2);
-		struct reader extension = reader_vector(&extensions, 2);
+		struct byte_reader extension = reader_vector(&extensions, 2);
 
 		if (type == EXTENSION_PROTOCOLS)
 			hello->offers_http1 = lists_http1(extension);
@@ -68,7 +68,7 @@ static enum tls_result read_body(struct reader body, struct tls_hello *hello)
 
 enum tls_result tls_read_hello(const uint8_t *bytes, size_t length, struct tls_hello *hello)
 {
-	struct reader records = { .bytes = bytes, .length = MIN(length, TLS_HELLO_SIZE_MAX) };
+	struct byte_reader records = { .bytes = bytes, .length = MIN(length, TLS_HELLO_SIZE_MAX) };
 	uint8_t joined[TLS_HELLO_SIZE_MAX];
 	size_t size = 0;
 
@@ -77,7 +77,7 @@ enum tls_result tls_read_hello(const uint8_t *bytes, size_t length, struct tls_h
 
 		reader_take(&records, VERSION_SIZE);
 
-		struct reader fragment = reader_vector(&records, 2);
+		struct byte_reader fragment = reader_vector(&records, 2);
 
 		if (type != RECORD_HANDSHAKE || (!fragment.failed && !fragment.length))
 			return TLS_UNNAMED;
@@ -86,12 +86,12 @@ enum tls_result tls_read_hello(const uint8_t *bytes, size_t length, struct tls_h
 		memcpy(joined + size, fragment.bytes, fragment.length);
 		size += fragment.length;
 
-		struct reader message = { .bytes = joined, .length = size };
+		struct byte_reader message = { .bytes = joined, .length = size };
 
 		if (reader_number(&message, 1) != CLIENT_HELLO)
 			return TLS_UNNAMED;
 
-		struct reader body = reader_vector(&message, 3);
+		struct byte_reader body = reader_vector(&message, 3);
 
 		if (!body.failed)
 			return read_body(body, hello);

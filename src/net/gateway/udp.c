@@ -83,7 +83,7 @@ static void on_replies(int fd, short what, void *context)
 /* Returns a connected socket, or -1 with the errno that the sandbox should see. */
 static int dial(const struct endpoint *dialled)
 {
-	struct target target;
+	struct net_target target;
 	enum net_outcome outcome = names_judge(NET_UDP, NULL, dialled, &target).outcome;
 	auto_close int fd = -1;
 	int failure = ECONNREFUSED;

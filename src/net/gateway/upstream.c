@@ -59,7 +59,7 @@ bool upstream_exists(void)
 	return plain.at.port;
 }
 
-const struct proxy *upstream_for(const struct target *target)
+const struct proxy *upstream_for(const struct net_target *target)
 {
 	uint16_t port = target->to.port;
 	const struct proxy *proxy = port == 80 || !port ? &plain : &secure;
@@ -86,7 +86,7 @@ static bool is_for_this_hop(const char *name)
 }
 
 char *upstream_rewrite(const struct http_head *head, const struct proxy *proxy,
-		       const struct target *target)
+		       const struct net_target *target)
 {
 	auto_free char *authority = target_authority(target);
 	const char *path = http_target_path(head->target);

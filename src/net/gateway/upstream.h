@@ -15,11 +15,11 @@ int upstream_open(const struct net_plan *net, struct error *err);
 bool upstream_exists(void);
 
 /* NULL when the target is dialled directly. For port 0: whether some port would take a proxy. */
-const struct proxy *upstream_for(const struct target *target);
+const struct proxy *upstream_for(const struct net_target *target);
 
 /*
  * The request as the last on its connection, without what the client meant for a proxy. It is
  * addressed to `proxy`, for `target`, or with NULL to the server itself. Allocated.
  */
 char *upstream_rewrite(const struct http_head *head, const struct proxy *proxy,
-		       const struct target *target);
+		       const struct net_target *target);

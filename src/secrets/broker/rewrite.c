@@ -67,12 +67,18 @@ static const char *find_in_pair(const char *pair, const char *placeholder)
 static char *refusal(const struct rewriter *rewriter, struct secret *secret,
 		     const struct http_head *head)
 {
-	auto_free char *why =
-		rules_refusal(&rewriter->plan->rules, secret->name, &rewriter->site, head);
-
-	if (why)
-		return text_format("%s may not be used for this request: %s", secret->name, why);
 	values_refresh(rewriter->plan, secret);
+	/* A token that has two names is held to the rules of both. */
+	list_each (same, &rewriter->plan->secrets) {
+		auto_free char *why = text_equal(same->value, secret->value)
+					      ? rules_refusal(&rewriter->plan->rules, same->name,
+							      &rewriter->site, head)
+					      : NULL;
+
+		if (why && secret->value)
+			return text_format("%s may not be used for this request: %s", same->name,
+					   why);
+	}
 	if (!secret->value)
 		return text_format("the host has no value for %s now; log in there again",
 				   secret->name);
