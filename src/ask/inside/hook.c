@@ -95,6 +95,10 @@ int program_hook(int argc, char **argv, struct error *err)
 
 	struct buffer fresh = take_fresh(news.data, id);
 
+	/* What happened between turns, such as the agent's own check for updates, is no command's.
+	 */
+	if (text_equal(argv[1], "UserPromptSubmit"))
+		return 0;
 	if (text_ends_with(argv[1], "Start") && fetch(ASK_NOTE, id, &note, err) == 0)
 		print_output(argv[1], note.data);
 	else if (fresh.length)
