@@ -51,11 +51,11 @@ static int create(const struct contents *contents, const char *name)
 	return file_open(contents->dir_fd, name, O_WRONLY | O_CREAT | O_EXCL);
 }
 
-static int add_small(struct contents *contents, struct version *version)
+int contents_pack(struct contents *contents, struct version *version)
 {
 	static ZSTD_CCtx *context;
 	struct version loaded = *version;
-	auto_free char *bytes = version_load(&loaded, VERSION_SMALL_MAX);
+	auto_free char *bytes = version_load(&loaded, VERSION_PACKED_MAX);
 
 	if (!bytes)
 		return -1;
@@ -101,7 +101,7 @@ static int add_large(struct contents *contents, size_t number, struct version *v
 
 int contents_add(struct contents *contents, size_t number, struct version *version)
 {
-	if (version->size <= VERSION_SMALL_MAX && add_small(contents, version) == 0)
+	if (version->size <= VERSION_SMALL_MAX && contents_pack(contents, version) == 0)
 		return 0;
 	/* A file may have grown since its status was taken. */
 	if (version->size > VERSION_SMALL_MAX || (errno == EFBIG && !version->stored))

@@ -59,6 +59,8 @@ struct contents {
 
 /* Stores the content of entry `number`, and points `version` at that. */
 int contents_add(struct contents *contents, size_t number, struct version *version);
+/* The same, but it is compressed whatever its size. */
+int contents_pack(struct contents *contents, struct version *version);
 /* With `durable`, all that was added outlasts a power cut from here on. */
 int contents_finish(struct contents *contents, bool durable);
 

@@ -57,7 +57,7 @@ static char *unpack(const struct version *version)
 	if (fd < 0)
 		return NULL;
 	errno = EBADMSG;
-	if (size > VERSION_SMALL_MAX || stored > ZSTD_compressBound(size))
+	if (size > VERSION_PACKED_MAX || stored > ZSTD_compressBound(size))
 		return NULL;
 
 	auto_free char *packed = must(malloc(stored + 1)), *content = must(calloc(1, size + 1));

@@ -11,8 +11,9 @@
 #define VERSION_DRAFT ".dev-sandbox-draft"
 
 enum {
-	/* A larger one is never held in memory, and is stored as a file that can share blocks. */
-	VERSION_SMALL_MAX = 4 << 20
+	/* A larger one is stored as a file that can share blocks, unless packing is asked for. */
+	VERSION_SMALL_MAX = 4 << 20,
+	VERSION_PACKED_MAX = 256 << 20
 };
 
 struct blobs;

@@ -121,7 +121,8 @@ static struct tracked_files *tracked_in(struct look *look, const struct work_tre
 		if (text_equal(path_below(look->tracked.items[i].objects, directory), "objects"))
 			return &look->tracked.items[i];
 	list_add(&look->tracked,
-		 (struct tracked_files){ path_join(directory, "objects"), tree->index.id_size });
+		 (struct tracked_files){ look->project->host, path_join(directory, "objects"),
+					 tree->index.id_size });
 	return &look->tracked.items[look->tracked.count - 1];
 }
 
@@ -197,7 +198,7 @@ static void set_file(struct survey *survey, struct survey_item *item,
 		entry->flags = was->flags;
 	} else if (in_work_tree && !look->passing && (id = indexed_id(item, &file))) {
 		entry->version = (struct version){ file.mode, file.size, .id = id };
-		list_add(&tracked_in(look, item->tree)->unknown, looking->entries->count);
+		tracked_ask(tracked_in(look, item->tree), looking->entries->count, id);
 	} else if (!look->passing || !kept || !was->version.id) {
 		entry->flags |= size_flags(survey, item, was);
 	}
@@ -205,6 +206,11 @@ static void set_file(struct survey *survey, struct survey_item *item,
 		entry->changed_ns = 0;
 	if (entry->flags & ENTRY_LEFT_OUT)
 		entry->version = (struct version){ file.mode, file.size };
+}
+
+static int compare_with_text(const void *path, const void *element)
+{
+	return strcmp(path, *(const char *const *)element);
 }
 
 static int visit(struct survey *survey, struct survey_item *item)
@@ -223,7 +229,7 @@ static int visit(struct survey *survey, struct survey_item *item)
 
 	struct snapshot_entry entry = { was ? was->path : text_copy(item->path), { mode } };
 
-	if (strings_have(&looking->record->excluded, entry.path))
+	if (list_search(&looking->record->excluded, entry.path, compare_with_text))
 		entry.flags = ENTRY_LEFT_OUT | ENTRY_EXCLUDED;
 	else if (S_ISDIR(mode))
 		return add_directory(survey, item, was, &entry);
@@ -266,6 +272,7 @@ int look_at_project(struct look *look, struct error *err)
 	moment->record.top_mode = top.st_mode;
 	clock_gettime(CLOCK_REALTIME_COARSE, &now);
 	moment->record.taken_ns = clock_ns(now);
+	strings_sort(&moment->record.excluded);
 	moment->entries = (entry_list){ 0 };
 	return survey_run(&survey);
 }

@@ -2,17 +2,7 @@
 #pragma once
 
 #include "undo/lists.h"
-
-/* Files whose content the index says that one repository has. */
-struct tracked_files {
-	/* Its objects directory, as a path of the project. */
-	const char *objects;
-	size_t id_size;
-	/* Positions among the entries: of files that are as in the last checkpoint, and of others.
-	 */
-	LIST(size_t) known;
-	LIST(size_t) unknown;
-};
+#include "undo/tracked.h"
 
 struct look {
 	const struct side *project;

@@ -52,7 +52,7 @@ static bool link_object(struct taking *taking, struct snapshot_entry *entry)
 {
 	int contents_fd = taking->contents.dir_fd;
 	auto_close int parent_fd = side_open_parent(taking->project, entry->path);
-	auto_free char *name = text_format("%s%zu", taking->contents.prefix, taking->files_made++);
+	auto_free char *name = text_format("%s%zu", taking->contents.prefix, ++taking->files_made);
 	struct stat status;
 
 	unlinkat(contents_fd, name, 0);
@@ -71,6 +71,13 @@ static void leave_out(struct snapshot_entry *entry)
 {
 	entry->flags |= ENTRY_LEFT_OUT;
 	entry->version = (struct version){ entry->version.mode, entry->version.size };
+}
+
+/* A large project's is written anew at each commit, and packs to a third. */
+static bool is_index(const struct snapshot_entry *entry)
+{
+	return text_ends_with(entry->path, ".git/index") &&
+	       entry->version.size < VERSION_PACKED_MAX / 2;
 }
 
 static int store(struct taking *taking, struct snapshot_entry *entry)
@@ -96,7 +103,10 @@ static int store(struct taking *taking, struct snapshot_entry *entry)
 			taking->err,
 			"the project has more than %s that git does not have; ignore what is generated, or raise 'size' in [undo]",
 			text_size(limit));
-	if (contents_add(&taking->contents, taking->files_made++, &entry->version) < 0)
+	taking->files_made++;
+	if ((is_index(entry)
+		     ? contents_pack(&taking->contents, &entry->version)
+		     : contents_add(&taking->contents, taking->files_made, &entry->version)) < 0)
 		return error_errno(taking->err, "cannot save %.4000s in %s", entry->path,
 				   taking->moment->blobs.contents);
 	taking->bytes_stored += (uint64_t)(taking->contents.pack_size - pack_size);
@@ -172,50 +182,17 @@ static bool keeps_all_objects(const struct taking *taking, const struct tracked_
 	       !snapshot_find(entries, alternates);
 }
 
-/* Starts git, which answers each id with the blob's size. Leaves `sizes` zeroed if it cannot. */
-static void ask_sizes(const struct taking *taking, const struct tracked_files *tracked,
-		      struct dialogue *sizes)
-{
-	const struct host *host = taking->project->host;
-	struct buffer ids = { 0 };
-
-	list_each (position, &tracked->unknown) {
-		buffer_add_text(&ids, taking->moment->entries.items[*position].version.id);
-		buffer_add(&ids, "\n", 1);
-	}
-
-	auto_free char *text = ids.data, *objects = path_absolute(host->project, tracked->objects);
-	auto_free char *variable = text_format("GIT_OBJECT_DIRECTORY=%s", objects);
-	auto_free char *repository = scratch_empty_repository(host, tracked->id_size, UNREPORTED);
-	auto_close int fd = file_in_memory(text, ids.length);
-	struct scratch_git git = { host, repository,
-				   "cat-file --batch-check=%(objectsize) --buffer", variable,
-				   .program = { .fds = &fd, .fd_count = 1 } };
-
-	if (fd >= 0)
-		scratch_start(&git, sizes, UNREPORTED);
-}
-
-/* A blob may be missing. With another size it was converted, as for line ends or by Git LFS. */
 static void check_blobs(const struct taking *taking, struct tracked_files *tracked)
 {
-	struct dialogue sizes = { 0 };
+	struct snapshot_entry *entries = taking->moment->entries.items;
+	bool kept = keeps_all_objects(taking, tracked);
 
-	if (taking->objects != OBJECTS_ALL_THERE)
-		list_append(&tracked->unknown, &tracked->known);
-	if (tracked->unknown.count && keeps_all_objects(taking, tracked))
-		ask_sizes(taking, tracked, &sizes);
-	list_each (position, &tracked->unknown) {
-		struct snapshot_entry *entry = &taking->moment->entries.items[*position];
-		auto_free char *answer = sizes.pid ? dialogue_read(&sizes, '\n') : NULL;
-
-		if (!answer)
-			dialogue_end(&sizes);
-		if (!answer || strchr(answer, ' ') ||
-		    strtoll(answer, NULL, 10) != entry->version.size)
-			take_from_project(taking, entry);
-	}
-	dialogue_end(&sizes);
+	list_each (position, &tracked->known)
+		if (!kept || taking->objects != OBJECTS_ALL_THERE)
+			tracked_ask(tracked, *position, entries[*position].version.id);
+	list_each (position, &tracked->asked)
+		if (tracked_answer(tracked) != entries[*position].version.size || !kept)
+			take_from_project(taking, &entries[*position]);
 }
 
 static bool objects_have_changed(const struct taking *taking)

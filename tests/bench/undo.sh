@@ -36,8 +36,8 @@ first=$(median_ms --prepare "rm -rf $state" "$run" "git status")
 report "$size: first run, three git status" ms "${first%$'\t'*}" "$(jq -n "3 * ${first#*$'\t'}")" 1
 later=$(median_ms "$run" "git status")
 report "$size: later run, three git status" ms "${later%$'\t'*}" "$(jq -n "3 * ${later#*$'\t'}")" 1
-report "$size: checkpoints, 3% of the project" kB \
-	"$(find "$state" -links 1 -printf '%k\n' | jq -s add)" "$(($(du -sk src | cut -f1) * 3 / 100))" 1
+report "$size: checkpoints, the work and 2% of the project" kB \
+	"$(find "$state" -links 1 -printf '%k\n' | jq -s add)" "$(($(du -sk src | cut -f1) / 50 + 1024))" 1
 
 undone=$(median_ms --prepare "dev-sandbox --checkpoint -- rm -r src/1" "dev-sandbox undo" \
 	"sh -c 'git status; git checkout src/1'")

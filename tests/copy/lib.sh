@@ -26,3 +26,6 @@ listing() {
 source_listing() { listing \( -name .git -o -name node_modules \) -prune -o; }
 
 copies_directory() { echo ~/.local/state/dev-sandbox/projects/*/copies; }
+
+# Runs a script in a new copy.
+in_copy() { dev-sandbox --copy -c "set -e; $1"; }
