@@ -15,9 +15,23 @@ copy() {
 
 prefixed() { while read -r id _; do echo "$1$id"; done; }
 
-# Lists the commits that no ref or reflog of the real repository leads to. There may be tens of
-# thousands of refs, so the shell reads no list of them.
-new() { copy rev-list --ignore-missing --stdin "$@" <known; }
+# Lists those of the commits in the file `ours` that are new, by the arguments.
+new() { copy rev-list --ignore-missing --stdin "$@" <ours; }
+
+# Sets $commits to those that no ref or reflog of the real repository leads to. There may be tens of
+# thousands of refs, so git goes through them once, and `ours` gets the few commits that matter: the
+# new ones, and with "^" their old parents, which `parents` has too.
+find_new() {
+	{
+		real for-each-ref --format='^%(objectname)'
+		real rev-list --no-walk --reflog --ignore-missing HEAD -- | prefixed ^
+	} >known
+	commits=$(copy rev-list --ignore-missing --stdin --all --reflog --boundary <known)
+	for id in $commits; do
+		case $id in -*) echo "^${id#-}" && echo "^${id#-}" >&3 ;; *) echo "$id" ;; esac
+	done >ours 3>parents
+	commits=$(new)
+}
 
 # Passes on the lines "ID NAME" whose commit is among $1.
 among() { while read -r id name; do case $1 in *"$id"*) echo "$id $name" ;; esac done; }
@@ -71,7 +85,6 @@ join_commits() {
 find_tips() {
 	export GIT_AUTHOR_DATE="@$1 +0000" GIT_COMMITTER_DATE="@$1 +0000"
 	while IFS= read -r path; do printf '/tree/%s\n' "$path"; done >changed
-	real log --no-walk=unsorted --all --reflog --no-show-signature --format=^%H >known
 
 	for git_dir in /copy /copy/worktrees/*; do
 		[ -d "$git_dir" ] || continue
@@ -81,20 +94,20 @@ find_tips() {
 	git_dir=$2
 	head=$(copy rev-parse -q --verify HEAD) || head=none
 	git_dir=/copy
-	commits=$(new --all --reflog)
+	find_new
 	echo "$head HEAD" | among "$commits" >tips
 	named "$commits" refs/heads '' >>tips
 
 	# What was only fetched is not the copy's work.
-	commits=$(new --all --reflog --not --remotes)
+	commits=$(new --not --remotes)
 	copy rev-list -g refs/stash -- 2>/dev/null | while read -r id; do echo "$id stash"; done |
 		among "$commits" >>tips
 	named "$commits" refs/tags tag- >>tips
 
 	# All the rest goes under one name: what was reset, amended or rebased away, and other refs.
 	tips=$(prefixed '' <tips)
-	rest=$(new --all --reflog --not --remotes $tips)
-	count=$(new --count $rest $tips)
+	rest=$(new --not --remotes $tips)
+	count=$(copy rev-list --count --stdin $rest $tips <parents)
 	if [ -n "$rest" ]; then
 		rest=$(copy merge-base --independent $rest)
 		rest=$(join_commits $rest)
@@ -113,8 +126,10 @@ find)
 	;;
 pack)
 	find_tips "$@"
-	prefixed '' <tips >>known
-	new --objects >objects
+	# The parent of an index's commit may be any old one.
+	if [ -s indexes ]; then old=known; else old=parents; fi
+	prefixed '' <tips >>$old
+	copy rev-list --ignore-missing --stdin --objects <$old >objects
 	copy pack-objects -q --stdout <objects
 	;;
 # Reads the pack. Takes pairs of an id and a branch, and prints each with the name that it got.

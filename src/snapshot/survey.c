@@ -1,5 +1,6 @@
 #include "snapshot/survey.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -60,7 +61,9 @@ static enum rules rules_of(const struct survey *survey, struct survey_level *lev
 
 static bool ask_git(struct survey *survey, const struct survey_item *item)
 {
+	/* Git cannot open a longer path, and may crash on one. */
 	if (item->area != AREA_WORK_TREE || survey->failed ||
+	    strlen(item->path) > PATH_MAX - NAME_MAX ||
 	    index_tracks(&item->tree->index, work_tree_relative(item->tree, item->path)) ||
 	    rules_of(survey, innermost(survey)) != RULES_SOME)
 		return false;
