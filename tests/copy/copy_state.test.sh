@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2035,SC2164 # Scripts are quoted, and tests run under -e.
 # Copies over time: those that 0.1.0 stored, and a host that goes on working.
 # shellcheck source=tests/copy/lib.sh
 . "$STAGE/tests/copy/lib.sh"

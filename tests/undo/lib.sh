@@ -11,13 +11,12 @@ undo() { dev-sandbox undo "$@"; }
 undo_state() { echo ~/.local/state/dev-sandbox/projects/*/undo; }
 checkpoints() { undo --list --json | jq -r 'map(.kind) | join(" ")'; }
 
-# Everything in a directory but what undo need not bring back: objects are never removed, and git
+# Everything here but what undo need not bring back: objects may stay, and git
 # rewrites an index that it has only read.
-picture() (
-	cd "${1:-.}"
+picture() {
 	listing \( -name node_modules -o -path '*.git/*objects' -o -path '*.git/*index' \) -prune -o
 	if [[ -e .git ]]; then git ls-files --stage; fi
-)
+}
 
 remember() { picture >~/remembered; }
 is_as_remembered() {

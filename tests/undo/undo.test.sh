@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2035,SC2164 # Scripts are quoted, and tests run under -e.
 # dev-sandbox undo: the files.
 # shellcheck source=tests/undo/lib.sh
 . "$STAGE/tests/undo/lib.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2035,SC2164 # Scripts are quoted, and tests run under -e.
 # When checkpoints are taken, what they hold and how long they stay.
 # shellcheck source=tests/undo/lib.sh
 . "$STAGE/tests/undo/lib.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2035,SC2164 # Scripts are quoted, and tests run under -e.
 # Random work, then random wreckage inside, then undo, equals a `cp -a` taken before the run.
 # shellcheck source=tests/undo/lib.sh
 . "$STAGE/tests/undo/lib.sh"
@@ -14,7 +14,7 @@ check_seeds() {
 		echo "seed $seed" >~/log
 		bash "$wreck" work $seed 6 >>~/log
 		rm -rf ~/twin && cp -a . ~/twin
-		picture ~/twin >~/remembered
+		within ~/twin picture >~/remembered
 		run "bash $wreck wreck $seed $((seed % 6 + 1)); echo $seed >changed"
 		cat ~/said >>~/log
 		(undo &>>~/log && is_as_remembered) || { cat ~/log >&2 && return 1; }

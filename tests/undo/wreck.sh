@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2034,SC2086,SC2317 # The choices are evaluated by name.
 # Usage: wreck.sh work|wreck SEED COUNT. Does random things to the repository at hand. Most may fail.
 RANDOM=$2
 export GIT_AUTHOR_DATE="@$2 +0000" GIT_COMMITTER_DATE="@$2 +0000"
