@@ -20,7 +20,7 @@
 #include "sandbox/sessions.h"
 #include "sandbox/watcher.h"
 
-#define NAME "sandbox-init"
+#define NAME "sandbox"
 
 enum {
 	BARE_PROCESSES_MAX = 4096

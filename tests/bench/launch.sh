@@ -22,7 +22,7 @@ umount /etc/hosts
 
 as_user dev-sandbox -- sh -c 'touch started; exec sleep 60' &
 await test -e started
-kilobytes=$(for pid in $(pgrep -x 'dev-sandbox|sandbox-init'); do cat "/proc/$pid/smaps_rollup"; done 2>/dev/null |
+kilobytes=$(for pid in $(pgrep -x 'dev-sandbox|sandbox'); do cat "/proc/$pid/smaps_rollup"; done 2>/dev/null |
 	awk '/^Pss_Anon/ { sum += $2 } END { print sum }')
 pkill -x sleep
 wait
