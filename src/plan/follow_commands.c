@@ -45,18 +45,25 @@ static void follow_needs(struct following *following, const char *script, bool i
 	const char *interpreter = targets_interpreter(script);
 	bool read = is_users && setting.kind == FOLLOW_COMMAND;
 	auto_free char *text = read ? file_read_text(AT_FDCWD, script, SCRIPT_SIZE_MAX) : NULL;
-	strings others =
-		text ? targets_other_scripts(following->plan->host, script, text) : (strings){ 0 };
+	struct script_needs needs = text ? targets_script_needs(following->plan->host, script, text)
+					 : (struct script_needs){ 0 };
 
 	following->setting.file = script;
 	if (interpreter)
 		following_program(following, interpreter, depth + 1);
-	list_each (other, &others) {
+	list_each (other, &needs.files) {
 		if (!resolve_path(*other).file)
 			following_path(following, *other);
 		else if (!follow_is_inside(following->plan, *other))
 			following_program(following, *other, depth + 1);
 	}
+	list_each (path, &needs.data)
+		if (!follow_is_inside(following->plan, *path) &&
+		    !following_is_provided(following->plan, *path) &&
+		    following->plan->use == DERIVED_PREVIEW && resolve_path(*path).file)
+			follow_miss(following->plan, *path,
+				    text_format("%s mentions it; --ro shares it", script),
+				    setting.origin);
 	following->setting = setting;
 }
 

@@ -196,37 +196,51 @@ static bool mentions(const char *text, const char *word)
 	return false;
 }
 
-strings targets_other_scripts(const struct host *host, const char *script, const char *text)
+static void add_from_home(const struct host *host, const char *line, bool shell,
+			  struct script_needs *needs)
+{
+	command_words words = targets_split(host, line, NULL, NULL);
+
+	list_each (word, &words) {
+		bool runs = is_script_name(word->text) ||
+			    (word->first && shell && access(word->text, X_OK) == 0);
+		strings *list = runs ? &needs->files : &needs->data;
+
+		if (path_below(word->text, host->home) && !strings_have(list, word->text))
+			list_add(list, word->text);
+	}
+}
+
+struct script_needs targets_script_needs(const struct host *host, const char *script,
+					 const char *text)
 {
 	const char *directory = path_parent(script);
 	bool shell = !is_script_name(script) || text_ends_with(script, "sh");
-	strings names = file_names(AT_FDCWD, directory), lines = text_split(text, "\n"),
-		found = { 0 };
+	strings names = file_names(AT_FDCWD, directory), lines = text_split(text, "\n");
+	struct script_needs needs = { 0 };
 	struct buffer imports = { 0 };
 
 	list_each (line, &lines) {
-		bool comment = *text_skip_blanks(*line) == '#';
-		command_words words = comment || !strpbrk(*line, "~/")
-					      ? (command_words){ 0 }
-					      : targets_split(host, *line, NULL, NULL);
-
-		list_each (word, &words)
-			if (path_below(word->text, host->home) &&
-			    (is_script_name(word->text) ||
-			     (word->first && shell && access(word->text, X_OK) == 0)))
-				list_add(&found, word->text);
-		if (!comment && (shell || strstr(*line, "import") || strstr(*line, "require") ||
-				 strstr(*line, "from ")))
+		if (*text_skip_blanks(*line) == '#')
+			continue;
+		if (strpbrk(*line, "~/"))
+			add_from_home(host, *line, shell, &needs);
+		if (shell || strstr(*line, "import") || strstr(*line, "require") ||
+		    strstr(*line, "from "))
 			buffer_format(&imports, "%s\n", *line);
 	}
 	list_each (name, &names) {
-		const char *path = path_join(directory, *name);
+		const char *path = path_join(directory, *name), *ending = strrchr(*name, '.');
 		/* Other languages import a module without its ending. */
 		const char *module = shell ? *name : text_slice(*name, strcspn(*name, "."));
+		bool loaded = imports.data && mentions(imports.data, module) &&
+			      (is_script_name(*name) || (!shell && has(path, "__init__.py")));
+		bool configures = ending && !text_equal(directory, host->home) &&
+				  is_among(ending, " .conf .json .toml .txt .yaml .yml ") &&
+				  mentions(text, *name);
 
-		if (imports.data && !text_equal(path, script) && mentions(imports.data, module) &&
-		    (is_script_name(*name) || (!shell && has(path, "__init__.py"))))
-			list_add(&found, path);
+		if ((loaded || configures) && !text_equal(path, script))
+			list_add(&needs.files, path);
 	}
-	return found;
+	return needs;
 }

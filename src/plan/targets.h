@@ -35,8 +35,14 @@ struct installation {
 
 struct installation targets_installation(const struct host *host, const char *path);
 
-/*
- * The scripts that the `text` of `script` seems to load or run: those beside it that it mentions,
- * and those that it names by their path in the home. Data that it names may be what it protects.
- */
-strings targets_other_scripts(const struct host *host, const char *script, const char *text);
+struct script_needs {
+	/* The scripts and settings beside it that it mentions, and the scripts that it names by
+	 * path. */
+	strings files;
+	/* Its other paths in the home. They may be the very things that it protects. */
+	strings data;
+};
+
+/* What the `text` of `script` seems to need. */
+struct script_needs targets_script_needs(const struct host *host, const char *script,
+					 const char *text);

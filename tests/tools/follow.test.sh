@@ -315,7 +315,8 @@ test_a_command_finds_its_program_however_it_is_written() {
 }
 
 test_a_script_brings_the_scripts_that_it_loads_and_no_data() {
-	printf '%s\n' 'import rules' 'print(rules.A)' | save ~/hooks/main.py
+	printf '%s\n' 'import rules' 'print(rules.A, open(__file__[:-7] + "list.json").read())' | save ~/hooks/main.py
+	echo '[]' >~/hooks/list.json
 	echo 'A = 1' >~/hooks/rules.py
 	printf '%s\n' '. "$(dirname "$0")/lib.sh"' 'test "$1" = ~/diary || ~/bin/last' >~/hooks/main.sh
 	echo 'echo loaded' >~/hooks/lib.sh
@@ -324,6 +325,7 @@ test_a_script_brings_the_scripts_that_it_loads_and_no_data() {
 	export EDITOR='python3 -B ~/hooks/main.py; sh ~/hooks/main.sh'
 	same "$EDITOR"
 	lacks made-up
+	says "$HOME/diary: $HOME/hooks/main.sh mentions it" dev-sandbox explain
 }
 
 test_a_node_script_brings_its_packages_dependencies() {
