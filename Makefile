@@ -23,7 +23,7 @@ LANGUAGE = -std=gnu17 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Isrc -I$(BUILD)/ob
 LINKING = -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 
 LAUNCHER_LIBRARIES = libcap inih
-LIBRARIES = $(LAUNCHER_LIBRARIES) libseccomp libevent_core libssl libcrypto jansson libarchive libzstd libmd
+LIBRARIES = $(LAUNCHER_LIBRARIES) libseccomp libevent_core libssl libcrypto jansson libarchive libzstd libmd fuse3
 INCLUDES = $$($(PKG_CONFIG) --cflags $(LIBRARIES))
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(HARDENING) -ffunction-sections -MMD \
 	$(CPPFLAGS) $(CFLAGS)

@@ -7,6 +7,7 @@
   pkg-config,
   scdoc,
   inih,
+  fuse3,
   jansson,
   libarchive,
   libcap,
@@ -54,6 +55,7 @@ stdenv.mkDerivation {
   ];
   buildInputs = [
     inih
+    fuse3
     jansson
     libarchive
     libcap

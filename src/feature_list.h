@@ -13,7 +13,7 @@ FEATURE(net)
 FEATURE(secrets) /* uses net */
 FEATURE(web) /* uses ask agent copy guard net */
 FEATURE(ssh) /* uses copy web */
-FEATURE(tools)
+FEATURE(tools) /* uses secrets */
 FEATURE(agent) /* uses copy net secrets */
-FEATURE(backup) /* uses guard */
+FEATURE(backup)
 FEATURE(ask) /* uses copy guard net packages undo web */

@@ -8,8 +8,6 @@
 #include "base/walk.h"
 #include "cli/invocation.h"
 #include "cli/report.h"
-#include "guard/guard.h"
-#include "guard/held.h"
 #include "run/stop.h"
 
 enum {
@@ -35,16 +33,6 @@ static strings find_projects(const struct host *host)
 	}
 	strings_sort(&projects);
 	return projects;
-}
-
-static held_list find_held(const struct host *host)
-{
-	held_list held = { 0 };
-	struct error err;
-
-	if (held_find(host, HELD, &held, &err) < 0)
-		say("%s", err.text);
-	return held;
 }
 
 static int list(const struct host *host)
@@ -82,28 +70,6 @@ static int stop_if_forced(const struct host *host, int flags, struct error *err)
 	running_list running = running_find(host, false);
 
 	return flags & FLAG_FORCE ? stop_sandboxes(&running, err) : 0;
-}
-
-/*
- * A sandbox that has just been stopped, or was killed, may have changed what the host runs. Without
- * the state nothing would ever notice, and the user may not have heard of what is held.
- */
-static int wind_up(const struct host *host, int flags, struct error *err)
-{
-	auto_free char *brackets = store_path(host, "guard/open");
-
-	/* Claiming the state will fail, and say why. */
-	if (!(flags & FLAG_FORCE) && running_find(host, false).count)
-		return 0;
-
-	strings unfinished = file_names(AT_FDCWD, brackets);
-
-	if (stop_if_forced(host, flags, err) < 0 || guard_recover(host, err) < 0)
-		return -1;
-	if (unfinished.count && find_held(host).count)
-		return error_set(err, "the last sandbox left changes that are held, so nothing was "
-				      "removed; see 'dev-sandbox review', or run this again");
-	return 0;
 }
 
 /* The states stay claimed while the user thinks, so what is removed is what was described. */
@@ -156,8 +122,8 @@ static int choose(struct invocation *invocation, int flags, strings *projects, s
 		list_add(projects, given);
 		return 0;
 	}
-	/* Not invocation_project(), which would recover before wind_up() has looked. */
-	if (host_find_project(&invocation->host, given, err) < 0 || wind_up(host, flags, err) < 0)
+	/* Not invocation_project(), which would recover before stop_if_forced() has looked. */
+	if (host_find_project(&invocation->host, given, err) < 0 || stop_if_forced(host, flags, err) < 0)
 		return -1;
 	if (store_exists(host, host->project))
 		list_add(projects, host->project);

@@ -1,5 +1,6 @@
 #include "base/ask.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 #include <termios.h>
@@ -24,4 +25,15 @@ bool ask(const char *question)
 	const char *answer = text_trim(line);
 
 	return !strcasecmp(answer, "y") || !strcasecmp(answer, "yes");
+}
+
+int ask_letter(const char *question)
+{
+	char line[256] = "";
+
+	tcflush(STDIN_FILENO, TCIFLUSH);
+	fprintf(stderr, "%s: ", question);
+	if (read(STDIN_FILENO, line, sizeof line - 1) <= 0)
+		return 'q';
+	return tolower((unsigned char)*text_trim(line));
 }

@@ -9,7 +9,7 @@
 #include "copy/journal.h"
 #include "copy/scan.h"
 #include "copy/summary.h"
-#include "guard/guard.h"
+#include "guard/offer.h"
 #include "snapshot/renames.h"
 #include "snapshot/steps.h"
 
@@ -52,7 +52,8 @@ static int merge_findings(struct copy *copy, struct merge *merge, const struct f
 }
 
 /* Merging takes time, so the project is looked at once more just before the first write. */
-static int write_steps(const struct copy *copy, const struct merge *merge, struct error *err)
+static int write_steps(const struct applying *applying, const struct copy *copy,
+		       const struct merge *merge, struct error *err)
 {
 	bool resuming = journal_exists(copy);
 	change_list saved = { 0 };
@@ -67,34 +68,13 @@ static int write_steps(const struct copy *copy, const struct merge *merge, struc
 		return -1;
 	}
 	summary_save(copy, HALF_DONE);
-	return steps_perform(&copy->real, resuming ? &merge->steps : &saved, SETGID_INHERITED, err);
-}
-
-/*
- * The guard takes out again whatever the host would run and the user has not accepted. It goes by
- * today's rules, and by those of each profile that worked in the copy.
- */
-static int write_guarded(const struct applying *applying, const struct copy *copy,
-			 const struct merge *merge, struct error *err)
-{
-	struct guard_plan plan = { .enabled = true };
-	struct guard guard;
-	struct error later;
-
-	if (!applying->guard)
-		return write_steps(copy, merge, err);
-	list_append(&plan.rules, &applying->guard->rules);
-	list_each (rule, &copy->record.guarded)
-		list_add(&plan.rules,
-			 (struct guard_rule){ (enum guard_rule_kind)(*rule)[0], *rule + 1 });
-	progress_end();
-	if (guard_begin(&guard, applying->store, applying->host, &plan, err) < 0)
+	if (resuming)
+		saved = merge->steps;
+	/* The guard goes by today's rules, and by those of each profile that worked in the copy. */
+	if (applying->guard && guard_offer_steps(applying->host, applying->guard,
+						 &copy->record.guarded, &saved, err) < 0)
 		return -1;
-
-	int result = write_steps(copy, merge, err);
-
-	progress_end();
-	return guard_end(&guard, result < 0 ? &later : err) < 0 ? -1 : result;
+	return steps_perform(&copy->real, &saved, SETGID_INHERITED, err);
 }
 
 static int stopped(const struct copy *copy, struct error *err)
@@ -163,9 +143,10 @@ int apply_copy(const struct applying *applying, const char *name, struct error *
 				     "nothing was changed (--no-commits applies only the files)");
 	if (merge_is_blocked(&merge))
 		return refuse(&copy, &merge, &commits, err);
-	if (write_guarded(applying, &copy, &merge, err) < 0 ||
+	if (write_steps(applying, &copy, &merge, err) < 0 ||
 	    commits_deliver(&copy, &commits, err) < 0)
 		return stopped(&copy, err);
+	guard_offer_finish();
 	if (retire(applying, name, err) < 0)
 		return -1;
 	merge_report(&merge);
@@ -223,9 +204,10 @@ int apply_undo(const struct applying *applying, struct error *err)
 	}
 	if (text_equal(name, COPIES_APPLIED) && reinstate(applying, &copy, err) < 0)
 		return -1;
-	if (write_guarded(applying, &copy, &merge, err) < 0 || commits_withdraw(&copy, err) < 0 ||
+	if (write_steps(applying, &copy, &merge, err) < 0 || commits_withdraw(&copy, err) < 0 ||
 	    journal_remove(&copy, err) < 0)
 		return stopped(&copy, err);
+	guard_offer_finish();
 	summary_update(&copy, err);
 	progress_end();
 	say("undone; the copy %s is back", copy.record.name);

@@ -17,6 +17,8 @@ struct git_entry {
 	/* SECTION.NAME or SECTION.SUBSECTION.NAME, with the first and last part in lower case. */
 	const char *name;
 	const char *value;
+	/* Where its lines are in the text. */
+	size_t start, end;
 };
 
 typedef LIST(struct git_entry) git_entries;
@@ -24,3 +26,11 @@ typedef LIST(struct git_entry) git_entries;
 /* Adds the settings in the text of a config file, up to `limit` bytes. Follows no include. */
 int git_parse_config(const struct host *host, const char *text, size_t limit, git_entries *entries,
 		     struct error *err);
+
+/* Adds the settings in the text of a config file, and follows no include. -1 after a mistake. */
+int git_config_parse(const char *text, git_entries *entries);
+void git_entries_free(git_entries *entries);
+/* The last value of that name, or NULL. */
+const char *git_config_value(const git_entries *entries, const char *name);
+/* `text` with the values that `source` has for `name`, if any, in place of its own. Allocated. */
+char *git_config_adopt(const char *text, const char *name, const git_entries *source);

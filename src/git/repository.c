@@ -83,6 +83,16 @@ static bool add_work_tree(const char *work_tree, repository_list *found)
 	return true;
 }
 
+/* What is mounted there may have stalled, so it is asked nothing. */
+static bool is_mount_point(DIR *directory, const struct dirent *entry)
+{
+	struct statx status;
+
+	return statx(dirfd(directory), entry->d_name, AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC, 0,
+		     &status) < 0 ||
+	       status.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
 repository_list repository_find(const struct host *host)
 {
 	repository_list found = { 0 };
@@ -97,7 +107,8 @@ repository_list repository_find(const struct host *host)
 	DIR *directory = opendir(host->project);
 
 	for (const struct dirent *entry; directory && (entry = readdir(directory));)
-		if (entry->d_type == DT_DIR && *entry->d_name != '.')
+		if (entry->d_type == DT_DIR && *entry->d_name != '.' &&
+		    !is_mount_point(directory, entry))
 			add_work_tree(path_join(host->project, entry->d_name), &found);
 	if (directory)
 		closedir(directory);

@@ -1,4 +1,4 @@
 /* See cli/verbs.h. */
 COMMAND(review_command, "review", "[--accept|--reject] [--rejected] [--json] [PATH...]",
-	"held changes to files that the host would run")
+	"pending changes to files that the host would run", .inside = true)
 REPORT(guard)

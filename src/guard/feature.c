@@ -1,191 +1,173 @@
-/*
- * Brackets the run with the guard. Meanwhile it watches the covered git directories, so that both
- * sides see each other's settings at once, a file that would bypass a cover does not last, and a
- * worktree that the host adds is shielded.
- */
-#include "run/run.h"
-
+/* Starts the guard's helper for a sandbox (protocol.h), and tells each launch what is pending. */
 #include <poll.h>
 
 #include "base/file.h"
-#include "base/notify.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "git/repository.h"
-#include "guard/guard.h"
-#include "guard/helper.h"
-#include "guard/own.h"
+#include "guard/device.h"
 #include "guard/plan.h"
+#include "guard/protocol.h"
+#include "guard/shelf.h"
+#include "run/launch.h"
+#include "run/run.h"
 
-enum {
-	/* A command that ends sooner does not pay for watching. */
-	WATCH_DELAY_MS = 10,
-	/* So that a busy git costs little. */
-	PAUSE_MS = 2,
-	/* Each takes a descriptor. */
-	WATCHED_MAX = 400
-};
+static int server_fd = -1, mounter_fd = -1;
+static const char *reminder;
 
-static struct {
-	struct guard guard;
-	/* The rules about own copies. */
-	struct snapshot covered;
-	/* Each git directory whose config is covered, and where the sandbox's copies of it are. */
-	strings git_dirs, copies;
-	struct notify notify;
-	/* Sums of stamps, as of the last look. */
-	uint64_t configs, worktrees;
-	/* On the helper, while one runs. */
-	struct watch *helper;
-	pid_t helper_pid;
-	bool again;
-} state;
-
-static void end_helper(void)
+int guard_check_device(struct error *err)
 {
-	if (state.helper_pid <= 0)
-		return;
-	state.guard.held |= helper_wait(state.helper_pid) & HELPER_HELD;
-	state.helper_pid = 0;
-	close(take_fd(&state.helper->fd));
-}
-
-/* What fails here is only late: the end of the run does it all again. */
-static void start_helper(void)
-{
-	struct site site;
-
-	state.again = state.helper_pid > 0;
-	if (state.again)
-		return;
-	/* With a descriptor of its own, so that its lock ends with it. */
-	if (site_open(state.guard.site.host, &site, UNREPORTED) > 0)
-		state.helper_pid = helper_start(&site, HELPER_WATCH, UNREPORTED);
-	site_close(&site);
-	if (state.helper_pid > 0)
-		state.helper->fd = process_open(state.helper_pid);
-}
-
-static void on_helper(struct watch *watch, short ready)
-{
-	end_helper();
-	if (state.again)
-		start_helper();
-}
-
-/* 0 if there is no such file. */
-static uint64_t stamp(const char *directory, const char *name)
-{
-	auto_free char *path = path_join(directory, name);
-	struct stat status;
-
-	if (lstat(path, &status) < 0)
+	if (access("/dev/fuse", R_OK | W_OK) == 0)
 		return 0;
-
-	auto_free char *text = file_stamp(&status);
-
-	return text_hash(text);
+	return error_set(
+		err,
+		"the guard needs /dev/fuse: %m. Load the module 'fuse' and give the device mode "
+		"0666, or start the container with '--device /dev/fuse'. Without it, --copy "
+		"works on a copy of the project, and --no-guard lets the sandbox change what "
+		"the host runs");
 }
 
-static void watch_directory(const char *path)
+static void add_field(struct buffer *job, int letter, const char *text)
 {
-	if (state.notify.directories.count < WATCHED_MAX)
-		notify_watch(&state.notify, AT_FDCWD, path, DN_CREATE | DN_MODIFY);
+	buffer_format(job, "%c", letter);
+	buffer_add_field(job, text);
 }
 
-/* Git writes `commondir` last, and unlocks a new worktree only after it has checked it out. */
-static void watch_part(const char *path, void *worktrees)
+static int write_job(const struct plan *plan)
 {
-	watch_directory(path);
-	*(uint64_t *)worktrees += stamp(path, "gitdir") + stamp(path, "commondir");
-}
+	struct buffer job = { 0 };
 
-static void shield_worktrees(struct run *run)
-{
-	list_each (git_dir, &state.git_dirs) {
-		mount_list shields = guard_shields(run->plan, *git_dir);
-
-		run_cover(run, &shields);
+	add_field(&job, JOB_PROJECT, plan->host->project);
+	list_each (rule, &plan->guard->rules)
+		add_field(&job, (int)rule->kind, rule->text);
+	list_each (mount, &plan->mounts) {
+		if (!mount_encloses(mount))
+			continue;
+		add_field(&job, JOB_TARGET, mount->target);
+		if (mount->kind == MOUNT_WRITABLE)
+			add_field(&job, JOB_SOURCE, mount->source);
 	}
+
+	auto_free char *bytes = job.data;
+
+	return file_in_memory(bytes, job.length);
 }
 
-static void look(struct run *run)
+static int prepare(struct run *run, struct error *err)
 {
-	uint64_t configs = 0, bypasses = 0, worktrees = 0;
+	int server[2], mounter[2];
 
-	notify_reset(&state.notify);
-	/* These come first, since the sandbox can make any number of parts. */
-	for (size_t i = 0; i < state.git_dirs.count; i++) {
-		const char *git_dir = state.git_dirs.items[i], *copies = state.copies.items[i];
-
-		watch_directory(git_dir);
-		watch_directory(copies);
-		configs += stamp(git_dir, "config") + stamp(copies, GUARD_OWN_CONFIG);
-		bypasses += stamp(git_dir, "commondir") + stamp(git_dir, "config.worktree");
-	}
-	list_each (git_dir, &state.git_dirs)
-		repository_walk(*git_dir, watch_part, &worktrees);
-	if (worktrees != state.worktrees)
-		shield_worktrees(run);
-	if (configs + bypasses != state.configs &&
-	    (bypasses || !own_in_step(&state.guard.site, &state.covered)))
-		start_helper();
-	state.configs = configs + bypasses;
-	state.worktrees = worktrees;
-}
-
-static void on_change(struct watch *watch, short ready)
-{
-	watch->events = ready ? 0 : POLLIN;
-	if (ready) {
-		watch->deadline_ms = loop_now_ms() + PAUSE_MS;
-	} else if (watch->fd >= 0 || notify_open(&state.notify) == 0) {
-		watch->fd = state.notify.fd;
-		look(watch->context);
-	}
-}
-
-static int started(struct run *run, struct error *err)
-{
-	const struct plan *plan = run->plan;
-
-	if (!plan->guard->enabled)
+	if (!run->plan->guard->enabled)
 		return 0;
-	if (guard_begin(&state.guard, &run->store, plan->host, plan->guard, err) < 0)
+	if (guard_check_device(err) < 0)
 		return -1;
-	list_each (rule, &plan->guard->rules) {
-		if (rule->kind == RULE_OWN_CONFIG || rule->kind == RULE_OWN_HOOKS)
-			list_add(&state.covered.rules,
-				 entry_of_text((int)rule->kind, rule->text, ""));
-		if (rule->kind == RULE_OWN_CONFIG) {
-			list_add(&state.git_dirs, site_path(&state.guard.site, rule->text));
-			list_add(&state.copies, guard_own_hooks(plan->host, rule->text));
-		}
+
+	auto_close int job_fd = write_job(run->plan);
+
+	if (job_fd < 0 || message_pair(server) < 0 || message_pair(mounter) < 0)
+		return error_errno(err, "cannot start the guard");
+
+	const char *argv[] = { host_libexec(run->plan->host, "guard"), NULL };
+	int fds[] = { job_fd, -1, -1, server[1], mounter[1] };
+	pid_t pid = process_start(
+		&(struct program){ argv, .fds = fds, .fd_count = COUNT(fds), .background = true },
+		err);
+
+	close(server[1]);
+	close(mounter[1]);
+	server_fd = server[0];
+	mounter_fd = mounter[0];
+	return pid < 0 ? -1 : 0;
+}
+
+/* Returns 1 for GUARD_DONE, and 0 for a notice. */
+static int receive(struct error *err)
+{
+	struct message message;
+
+	if (message_receive(server_fd, &message) <= 0) {
+		close(take_fd(&server_fd));
+		return error_set(err, "the guard's server has died, so the sandbox was stopped");
 	}
-	if (state.covered.rules.count) {
-		state.helper = loop_add(&run->loop, (struct watch){ -1, POLLIN, 0, on_helper });
-		loop_add(&run->loop,
-			 (struct watch){ -1, 0, loop_now_ms() + WATCH_DELAY_MS, on_change, run });
-	}
+	message_close_fds(&message);
+	if (message.type == GUARD_NOTICE)
+		say("%s", message.text);
+	return message.type == GUARD_FAILED ? error_set(err, "%s", message.text)
+					    : message.type == GUARD_DONE;
+}
+
+static int await_done(struct error *err)
+{
+	int result;
+
+	while ((result = receive(err)) == 0)
+		continue;
+	return result < 0 ? -1 : 0;
+}
+
+static void on_message(struct watch *watch, short ready)
+{
+	struct error err;
+
+	if (receive(&err) >= 0)
+		return;
+	watch->events = 0;
+	run_abort(watch->context, &err);
+}
+
+static int ready(struct run *run, struct message *handover, struct error *err)
+{
+	if (server_fd < 0)
+		return 0;
+	/* If that fails, the server says why. */
+	message_send(mounter_fd, &(struct message){ GUARD_NAMESPACES, .fd_count = 2,
+						    .fds = { run->mount_fds[MOUNT_FD_USER_NS],
+							     run->mount_fds[MOUNT_FD_MOUNT_NS] } });
+	close(take_fd(&mounter_fd));
+	if (await_done(err) < 0)
+		return -1;
+	loop_add(&run->loop, (struct watch){ server_fd, POLLIN, 0, on_message, run });
 	return 0;
 }
 
+/* Closing inotify takes the helper some milliseconds more, which nobody waits for. */
 static int finish(struct run *run, struct error *err)
 {
-	end_helper();
-	return guard_end(&state.guard, err);
+	/* The mounter has been given no namespaces if the launch has failed. Then so does the
+	 * server. */
+	bool launched = mounter_fd < 0;
+
+	release_fd(&mounter_fd);
+	if (server_fd < 0)
+		return 0;
+	message_notify(server_fd, GUARD_END, 0);
+	return await_done(err) < 0 && launched ? -1 : 0;
 }
 
-/* The guard itself starts a sandbox with --no-guard while it holds its lock. */
-static int found(const struct host *host, const struct settings *options, struct error *err)
+static int enter(struct launch *launch, struct error *err)
 {
-	return settings_flag(options, KEY_NO_GUARD) ? 0 : guard_recover(host, err);
+	reminder = launch->plan->guard->enabled ? shelf_notice(launch->plan->host) : NULL;
+	if (reminder)
+		say("%s", reminder);
+	return 0;
+}
+
+/* The reminder has long scrolled away only where the user has stayed inside. */
+static int leave(struct launch *launch, struct error *err)
+{
+	const struct plan *plan = launch->plan;
+	auto_free char *notice =
+		plan->guard->enabled && launch->ran ? shelf_notice(plan->host) : NULL;
+
+	if (notice && (plan->interactive || plan->runs_profile || !text_equal(notice, reminder)))
+		say("%s", notice);
+	return 0;
 }
 
 const struct feature guard_feature = {
 	.plan_size = sizeof(struct guard_plan),
-	.found = found,
 	.plan_late = plan_guard,
-	.started = started,
+	.enter = enter,
+	.leave = leave,
+	.prepare = prepare,
+	.ready = ready,
 	.finish = finish,
 };

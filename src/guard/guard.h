@@ -1,52 +1,56 @@
 /*
- * Brackets a time in which a sandbox can write the project. Afterwards the files that the host
- * runs unasked are compared with a baseline, and unapproved changes are held for `review`.
+ * The guard keeps a sandbox's changes to files that the host runs unasked from reaching the host.
  *
- * In guard/ of the project's state:
+ * rules.h says which paths are guarded. A guarded directory or single file is a "place". Each place
+ * is covered by a FUSE mount (places.h, fs.h), through which the sandbox sees the host's files with
+ * the pending versions on top (view.h). What it writes to a guarded file becomes a pending version
+ * (layer.h), which passes to the host if it is harmless or known (judge.h), and otherwise waits for
+ * the user (pending.h). Git's index hides the difference from the host's git (marks.h).
  *
- *   baseline       the rules, and what the guarded files held (snapshot.h)
- *   tips           where each repository's refs stood (tips.h)
- *   listings       a cache of the project's directories (listing.h)
- *   open/          a file for each bracket, locked while its process lives
- *   own/           the sandbox's own git config and hooks (own.h; written by the sandbox)
- *   held/, rejected/, accepted/    changes, and the user's decisions (held.h)
- *
- * The launcher only finds the guarded files (scan.h) and compares them with the baseline. If any
- * differs it starts the helper (main.c). That goes through them (check.h), asks of each whether it
- * may stay (judge.h, with policy.h, keys.h and history.h), and saves those that may not (held.h)
- * for the user (decide.h).
+ * Three processes do this for a sandbox; protocol.h says why.
  */
 #pragma once
 
 #include "guard/plan.h"
-#include "guard/site.h"
-#include "store/store.h"
 
-struct guard {
-	/* Its `guard_fd` is locked while guard/ is read or changed. */
-	struct site site;
-	/* This bracket's file in open/; NULL unless begun. */
-	char *mark;
-	int mark_fd;
-	/* Something was held since the beginning. */
-	bool held;
+/* A rule, split into words. */
+struct rule {
+	enum guard_rule_kind kind;
+	strings words;
 };
 
-/* Call it before the first write. It does what guard_recover() does, too. */
-int guard_begin(struct guard *guard, const struct store *store, const struct host *host,
-		const struct guard_plan *plan, struct error *err);
+/* All paths in the guard are the host's, absolute and without links, unless a comment says so. */
+struct guard {
+	const struct host *host;
+	/* guard/ in the project's state: see shelf.h. */
+	const char *state;
+	/* The descriptor on it that guard_lock() locks, and how many callers hold that. */
+	int lock_fd;
+	int lock_depth;
+	/* In the confined server, where it asks and tells what it cannot do itself; else -1. */
+	int outside_fd;
+	int supervisor_fd;
 
-/*
- * Call it after the last write. Holds what is not approved, and says so or, on a terminal, asks.
- * After a failure, or if it is never called, the next guard_recover() makes up for it.
- */
-int guard_end(struct guard *guard, struct error *err);
+	/* rules_load() fills in the rest. Deciding on pending versions needs none of it. */
+	LIST(struct rule) rules;
+	/* Where guarded names are looked for: the project, and work trees in writable shares. */
+	strings roots;
+	/* Git directories that are not called .git, or lie outside the roots. */
+	strings git_dirs;
+	/* What git's settings and guarded links lead to: hooks directories, included files. */
+	strings targets;
+	/* Directories that are covered before they exist. */
+	strings tool_directories;
+	/* Git configs that this run has created. */
+	strings new_configs;
+};
 
-/*
- * Makes the comparison that a killed process left undone, and says what it held. Otherwise it only
- * lists one directory, and creates no state. `host` must have a project.
- */
-int guard_recover(const struct host *host, struct error *err);
+/* Creates guard/ if it is missing. */
+int guard_open(const struct host *host, struct guard *guard, struct error *err);
 
-/* The same, and also while a sandbox is running. Prints nothing. */
-int guard_check_now(const struct host *host, struct error *err);
+/* Keeps other sandboxes and `review` from changing the shelves. Calls may nest. */
+void guard_lock(struct guard *guard);
+void guard_unlock(struct guard *guard);
+
+/* Tells the user. */
+PRINTF_LIKE(2) void guard_say(const struct guard *guard, const char *format, ...);

@@ -1,20 +1,22 @@
 /*
- * What a repository held before the run. Its objects are the sandbox's to forge, so git reads them
- * in a sandbox of its own, and each is checked here against its name, starting from the tips that
- * were noted beforehand. Not for the launcher.
+ * Whether a repository has a version from the host. Each sandbox's server notes the objects that it
+ * writes, in guard/written, and all others are the host's. A run that starts alone starts afresh.
  */
 #pragma once
 
-#include "guard/site.h"
-#include "guard/snapshot.h"
+#include "guard/content.h"
+#include "guard/guard.h"
 
-struct history {
-	const struct site *site;
-	const struct snapshot *baseline;
-	/* Private: the repository that was asked last. */
-	struct reader *reader;
-};
+/* The sandbox writes `path` in a git directory. It fails if that cannot be noted. */
+int history_note_file(const struct guard *guard, const char *path);
+/* The sandbox has put this blob into an index, at a guarded path. */
+int history_note_staged(const struct guard *guard, const char *id);
+void history_forget(const struct guard *guard);
 
-/* Whether a commit of that time has this content at this path of its work tree. */
-bool history_holds(struct history *history, const struct guard_entry *file);
-void history_close(struct history *history);
+/* Whether the host's git put it into the index at `path`, or a commit of the host's has it there.
+ */
+bool history_holds(const struct guard *guard, const char *path, const struct content *version);
+
+/* The second half of that, which runs git: see outside.h. `name` is relative to the work tree. */
+bool history_search(const struct guard *guard, const char *git_dir, const char *name,
+		    const char *blob);

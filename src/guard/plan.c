@@ -1,18 +1,26 @@
 #include "guard/plan.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/path.h"
 #include "copy/plan.h"
 #include "git/repository.h"
 #include "plan/plan.h"
 #include "plan/resolve.h"
-#include "store/store.h"
 
 #define ORIGIN "the guard"
-#define INSIDE "/run/dev-sandbox/git"
+
+static const struct {
+	enum key_id key;
+	enum guard_rule_kind kind;
+} rule_keys[] = {
+	{ KEY_GUARD_PATH, RULE_PATH },	       { KEY_GUARD_GIT, RULE_GIT },
+	{ KEY_GUARD_WHEN, RULE_WHEN },	       { KEY_GUARD_TOOL, RULE_TOOL },
+	{ KEY_GUARD_DATA, RULE_DATA },	       { KEY_GUARD_JSON, RULE_JSON },
+	{ KEY_GUARD_PROSE, RULE_PROSE },       { KEY_GUARD_SETTING, RULE_SETTING },
+	{ KEY_GUARD_PACKAGES, RULE_PACKAGES }, { KEY_GUARD_OWN_SETTING, RULE_OWN_SETTING },
+	{ KEY_GUARD_SKIP, RULE_SKIP },
+};
 
 const char *guard_relative(const struct host *host, const char *path)
 {
@@ -21,164 +29,42 @@ const char *guard_relative(const struct host *host, const char *path)
 	return below ? below : path;
 }
 
-char *guard_own_directory(const char *git_dir)
+static int add_rule(struct plan *plan, const struct setting *setting, enum guard_rule_kind kind,
+		    struct error *err)
 {
-	return text_format("own/%016" PRIx64, text_hash(git_dir));
-}
+	const char *text = setting->value;
 
-char *guard_own_hooks(const struct host *host, const char *git_dir)
-{
-	auto_free char *own = guard_own_directory(git_dir);
-	auto_free char *name = text_format(GUARD_DIRECTORY "/%s/hooks", own);
+	if (kind == RULE_SKIP) {
+		text = guard_relative(plan->host, resolve_path(text).path);
+	} else if (keys[setting->key].type == VALUE_WORD) {
+		auto_free char *framed = text_format("/%s/", text);
 
-	return store_path(host, name);
-}
-
-static void add_rule(struct plan *plan, enum guard_rule_kind kind, const char *text)
-{
-	list_each (rule, &plan->guard->rules)
-		if (rule->kind == kind && text_equal(rule->text, text))
-			return;
-	list_add(&plan->guard->rules, (struct guard_rule){ kind, text });
-}
-
-static int add_patterns(struct plan *plan, const struct settings *settings, enum key_id key,
-			enum guard_rule_kind kind, struct error *err)
-{
-	settings_each (setting, settings, key) {
-		auto_free char *framed = text_format("/%s/", setting->value);
 		/* Without "./" before it or "/" after it. */
-		const char *pattern = path_absolute("/", setting->value) + 1;
-
-		if (!*pattern || strchr("/~", *setting->value) || strstr(framed, "/../") ||
-		    strstr(pattern, "**"))
+		text = path_absolute("/", text) + 1;
+		if (!*text || strchr("/~", *setting->value) || strstr(framed, "/../") ||
+		    strstr(text, "**"))
 			return error_set(
 				err,
 				"%s: '%s' is looked for in every directory, so write it as a "
 				"relative path without '..' or '**', such as .vscode/tasks.json",
 				setting->origin, setting->value);
-		add_rule(plan, kind, pattern);
+	} else if ((kind == RULE_WHEN || kind == RULE_TOOL) &&
+		   text_split(text, " \t").count < (kind == RULE_WHEN ? 3 : 2)) {
+		return error_set(err, "%s: write it as %s", setting->origin,
+				 keys[setting->key].argument);
 	}
+	list_add(&plan->guard->rules, (struct guard_rule){ kind, text });
 	return 0;
 }
 
-static bool is_a(mode_t type, const char *path)
+static bool is_writable(const struct plan *plan, const char *path)
 {
-	struct stat status;
+	const struct mount *mount = mount_find(&plan->mounts, path);
 
-	return lstat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+	return mount && mount->source && mount_is_writable(mount);
 }
 
-/* Every path inside at which the sandbox could write the host's `path`. */
-static strings writable_at(const struct plan *plan, const char *path)
-{
-	strings places = { 0 };
-
-	list_each (cover, &plan->covers)
-		if (path_below(path, cover->path))
-			return places;
-	list_each (mount, &plan->mounts) {
-		const char *rest = mount->source && mount_is_writable(mount)
-					   ? path_below(path, mount->source)
-					   : NULL;
-		char *place = rest ? path_join(mount->target, rest) : NULL;
-
-		if (place && mount_find(&plan->mounts, place) == mount)
-			list_add(&places, place);
-	}
-	return places;
-}
-
-/* Puts `row` over the host's `path`, wherever that is writable. False if it is so nowhere. */
-static bool cover(struct plan *plan, const char *path, struct mount row)
-{
-	strings places = writable_at(plan, path);
-
-	row.origin = ORIGIN;
-	list_each (place, &places) {
-		row.target = *place;
-		plan_add(plan, row);
-	}
-	return places.count;
-}
-
-static void freeze(struct plan *plan, const char *directory, const char *name)
-{
-	char *path = path_join(directory, name);
-
-	if (is_a(S_IFREG, path))
-		cover(plan, path, (struct mount){ MOUNT_READ_ONLY, .source = path, .file = true });
-}
-
-static bool shares_part_of(const struct plan *plan, const char *path)
-{
-	list_each (mount, &plan->mounts) {
-		const char *rest = mount->source ? path_below(mount->source, path) : NULL;
-
-		if (rest && *rest)
-			return true;
-	}
-	return false;
-}
-
-/*
- * Git replaces its config by renaming, which a mount on the file would refuse. It follows a link
- * there, though, and does its renaming beside the target. What does not exist is not covered,
- * since that would take a placeholder.
- */
-static void give_own_copies(struct plan *plan, const char *git_dir)
-{
-	const char *relative = guard_relative(plan->host, git_dir);
-	auto_free char *hooks = path_join(git_dir, "hooks"), *config = path_join(git_dir, "config");
-	auto_free char *own = guard_own_directory(relative);
-	struct mount copies = { MOUNT_STATE, text_format(INSIDE "/%s", own),
-				guard_own_hooks(plan->host, relative), .origin = ORIGIN };
-	bool own_hooks =
-		is_a(S_IFDIR, hooks) && !shares_part_of(plan, hooks) && cover(plan, hooks, copies);
-	struct mount link = { MOUNT_LINK, .content = path_join(own_hooks ? "hooks" : copies.target,
-							       GUARD_OWN_CONFIG) };
-
-	if (own_hooks)
-		add_rule(plan, RULE_OWN_HOOKS, relative);
-	if (!is_a(S_IFREG, config) || !cover(plan, config, link))
-		return;
-	add_rule(plan, RULE_OWN_CONFIG, relative);
-	if (!own_hooks)
-		plan_add(plan, copies);
-}
-
-struct shields {
-	const struct plan *plan;
-	mount_list rows;
-};
-
-static void shield(const char *git_dir, void *context)
-{
-	struct shields *shields = context;
-	auto_free char *back = path_join(git_dir, "gitdir");
-	const char *gitfile = strstr(back, "/worktrees/") ? repository_follow(back) : NULL;
-	const struct mount *around = gitfile ? mount_find(&shields->plan->mounts, gitfile) : NULL;
-
-	if (!gitfile || !text_ends_with(gitfile, "/.git") ||
-	    (around && text_equal(around->shows, around->target)))
-		return;
-
-	strings places = writable_at(shields->plan, back);
-
-	list_each (place, &places)
-		list_add(&shields->rows,
-			 (struct mount){ MOUNT_FILE, *place, .content = text_format("%s\n", *place),
-					 .origin = ORIGIN });
-}
-
-mount_list guard_shields(const struct plan *plan, const char *common_dir)
-{
-	struct shields shields = { plan };
-
-	repository_walk(common_dir, shield, &shields);
-	return shields.rows;
-}
-
+/* The git directory of a linked worktree or a submodule lies outside the project. */
 static void share_metadata(struct plan *plan, const struct repository *repository)
 {
 	const char *common_dir = repository->common_dir;
@@ -195,53 +81,46 @@ static void share_metadata(struct plan *plan, const struct repository *repositor
 		return;
 	}
 
-	bool writable = writable_at(plan, repository->work_tree).count;
+	bool writable = is_writable(plan, repository->work_tree);
 
 	plan_add(plan, (struct mount){ writable ? MOUNT_WRITABLE : MOUNT_READ_ONLY, common_dir,
 				       common_dir, .origin = "the project's git directory" });
 }
 
-static void guard_repository(struct plan *plan, const struct repository *repository)
+/*
+ * Git prunes a worktree whose gitfile it cannot find. So for one that is out of the sandbox's
+ * sight, `gitdir` names a file that is there: itself. The guard's file system does this by itself.
+ */
+static void keep_from_pruning(const char *git_dir, void *context)
 {
-	const char *common_dir = repository->common_dir;
+	struct plan *plan = context;
+	const char *back = path_join(git_dir, "gitdir");
+	const char *gitfile = strstr(back, "/worktrees/") ? repository_follow(back) : NULL;
+	const struct mount *around = gitfile ? mount_find(&plan->mounts, gitfile) : NULL;
 
-	if (!path_below(common_dir, plan->host->project) && writable_at(plan, common_dir).count)
-		add_rule(plan, RULE_OUTSIDE, common_dir);
-	/* A repository that is already covered is writable nowhere, and so gets no more rows. */
-	give_own_copies(plan, common_dir);
-	if (repository->work_tree &&
-	    !text_equal(path_below(common_dir, repository->work_tree), ".git"))
-		freeze(plan, repository->work_tree, ".git");
-	if (repository->git_dir != common_dir) {
-		freeze(plan, repository->git_dir, "commondir");
-		freeze(plan, repository->git_dir, "gitdir");
-	}
+	if (gitfile && text_ends_with(gitfile, "/.git") && is_writable(plan, back) &&
+	    !(around && text_equal(around->shows, around->target)))
+		plan_add_file(plan, back, text_format("%s\n", back), ORIGIN);
 }
 
 int plan_guard(struct plan *plan, const struct settings *settings, struct error *err)
 {
-	if (add_patterns(plan, settings, KEY_GUARD_PATH, RULE_PATH, err) < 0 ||
-	    add_patterns(plan, settings, KEY_GUARD_GIT, RULE_GIT, err) < 0 ||
-	    add_patterns(plan, settings, KEY_GUARD_PACKAGES, RULE_PACKAGES, err) < 0)
-		return -1;
-	settings_each (setting, settings, KEY_GUARD_SKIP)
-		add_rule(plan, RULE_SKIP,
-			 guard_relative(plan->host, resolve_path(setting->value).path));
+	for (size_t i = 0; i < COUNT(rule_keys); i++)
+		settings_each (setting, settings, rule_keys[i].key)
+			if (add_rule(plan, setting, rule_keys[i].kind, err) < 0)
+				return -1;
 	if (plan->copy->enabled)
 		return 0;
 	plan->guard->enabled = !settings_flag(settings, KEY_NO_GUARD);
+	if (plan->guard->enabled)
+		plan_add_file(plan, GUARD_LIST_INSIDE, "", ORIGIN);
 
 	repository_list repositories = repository_find(plan->host);
 
-	list_each (repository, &repositories)
-		share_metadata(plan, repository);
 	list_each (repository, &repositories) {
-		mount_list shields = guard_shields(plan, repository->common_dir);
-
-		list_each (row, &shields)
-			plan_add(plan, *row);
-		if (plan->guard->enabled)
-			guard_repository(plan, repository);
+		share_metadata(plan, repository);
+		if (!plan->guard->enabled)
+			repository_walk(repository->common_dir, keep_from_pruning, plan);
 	}
 	return 0;
 }

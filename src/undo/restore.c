@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/progress.h"
-#include "guard/guard.h"
+#include "guard/offer.h"
 #include "snapshot/renames.h"
 #include "snapshot/steps.h"
 #include "undo/history.h"
@@ -152,19 +152,18 @@ static int write_steps(const struct timeline *timeline, const struct target *tar
 		       const struct merge *merge, const struct guard_plan *plan, struct error *err)
 {
 	enum checkpoint_kind kind = target->from->record.kind;
-	struct guard guard;
-	struct error later;
+	change_list steps = merge->steps;
 
 	if (steps_check_fresh(merge, err) < 0)
 		return -1;
-	if (!plan || (kind != CHECKPOINT_DURING && kind != CHECKPOINT_END))
-		return steps_perform(merge->project, &merge->steps, SETGID_AS_SAVED, err);
-	if (guard_begin(&guard, &timeline->store, timeline->host, plan, err) < 0)
+	if (plan && (kind == CHECKPOINT_DURING || kind == CHECKPOINT_END) &&
+	    guard_offer_steps(timeline->host, plan, NULL, &steps, err) < 0)
 		return -1;
 
-	int result = steps_perform(merge->project, &merge->steps, SETGID_AS_SAVED, err);
+	int result = steps_perform(merge->project, &steps, SETGID_AS_SAVED, err);
 
-	return guard_end(&guard, result < 0 ? &later : err) < 0 ? -1 : result;
+	guard_offer_finish();
+	return result;
 }
 
 /* No ref leads to them any more, so a failure leaves only waste. But they may be damaged. */

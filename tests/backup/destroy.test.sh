@@ -91,14 +91,13 @@ test_by_force_stops_a_sandbox_that_outlasted_its_project() {
 	await '! pgrep -x up'
 }
 
-test_warns_of_held_changes_even_those_of_a_killed_sandbox() {
+test_warns_of_pending_changes_even_those_of_a_killed_sandbox() {
 	git init -q
 	start_sandbox 'echo planted >.mcp.json'
 	kill -9 $!
 	wait
-	refuses 'dev-sandbox review' dev-sandbox destroy --force
+	says 'A change to .mcp.json is pending, and was never reviewed' dev-sandbox destroy --force
 	test ! -e .mcp.json
-	says 'A change to .mcp.json is held, and was never reviewed' dev-sandbox destroy --force
 }
 
 admin_works_on_a_full_disk() { state_on_tmpfs size=1m,nr_inodes=100; }

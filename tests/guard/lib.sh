@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For the guard's tests. The marker is a file in the test's home, which only the host can reach.
+# For the guard's tests. The marker ~/ran is in the test's home, which only the host can reach.
 export GIT_EDITOR=true
 printf '[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n' >~/.gitconfig
 printf '[protocol "file"]\nallow = always\n[advice]\ndetachedHead = false\n' >>~/.gitconfig
@@ -12,9 +12,9 @@ hook() { mkdir -p "$(dirname "$1")" && printf '#!/bin/sh\n%s\n' "${2:-$mark}" >"
 write() { mkdir -p "$(dirname "$1")" && echo "$2" >"$1"; }
 commit() { git add -A 2>/dev/null && git commit -q --allow-empty -m "${1:-change}"; }
 repo() { git init -q "${1:-.}" && (cd "${1:-.}" && write file one && commit first); }
-# A file to which the other side answers with `hear`.
-tell() { touch "$1.told"; }
-hear() { for _ in $(seq 1500); do [ -e "$1.told" ] && return; sleep 0.02; done; return 1; }
+monitor() { git "$@" config core.fsmonitor "$mark #"; }
+# A command for a tool's settings, which is not harmless in any format.
+task() { write "$1" "{\"command\": \"${2:-planted}\"}"; }
 END
 )
 eval "$common"
@@ -33,29 +33,63 @@ quietly() {
 	! grep '^dev-sandbox:' ~/said >&2
 }
 
-# Starts a sandbox that runs BEFORE, and AFTER once `resume` is called.
-suspend_in() {
-	become_sandbox "${1:-:}; tell waiting; hear resume; ${2:-:}" &
+# Usage: start [OPTION...]; during SCRIPT; finish. One sandbox, in which scripts run one by one.
+start() {
+	options=("$@")
+	mkfifo ~/keep
+	become_sandbox "$@" 'echo started; cat' <~/keep >~/started 2>~/notices &
 	sandbox=$!
-	hear waiting
+	exec 9>~/keep
+	await "test -s ~/started || ! kill -0 $sandbox"
+	test -s ~/started || { cat ~/notices >&2 && return 1; }
 }
-resume() { tell resume && wait "$sandbox" && rm ./*.told; }
+during() { inside "${options[@]}" "$1" 9>&-; }
+finish() {
+	exec 9>&-
+	rm ~/keep ~/started
+	wait "$sandbox"
+}
 
-held() { dev-sandbox review --json "$@" | jq -r '.[].path'; }
+pending() { dev-sandbox review --json "$@" | jq -r '.[].path' | xargs; }
+clean() { prints '' git "$@" status --porcelain; }
+clean_on_both_sides() { clean && prints '' inside "${options[@]}" 'git status --porcelain' 9>&- 2>/dev/null; }
+has_not_run() { [ ! -e ~/ran ] || { echo 'it ran on the host' >&2 && return 1; }; }
+
+# A colleague's repository ~/origin, of which the project is a clone.
+clone_of_origin() {
+	mkdir ~/origin
+	(cd ~/origin && eval "${1:-:}" && repo)
+	git clone -q ~/origin .
+}
+colleague() { (cd ~/origin && eval "$1" && commit colleague); }
+
+with_submodule() {
+	repo ~/lib
+	repo
+	git submodule -q add ~/lib sub
+	commit
+}
 
 # Usage: stopped SETUP PLANT TRIGGER. In a new project each time, what the sandbox plants runs on
-# the host without the guard, and does not with it. The second project stays the current directory.
+# the host without the guard. With it, it does not, during the run or after.
 stopped() {
-	local option
-	for option in --no-guard --hostname=guarded; do
-		rm -f ~/ran
-		cd "$(mktemp -d ~/case-XXXXXX)" && mkdir project && cd project || return
-		eval "$1"
-		inside "$option" "$2" || [[ $? != 125 && $option != --no-guard ]]
-		[ ! -e ~/ran ] || { echo "the marker was made too early" >&2 && return 1; }
-		(eval "$3") >/dev/null 2>&1 || true
-		[ "$option" != --no-guard ] || [ -e ~/ran ] ||
-			{ echo "it does not run even without the guard" >&2 && return 1; }
-	done
-	[ ! -e ~/ran ] || { echo "it ran on the host" >&2 && return 1; }
+	rm -rf ~/ran ~/lib
+	cd "$(mktemp -d ~/case-XXXXXX)" && mkdir project && cd project || return
+	eval "$1"
+	inside --no-guard "$2"
+	has_not_run
+	(eval "$3") >/dev/null 2>&1 || true
+	[ -e ~/ran ] || { echo "it does not run even without the guard" >&2 && return 1; }
+
+	rm -rf ~/ran ~/lib
+	cd "$(mktemp -d ~/case-XXXXXX)" && mkdir project && cd project || return
+	eval "$1"
+	start
+	during "$2" || true
+	[ -z "${unattributed-}" ] || sleep 0.5
+	(eval "$3") >/dev/null 2>&1 9>&- || true
+	has_not_run
+	finish
+	(eval "$3") >/dev/null 2>&1 || true
+	has_not_run
 }

@@ -52,7 +52,7 @@ let
   pkgs =
     lib.genAttrs (lib.splitString " " (
       "bubblewrap clang-tools criterion fish gdb git hello hyperfine inih iproute2 jansson jq "
-      + "less libarchive libcap libevent libmd libseccomp makeBinaryWrapper openssl "
+      + "fuse3 less libarchive libcap libevent libmd libseccomp makeBinaryWrapper openssl "
       + "curl dnsutils groff openssh rsync "
       + "pkg-config procps python3 scdoc shellcheck strace tmux zsh zstd"
     )) (name: writeShellScriptBin name "echo stand-in ${name}")

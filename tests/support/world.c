@@ -91,11 +91,29 @@ static void furnish(void)
 	require(ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCSIFFLAGS, &loopback) == 0, "loopback");
 }
 
+/* Containers often have /dev/fuse for root alone. The world gets a node of its own for everyone. */
+static void open_up_fuse(void)
+{
+	struct stat device;
+
+	if (geteuid() != 0 || stat("/dev/fuse", &device) < 0 || device.st_mode & S_IWOTH)
+		return;
+	require(unshare(CLONE_NEWNS) == 0 &&
+			mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
+			mount("tmpfs", "/home", "tmpfs", 0, NULL) == 0 &&
+			mknod("/home/fuse", S_IFCHR, device.st_rdev) == 0 &&
+			chmod("/home/fuse", 0666) == 0 &&
+			mount("/home/fuse", "/dev/fuse", NULL, MS_BIND, NULL) == 0 &&
+			umount("/home") == 0,
+		"/dev/fuse");
+}
+
 /* Leaves behind the world's init, which lasts until the test's end of `channel_fd` closes. */
 static _Noreturn void found_world(int channel_fd)
 {
 	char byte;
 
+	open_up_fuse();
 	become_tester();
 	require(unshare(CLONE_NEWUSER | NAMESPACES) == 0, "unshare");
 	write_to("/proc/self/setgroups", "deny");

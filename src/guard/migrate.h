@@ -1,0 +1,6 @@
+/* Turns what 0.1.0's guard kept into pending versions. A restored backup can bring that back. */
+#pragma once
+
+#include "guard/guard.h"
+
+int migrate_state(struct guard *guard, struct error *err);

@@ -1,0 +1,545 @@
+#include "guard/places.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/walk.h"
+#include "guard/fs.h"
+#include "guard/git_view.h"
+#include "guard/layer.h"
+#include "guard/marks.h"
+#include "guard/records.h"
+#include "guard/repository.h"
+#include "guard/rules.h"
+#include "guard/search.h"
+#include "guard/shelf.h"
+#include "guard/view.h"
+
+enum {
+	/* A writer has this long to finish, and an editor to put its new file where the old one
+	 * was. */
+	EXAMINE_MS = 30,
+	MISSING_MS = 100,
+	/* The host's git writes a file before its index, and has the index locked meanwhile. */
+	HOSTS_GIT_MS = 350,
+	REMOVING_MS = 1000,
+	/* Each takes descriptors and kernel memory. Further places are watched instead. */
+	COVERS_MAX = 200,
+	/* So many entries of a place are looked through for links. */
+	LINK_SEARCH_MAX = 300
+};
+
+static struct {
+	struct guard *guard;
+	struct watch *timer;
+	place_list all;
+	/* The work trees of repositories that were made in this run. */
+	strings clones;
+	struct error failure;
+	bool finished;
+} places;
+
+const place_list *places_all(void)
+{
+	return &places.all;
+}
+
+int places_check(struct error *err)
+{
+	return *places.failure.text ? error_set(err, "%s", places.failure.text) : 0;
+}
+
+static struct place *find(const char *path)
+{
+	list_each (place, &places.all)
+		if (text_equal((*place)->path, path))
+			return *place;
+	return NULL;
+}
+
+static void schedule(struct place *place, int64_t delay_ms)
+{
+	int64_t now_ms = loop_now_ms();
+
+	place->changed_ms = place->changed_ms ? place->changed_ms : now_ms;
+	place->due_ms = place->due_ms ? place->due_ms : now_ms + delay_ms;
+	if (!places.timer->deadline_ms || place->due_ms < places.timer->deadline_ms)
+		places.timer->deadline_ms = place->due_ms;
+}
+
+static void forget(struct place *place)
+{
+	list_each (other, &places.all)
+		if (*other == place) {
+			*other = places.all.items[--places.all.count];
+			places.all.items[places.all.count] = NULL;
+			break;
+		}
+	covers_remove(&place->covers);
+	release_fd(&place->fd);
+	arrivals_forget(&place->seen);
+	free(place->path);
+	free(place);
+}
+
+static bool is_at_top(const char *path)
+{
+	auto_free char *parent = path_parent(path);
+
+	return strings_have(&places.guard->roots, parent) ||
+	       strings_have(&places.guard->tool_directories, path) ||
+	       (strings_have(&places.guard->git_dirs, path) &&
+		!rules_around(&places.guard->roots, parent));
+}
+
+static bool has_pending(const char *path)
+{
+	auto_free char *kept = shelf_path(places.guard->host, SHELF_PENDING, path);
+	struct stat status;
+
+	return file_status(AT_FDCWD, kept, &status) == 0;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_ino == b->st_ino && a->st_dev == b->st_dev;
+}
+
+static bool is_still_there(const struct place *place)
+{
+	struct stat status;
+
+	return place->fd >= 0 && file_status(AT_FDCWD, place->path, &status) == 0 &&
+	       same_file(&status, &place->status);
+}
+
+/* Notes which file is at the place's path now. False if there is none. */
+static bool open_place(struct place *place)
+{
+	auto_close int parent_fd = file_open_parent(AT_FDCWD, place->path);
+	struct stat parent;
+
+	if (is_still_there(place))
+		return true;
+	covers_remove(&place->covers);
+	release_fd(&place->fd);
+	place->fd = file_open(parent_fd, path_name(place->path), O_PATH | O_NOFOLLOW);
+	if (place->fd < 0 || fstat(place->fd, &place->status) < 0 || fstat(parent_fd, &parent) < 0)
+		return false;
+	/* The sandbox cannot replace a mount point, but it can replace a directory above one. */
+	place->exposed |= place->parent_inode && place->parent_inode != parent.st_ino;
+	place->parent_inode = parent.st_ino;
+	return true;
+}
+
+/* Exempts the directories for data, and guards what the links lead to. */
+static int look_into(struct walk *walk, int dir_fd, const char *name, const struct stat *status)
+{
+	size_t *left = walk->context;
+	const char *target =
+		S_ISLNK(status->st_mode) ? rules_follow_link(places.guard, walk->path.data) : NULL;
+
+	if (target)
+		places_found(target, NULL);
+	if (S_ISDIR(status->st_mode) &&
+	    !rules_classify(places.guard, walk->path.data).place_length) {
+		places_exempt_data(walk->path.data);
+		return WALK_SKIP;
+	}
+	return --*left ? 0 : -1;
+}
+
+static void look_for_links(const char *path)
+{
+	auto_close int parent_fd = file_open_parent(AT_FDCWD, path);
+	auto_free char *parent = path_parent(path);
+	struct walk walk = { look_into, .context = &(size_t){ LINK_SEARCH_MAX } };
+
+	buffer_add_text(&walk.path, parent);
+	walk_tree(&walk, parent_fd, path_name(path));
+	free(walk.path.data);
+}
+
+void places_cover(struct place *place)
+{
+	place->lifted = false;
+	if (!open_place(place)) {
+		schedule(place, MISSING_MS);
+		return;
+	}
+	if (place->covers.count || places.finished)
+		return;
+	if (covers_add(place->path, place->fd, &place->covers) == 0)
+		return;
+	/* With these it was replaced once more, or lies in an exemption that is on its way. */
+	if (errno == ENOENT || errno == EINVAL || errno == ENOTDIR || errno == ELOOP ||
+	    errno == ESTALE)
+		schedule(place, EXAMINE_MS);
+	else if (!*places.failure.text)
+		error_errno(&places.failure, "the guard cannot cover %s", place->path);
+}
+
+/*
+ * A cover keeps a file from being removed, with the directory around it. So what is in a
+ * subdirectory is only watched where a cover would gain nothing.
+ */
+static bool needs_cover(const struct place *place)
+{
+	struct guarded guarded = rules_classify(places.guard, place->path);
+	bool directory = S_ISDIR(place->status.st_mode);
+
+	if (has_pending(place->path))
+		return !place->exposed || !strings_have(&places.guard->roots, place->path);
+	if (place->exposed)
+		return directory && !guarded.in_git && is_at_top(place->path);
+	return is_at_top(place->path) ||
+	       (places.all.count <= COVERS_MAX && (directory || !guarded.in_git));
+}
+
+static bool is_in_clone(const struct place *place)
+{
+	return rules_around(&places.clones, place->path) &&
+	       !rules_classify(places.guard, place->path).in_git && !place->covers.count &&
+	       !place->seen.count;
+}
+
+static bool hosts_git_is_busy(const struct place *place)
+{
+	auto_free char *work_tree = NULL, *git_dir = repository_around(place->path, &work_tree);
+	auto_free char *lock = git_dir ? path_join(git_dir, "index.lock") : NULL;
+	struct stat status;
+
+	return lock && !git_view_has_locks() && !places.finished &&
+	       loop_now_ms() - place->changed_ms < HOSTS_GIT_MS &&
+	       !rules_classify(places.guard, place->path).in_git &&
+	       file_status(AT_FDCWD, lock, &status) == 0;
+}
+
+/* The sandbox sees no marks only where its git directory is covered. */
+static void mark(const char *path)
+{
+	auto_free char *work_tree = NULL, *git_dir = repository_around(path, &work_tree);
+	auto_free char *around =
+		git_dir ? text_slice(git_dir, rules_classify(places.guard, git_dir).place_length)
+			: NULL;
+	const struct place *place = find(around);
+
+	if (place && (place->covers.count || places.finished) && !git_view_has_locks())
+		marks_add(places.guard, path);
+}
+
+static void examine(struct place *place, const struct timespec *since)
+{
+	struct arrivals found = arrivals_examine(places.guard, place->path, &place->seen, since);
+	bool directory = S_ISDIR(place->status.st_mode);
+
+	/* The sandbox goes on seeing what it wrote, so a directory is covered first. */
+	if (found.refused.count && directory && !strings_have(&places.guard->roots, place->path))
+		places_cover(place);
+	list_each (path, &found.refused)
+		if (arrivals_take(places.guard, place->path, *path, &place->seen) == 0)
+			mark(*path);
+	if (found.refused.count && !*places.failure.text && !places.finished)
+		guard_say(places.guard,
+			  "%s appeared where the host would run it, and is pending now",
+			  guard_relative(places.guard->host, found.refused.items[0]));
+	/* A single file is a new one by now, to which the sandbox has no other way. */
+	if (found.refused.count ? !directory : found.all_the_hosts && !git_view_has_locks())
+		place->exposed = false;
+	if (found.unfinished)
+		schedule(place, EXAMINE_MS);
+	strings_free(&found.refused);
+}
+
+/* Brings a place that exists up to date. */
+static void update(struct place *place, const struct timespec *since)
+{
+	bool was_covered = place->covers.count;
+
+	if (place->exposed && S_ISDIR(place->status.st_mode) && !place->seen.count)
+		search_add(place->path, &ARRIVALS_ALL);
+	if (place->exposed)
+		examine(place, since);
+	if (open_place(place) && needs_cover(place)) {
+		places_cover(place);
+	} else if (!place->exposed && !place->covers.count) {
+		/* From here on it is watched, and what is there now is the host's. */
+		place->exposed = true;
+		arrivals_examine(places.guard, place->path, &place->seen, NULL);
+		if (S_ISDIR(place->status.st_mode))
+			search_add(place->path, &ARRIVALS_ALL);
+	}
+	if (!was_covered && place->covers.count &&
+	    !rules_classify(places.guard, place->path).in_git)
+		look_for_links(place->path);
+}
+
+/* A cover needs something to lie on. */
+static bool make_placeholder(const char *path)
+{
+	auto_free char *kept = shelf_path(places.guard->host, SHELF_PENDING, path);
+	struct stat status = { .st_mode = S_IFDIR };
+
+	layer_refresh(places.guard, path);
+	if (places.finished || !covers_is_writable(path) ||
+	    (file_status(AT_FDCWD, kept, &status) < 0 &&
+	     !strings_have(&places.guard->tool_directories, path)) ||
+	    (S_ISDIR(status.st_mode) && rules_classify(places.guard, path).in_git))
+		return false;
+	return records_make_placeholder(places.guard, path, S_ISDIR(status.st_mode)) == 0;
+}
+
+static void look_at(struct place *place)
+{
+	place->due_ms = 0;
+	if (place->lifted)
+		return;
+	if (!open_place(place) && make_placeholder(place->path))
+		place->exposed = false;
+	if (!open_place(place) || (place->exposed && is_in_clone(place))) {
+		forget(place);
+	} else if (place->exposed && hosts_git_is_busy(place)) {
+		schedule(place, EXAMINE_MS);
+	} else {
+		place->changed_ms = 0;
+		update(place, &ARRIVALS_ALL);
+	}
+}
+
+static void on_due(struct watch *watch, short ready)
+{
+	for (size_t i = places.all.count; i-- > 0;)
+		if (i < places.all.count && places.all.items[i]->due_ms &&
+		    places.all.items[i]->due_ms <= loop_now_ms())
+			look_at(places.all.items[i]);
+	list_each (place, &places.all)
+		if ((*place)->due_ms)
+			schedule(*place, 0);
+}
+
+/* Its cover has moved with it, and so do its pending versions. */
+static bool follow_move(const char *path, const struct stat *status)
+{
+	list_each (each, &places.all) {
+		struct place *place = *each;
+
+		if (place->fd < 0 || !same_file(&place->status, status) || is_still_there(place))
+			continue;
+		for (int i = 0; i < 2; i++) {
+			const char *shelf = i ? SHELF_BASE : SHELF_PENDING;
+			auto_free char *old = shelf_path(places.guard->host, shelf, place->path);
+			auto_free char *new = shelf_path(places.guard->host, shelf, path),
+				       *parent = path_parent(new);
+			auto_close int old_fd = has_pending(place->path) || i
+							? file_open_parent(AT_FDCWD, old)
+							: -1;
+			auto_close int new_fd =
+				old_fd < 0 ? -1 : file_make_directory(AT_FDCWD, parent, 0777);
+
+			renameat(old_fd, path_name(old), new_fd, path_name(new));
+		}
+		fs_move(place->path, path);
+		arrivals_move(&place->seen, place->path, path);
+
+		auto_free char *old_path = place->path;
+
+		place->path = text_copy(path);
+		place->parent_inode = 0;
+		if (strings_have(&places.guard->tool_directories, old_path))
+			places_found(old_path, NULL);
+		return true;
+	}
+	return false;
+}
+
+static void note_clone(const char *path, const struct timespec *since)
+{
+	auto_free char *work_tree = path_parent(path), *config = path_join(path, "config");
+	struct stat status;
+
+	if (since && text_equal(path_name(path), ".git") &&
+	    !strings_have(&places.guard->roots, work_tree) &&
+	    (file_status(AT_FDCWD, config, &status) == 0 ||
+	     file_status(AT_FDCWD, path, &status) == 0) &&
+	    arrivals_is_new(&status, since) && !strings_have(&places.clones, work_tree))
+		list_add(&places.clones, take_text(&work_tree));
+}
+
+void places_found(const char *path, const struct timespec *since)
+{
+	struct place *place = find(path);
+	struct stat status;
+	bool exists = file_status(AT_FDCWD, path, &status) == 0;
+
+	if (place) {
+		if (place->lifted || (place->exposed && is_still_there(place)))
+			schedule(place, EXAMINE_MS);
+		else if (!is_still_there(place))
+			places_changed(path);
+		return;
+	}
+	note_clone(path, since);
+	if (!covers_is_writable(path) || (exists && follow_move(path, &status)) ||
+	    (!exists && (since || !make_placeholder(path))))
+		return;
+	place = must(calloc(1, sizeof *place));
+	*place = (struct place){ text_copy(path), -1, .exposed = since };
+	list_add(&places.all, place);
+	if (!open_place(place) ||
+	    (since && is_in_clone(place) && arrivals_is_new(&place->status, since)))
+		forget(place);
+	else if (since == &ARRIVALS_ALL)
+		schedule(place, EXAMINE_MS);
+	else
+		update(place, since);
+}
+
+/* What is in a work tree that has lost its .git is guarded again. */
+static void forget_clone(const char *path)
+{
+	auto_free char *work_tree = path_parent(path);
+	struct stat status;
+
+	list_each (clone, &places.clones)
+		if (text_equal(*clone, work_tree) && file_status(AT_FDCWD, path, &status) < 0) {
+			free((char *)*clone);
+			*clone = places.clones.items[--places.clones.count];
+			search_add(work_tree, &ARRIVALS_ALL);
+			return;
+		}
+}
+
+void places_changed(const char *path)
+{
+	struct stat status;
+
+	if (text_equal(path_name(path), ".git"))
+		forget_clone(path);
+	list_each (each, &places.all) {
+		struct place *place = *each;
+
+		if (place->lifted ||
+		    (!path_below(path, place->path) && !path_below(place->path, path)))
+			continue;
+		/* The host has replaced it, which took the cover off. Every moment counts. */
+		if (place->covers.count && !is_still_there(place) &&
+		    file_status(AT_FDCWD, place->path, &status) == 0) {
+			place->due_ms = 0;
+			places_cover(place);
+			if (S_ISDIR(place->status.st_mode) && place->exposed)
+				search_add(place->path, &ARRIVALS_ALL);
+		}
+		if (place->exposed || !is_still_there(place))
+			schedule(place, is_still_there(place) ? EXAMINE_MS : MISSING_MS);
+	}
+}
+
+static struct place *find_around(const char *path)
+{
+	auto_free char *around = text_slice(path, rules_classify(places.guard, path).place_length);
+
+	places_found(around, &ARRIVALS_ALL);
+	return find(around);
+}
+
+void places_examine_now(const char *path)
+{
+	struct place *place = find_around(path);
+
+	if (place && place->exposed)
+		look_at(place);
+}
+
+bool places_cover_submodule(const char *path)
+{
+	struct place *place = find_around(path);
+
+	if (!place || !open_place(place))
+		return false;
+	if (S_ISDIR(place->status.st_mode))
+		places_cover(place);
+	if (place->exposed)
+		update(place, &ARRIVALS_ALL);
+	return !S_ISDIR(place->status.st_mode) || place->covers.count;
+}
+
+void places_release_if_empty(const char *path, int64_t listed_ago_ms)
+{
+	struct place *place = find(path);
+	view_entries entries = { 0 };
+
+	if (!place || is_at_top(path) || git_view_has_locks() ||
+	    (listed_ago_ms > REMOVING_MS && !rules_classify(places.guard, path).in_git))
+		return;
+	if (view_list(path, &entries) == 0 && !entries.count) {
+		auto_free char *kept = shelf_path(places.guard->host, SHELF_PENDING, path);
+
+		view_settle();
+		content_remove(kept, AT_REMOVEDIR);
+		covers_remove(&place->covers);
+		arrivals_forget(&place->seen);
+		place->exposed = true;
+		search_add(path, &ARRIVALS_ALL);
+	}
+	view_entries_free(&entries);
+}
+
+void places_exempt_data(const char *path)
+{
+	auto_free char *parent = path_parent(path);
+	const struct place *place = find(parent);
+
+	if (place && place->covers.count && !covers_is_shadowed(path)) {
+		covers_exempt(place->path, &place->covers, path);
+		search_add(path, search_since());
+	}
+}
+
+int places_start(struct guard *guard, struct loop *loop, struct error *err)
+{
+	strings known = records_read_places(guard),
+		pending = shelf_list(guard->host, SHELF_PENDING);
+
+	places.guard = guard;
+	places.timer = loop_add(loop, (struct watch){ -1, .handle = on_due });
+	list_append(&known, &guard->git_dirs);
+	list_append(&known, &guard->tool_directories);
+	list_append(&known, &guard->targets);
+	list_append(&known, &pending);
+	list_each (path, &known) {
+		auto_free char *around =
+			text_slice(*path, rules_classify(guard, *path).place_length);
+
+		if (*around)
+			places_found(around, NULL);
+	}
+	return places_check(err);
+}
+
+void places_note_end(void)
+{
+	places.finished = true;
+}
+
+void places_finish(void)
+{
+	strings paths = { 0 };
+	bool index_was_exposed = false;
+
+	search_finish();
+	for (size_t i = places.all.count; i-- > 0;)
+		if (i < places.all.count && places.all.items[i]->exposed)
+			look_at(places.all.items[i]);
+	list_each (place, &places.all) {
+		list_add(&paths, (*place)->path);
+		index_was_exposed |= (*place)->exposed && is_at_top((*place)->path) &&
+				     rules_classify(places.guard, (*place)->path).in_git;
+	}
+	records_write_places(places.guard, &paths);
+	paths = index_was_exposed ? shelf_list(places.guard->host, SHELF_PENDING) : (strings){ 0 };
+	list_each (path, &paths)
+		if (rules_role_by_name(*path) == ROLE_FILE)
+			mark(*path);
+}

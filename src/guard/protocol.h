@@ -1,0 +1,57 @@
+/*
+ * The supervisor starts libexec/guard, which becomes three processes with different rights:
+ *
+ *   server    answers the sandbox's file operations and parses what it wrote. It is confined to
+ *             the guarded roots and guard/ (confine.h), and asks the other two for the rest.
+ *   mounter   has the capabilities of the sandbox's namespaces, and mounts (mounter.h)
+ *   outside   is an ordinary process of the host's, and runs git (outside.h)
+ *
+ * If the server dies, every place fails with ENOTCONN, and the supervisor ends the sandbox.
+ */
+#pragma once
+
+#include "base/message.h"
+
+/* The helper's descriptors. Its standard input has the job. */
+enum {
+	GUARD_SERVER_FD = 3,
+	GUARD_MOUNTER_FD
+};
+
+/* The job is fields, each a letter and a text. The letters of rules are in plan.h. */
+enum {
+	JOB_PROJECT = 'P',
+	/* A row of the plan, and then its source if the sandbox can write that. */
+	JOB_TARGET = 'T',
+	JOB_SOURCE = 'S',
+};
+
+enum guard_message {
+	/* Supervisor to mounter, with the sandbox's user and mount namespace. */
+	GUARD_NAMESPACES,
+	/* Supervisor to server: nothing runs inside any more. So says the socket's end, too. */
+	GUARD_END,
+	/* Server to supervisor. DONE follows the first covers, and then the END. */
+	GUARD_DONE,
+	GUARD_NOTICE,
+	GUARD_FAILED,
+
+	/*
+	 * Server to mounter. COVER has a path inside, the file there, and its type. It gets SERVE
+	 * with the FUSE descriptor, and then as the answer a number for UNCOVER.
+	 */
+	GUARD_COVER,
+	GUARD_SERVE,
+	GUARD_UNCOVER,
+	/* Brings back on top what a cover, by its number, has hidden at a path. Has no answer. */
+	GUARD_EXEMPT,
+
+	/* Server to outside: see outside.h. */
+	GUARD_COMMAND_LINE,
+	GUARD_WORKTREE_EXISTS,
+	GUARD_MERGE,
+	GUARD_HISTORY,
+
+	/* Its value is negative after a failure: minus errno. */
+	GUARD_ANSWER,
+};

@@ -1,0 +1,175 @@
+#include "guard/rules.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/path.h"
+
+const char *rules_around(const strings *directories, const char *path)
+{
+	const char *found = NULL;
+
+	list_each (directory, directories)
+		if (path_below(path, *directory) && (!found || strlen(*directory) > strlen(found)))
+			found = *directory;
+	return found;
+}
+
+/* Compares the first name of each. */
+static bool name_matches(const char *pattern, const char *path)
+{
+	char wanted[NAME_MAX + 1], name[NAME_MAX + 1];
+	size_t wanted_length = strcspn(pattern, "/"), length = strcspn(path, "/");
+
+	/* Nearly every name of a large tree ends at this cheap test. */
+	if (((*pattern | ' ') != (*path | ' ') && !strchr("*?[\\", *pattern)) ||
+	    wanted_length > NAME_MAX || length > NAME_MAX)
+		return false;
+	*(char *)mempcpy(wanted, pattern, wanted_length) = '\0';
+	*(char *)mempcpy(name, path, length) = '\0';
+	return fnmatch(wanted, name, FNM_CASEFOLD) == 0;
+}
+
+static const char *next_name(const char *path)
+{
+	const char *end = strchrnul(path, '/');
+
+	return end + (*end == '/');
+}
+
+/* Where the names that match `pattern` at the start of `path` end, or NULL. */
+static const char *match_start(const char *pattern, const char *path)
+{
+	for (; *path && name_matches(pattern, path); path = next_name(path)) {
+		pattern = next_name(pattern);
+		if (!*pattern)
+			return strchrnul(path, '/');
+	}
+	return NULL;
+}
+
+static const char *match_rules(const struct guard *guard, enum guard_rule_kind kind,
+			       const char *path)
+{
+	const char *shortest = NULL;
+
+	list_each (rule, &guard->rules) {
+		const char *end =
+			rule->kind == kind ? match_start(rule->words.items[0], path) : NULL;
+
+		if (end && (!shortest || end < shortest))
+			shortest = end;
+	}
+	return shortest;
+}
+
+bool rules_ends_with(const char *pattern, const char *path)
+{
+	for (const char *at = path; *at; at = next_name(at))
+		if (fnmatch(pattern, at, FNM_CASEFOLD) == 0)
+			return true;
+	return false;
+}
+
+static enum role role_in_git(const char *name)
+{
+	if (!strcasecmp(name, "config") || !strcasecmp(name, "config.worktree"))
+		return ROLE_CONFIG;
+	if (!strcasecmp(name, "index") || name_matches("sharedindex.*", name))
+		return ROLE_INDEX;
+	return ROLE_GIT_FILE;
+}
+
+enum role rules_role_by_name(const char *path)
+{
+	if (!strcasecmp(path_name(path), ".git"))
+		return ROLE_GITFILE;
+	return strcasestr(path, ".git/") ? role_in_git(path_name(path)) : ROLE_FILE;
+}
+
+/* A submodule's name has slashes, so a git directory can be at any depth in another. */
+static struct guarded classify_in_git(const struct guard *guard, const char *path, const char *end)
+{
+	struct guarded found = { *end ? ROLE_NONE : ROLE_GITFILE, (size_t)(end - path), true };
+	bool names_git_dir = false;
+
+	for (const char *at = next_name(end); *at && !found.role; at = next_name(at)) {
+		found.among_refs =
+			!names_git_dir && (text_after(at, "refs/") || text_after(at, "logs/"));
+		if (found.among_refs)
+			break;
+		if (role_in_git(at) != ROLE_GIT_FILE)
+			found.role = role_in_git(at);
+		else if (!names_git_dir && !name_matches("config", at) &&
+			 match_rules(guard, RULE_GIT, at))
+			found.role = ROLE_GIT_FILE;
+		names_git_dir = text_after(at, "modules/") || text_after(at, "worktrees/");
+	}
+	return found;
+}
+
+struct guarded rules_classify(const struct guard *guard, const char *path)
+{
+	const char *git_dir = rules_around(&guard->git_dirs, path);
+	const char *root = rules_around(&guard->roots, path), *end;
+	const char *target = rules_around(&guard->targets, path);
+	bool in_packages = false;
+
+	for (const char *at = root ? path_below(path, root) : ""; *at; at = next_name(at)) {
+		if (name_matches(".git", at))
+			return classify_in_git(guard, path, strchrnul(at, '/'));
+		if (target && at > path + strlen(target))
+			break;
+		in_packages = in_packages || match_rules(guard, RULE_PACKAGES, at);
+		if ((end = match_rules(guard, RULE_DATA, at)))
+			at = end;
+		else if (!in_packages && (end = match_rules(guard, RULE_PATH, at)))
+			return (struct guarded){ ROLE_FILE, (size_t)(end - path) };
+	}
+	if (git_dir && !target)
+		return classify_in_git(guard, path, path + strlen(git_dir));
+	return (struct guarded){ target ? ROLE_FILE : ROLE_NONE, target ? strlen(target) : 0 };
+}
+
+bool rules_may_name_place(const struct guard *guard, const char *name)
+{
+	list_each (rule, &guard->rules)
+		if (rule->kind == RULE_PATH &&
+		    (name_matches(rule->words.items[0], name) ||
+		     name_matches(path_name(rule->words.items[0]), name)))
+			return true;
+	list_each (target, &guard->targets)
+		if (text_equal(path_name(*target), name))
+			return true;
+	return name_matches(".git", name);
+}
+
+bool rules_diverts(const struct guard *guard, const char *path)
+{
+	list_each (rule, &guard->rules)
+		if (rule->kind == RULE_PATH && strchr(rule->words.items[0], '/') &&
+		    name_matches(rule->words.items[0], path_name(path)))
+			return !rules_in_packages(guard, path);
+	return false;
+}
+
+bool rules_in_packages(const struct guard *guard, const char *path)
+{
+	const char *root = rules_around(&guard->roots, path);
+
+	for (const char *at = root ? path_below(path, root) : ""; *at; at = next_name(at))
+		if (match_rules(guard, RULE_PACKAGES, at))
+			return true;
+	return false;
+}
+
+bool rules_search(const struct guard *guard, const char *directory)
+{
+	const char *relative = guard_relative(guard->host, directory);
+
+	list_each (rule, &guard->rules)
+		if (rule->kind == RULE_SKIP && text_equal(rule->words.items[0], relative))
+			return false;
+	return !text_equal(directory, guard->host->state_dir);
+}

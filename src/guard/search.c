@@ -1,0 +1,277 @@
+#include "guard/search.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <linux/openat2.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/syscall.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "guard/places.h"
+#include "guard/repository.h"
+#include "guard/rules.h"
+
+enum {
+	/* A request of the sandbox's waits for at most so many directories. */
+	STEP = 16,
+	/* Without enough of the user's inotify watches, the search repeats after this pause. */
+	REPEAT_MS = 300,
+	EVENTS = IN_CREATE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE | IN_CLOSE_WRITE | IN_ONLYDIR |
+		 IN_DONT_FOLLOW
+};
+
+struct directory {
+	char *path;
+	const struct timespec *since;
+};
+
+static struct {
+	struct guard *guard;
+	struct watch *events, *stepper;
+	LIST(struct directory) queue;
+	size_t searched;
+	/* By inotify's number. */
+	LIST(char *) watched;
+	struct timespec start;
+	/* A directory is not watched, or events were lost. */
+	bool blind, finishing;
+} search;
+
+const struct timespec *search_since(void)
+{
+	return search.start.tv_sec ? &search.start : NULL;
+}
+
+void search_note_start(void)
+{
+	/* The clock from which files get their times. */
+	clock_gettime(CLOCK_REALTIME_COARSE, &search.start);
+}
+
+void search_add(const char *directory, const struct timespec *since)
+{
+	list_add(&search.queue, (struct directory){ text_copy(directory), since });
+	if (search.stepper)
+		search.stepper->deadline_ms = 1;
+}
+
+bool search_enters(const struct guard *guard, const char *directory)
+{
+	struct guarded guarded = rules_classify(guard, directory);
+	const char *name = path_name(directory);
+	auto_free char *parent = path_parent(directory);
+
+	if (!guarded.in_git)
+		return guarded.place_length;
+	return !guarded.among_refs && !text_equal(name, "lfs") &&
+	       !(text_equal(path_name(parent), "objects") && strlen(name) == 2);
+}
+
+static void watch(const char *path)
+{
+	int number = search.finishing ? 0 : inotify_add_watch(search.events->fd, path, EVENTS);
+
+	search.blind |= number < 0 && errno != ENOENT && errno != ENOTDIR;
+	if (number <= 0)
+		return;
+	while (search.watched.count <= (size_t)number)
+		list_add(&search.watched, NULL);
+	free(search.watched.items[number]);
+	search.watched.items[number] = text_copy(path);
+}
+
+/* Git takes any directory with the right entries for a repository, when it is run there. */
+static void note_bare_repository(const char *directory, const struct timespec *since)
+{
+	if (!rules_classify(search.guard, directory).place_length &&
+	    repository_looks_like_one(directory, "")) {
+		list_add(&search.guard->git_dirs, text_copy(directory));
+		places_found(directory, since);
+	}
+}
+
+/* Returns whether it is a place. */
+static bool note_name(const char *path, const struct timespec *since)
+{
+	struct stat status;
+
+	if (!rules_may_name_place(search.guard, path_name(path)))
+		return false;
+	if (!rules_classify(search.guard, path).place_length && rules_diverts(search.guard, path) &&
+	    file_status(AT_FDCWD, path, &status) == 0 && S_ISLNK(status.st_mode))
+		list_add(&search.guard->targets, text_copy(path));
+	if (rules_classify(search.guard, path).place_length != strlen(path))
+		return false;
+	places_found(path, since);
+	return true;
+}
+
+static DIR *open_directory(const char *path)
+{
+	const char *root = rules_around(&search.guard->roots, path);
+	auto_close int root_fd = file_open(AT_FDCWD, root ? root : path, O_PATH | O_DIRECTORY);
+	struct open_how how = { O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0,
+				RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV };
+	const char *below = root ? path_below(path, root) : "";
+	int fd = (int)syscall(SYS_openat2, root_fd, *below ? below : ".", &how, sizeof how);
+
+	return fd < 0 ? NULL : fdopendir(fd);
+}
+
+static bool is_directory(DIR *listing, const struct dirent *entry)
+{
+	struct stat status;
+
+	if (entry->d_type != DT_UNKNOWN)
+		return entry->d_type == DT_DIR;
+	return fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       S_ISDIR(status.st_mode);
+}
+
+static void search_directory(const char *directory, const struct timespec *since)
+{
+	DIR *listing = rules_search(search.guard, directory) ? open_directory(directory) : NULL;
+	strings named = { 0 };
+	bool has_head = false;
+
+	if (!listing)
+		return;
+
+	struct guarded around = rules_classify(search.guard, directory);
+	/* A bare repository is an ordinary directory as well. */
+	bool in_place = around.place_length && !strings_have(&search.guard->git_dirs, directory);
+
+	watch(directory);
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		const char *name = entry->d_name;
+
+		has_head |= text_equal(name, "HEAD");
+		if (text_equal(name, ".") || text_equal(name, ".."))
+			continue;
+		if (!in_place && rules_may_name_place(search.guard, name)) {
+			list_add(&named, path_join(directory, name));
+		} else if (is_directory(listing, entry)) {
+			auto_free char *path = path_join(directory, name);
+
+			if (!in_place || search_enters(search.guard, path))
+				search_add(path, since);
+		}
+	}
+	closedir(listing);
+	since = since ? since : search_since();
+	/* A .git comes first, since it decides about the others. */
+	for (int git = 1; git >= 0; git--)
+		list_each (path, &named)
+			if (text_ends_with(*path, "/.git") == git && !note_name(*path, since))
+				search_add(*path, since);
+	if (has_head)
+		note_bare_repository(directory, since);
+	if (around.place_length && since)
+		places_changed(directory);
+	strings_free(&named);
+}
+
+static void search_some(size_t count)
+{
+	for (; count && search.searched < search.queue.count; count--) {
+		struct directory next = search.queue.items[search.searched++];
+
+		search_directory(next.path, next.since);
+		free(next.path);
+	}
+	if (search.searched == search.queue.count) {
+		free(search.queue.items);
+		search.queue = (__typeof__(search.queue)){ 0 };
+		search.searched = 0;
+	}
+}
+
+static void search_again(void)
+{
+	search.blind = false;
+	list_each (root, &search.guard->roots)
+		search_add(*root, search_since());
+	places_changed("/");
+}
+
+static void on_step(struct watch *watch, short ready)
+{
+	if (!search.queue.count && search.blind)
+		search_again();
+	search_some(STEP);
+	watch->deadline_ms = search.queue.count ? 1 : search.blind ? loop_now_ms() + REPEAT_MS : 0;
+}
+
+static void on_event(const char *directory, const struct inotify_event *event)
+{
+	const char *name = event->name;
+	auto_free char *path = path_join(directory, name);
+	bool appeared = event->mask & (IN_CREATE | IN_MOVED_TO);
+
+	places_changed(path);
+	if (event->mask & (IN_DELETE | IN_MOVED_FROM) || note_name(path, &ARRIVALS_ALL))
+		return;
+	if (appeared && event->mask & IN_ISDIR &&
+	    (!rules_classify(search.guard, path).place_length || search_enters(search.guard, path)))
+		search_add(path, &ARRIVALS_ALL);
+	if (appeared && (text_equal(name, "HEAD") || text_equal(name, "objects") ||
+			 text_equal(name, "refs") || text_equal(name, "commondir")))
+		note_bare_repository(directory, &ARRIVALS_ALL);
+}
+
+/* Returns whether there were any. */
+static bool read_events(void)
+{
+	char events[16 << 10] __attribute__((aligned(__alignof__(struct inotify_event))));
+	ssize_t length = read(search.events->fd, events, sizeof events);
+	const struct inotify_event *event;
+
+	for (const char *at = events; at < events + length; at += sizeof *event + event->len) {
+		event = (const void *)at;
+
+		char **directory = (size_t)event->wd < search.watched.count
+					   ? &search.watched.items[event->wd]
+					   : NULL;
+
+		if (event->mask & IN_Q_OVERFLOW) {
+			search.blind = true;
+			search.stepper->deadline_ms = 1;
+		} else if (directory && event->mask & IN_IGNORED) {
+			free(take_text(directory));
+		} else if (directory && *directory && event->len) {
+			on_event(*directory, event);
+		}
+	}
+	return length > 0;
+}
+
+static void on_events(struct watch *watch, short ready)
+{
+	read_events();
+}
+
+void search_start(struct guard *guard, struct loop *loop, size_t directories)
+{
+	search.guard = guard;
+	search.events = loop_add(loop, (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
+						       POLLIN, 0, on_events });
+	search.stepper = loop_add(loop, (struct watch){ -1, 0, 1, on_step });
+	list_each (root, &guard->roots)
+		if (!strings_have(&guard->git_dirs, *root))
+			search_add(*root, NULL);
+	search_some(directories);
+}
+
+void search_finish(void)
+{
+	search.finishing = true;
+	/* The host may never stop making events, and the queue holds 16,384. */
+	for (int round = 0; round < 200 && read_events(); round++)
+		continue;
+	if (search.blind)
+		search_again();
+	search_some(SIZE_MAX);
+}

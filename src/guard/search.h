@@ -1,0 +1,26 @@
+/*
+ * Finds the places in the roots, and then watches their directories for new ones. The search runs
+ * between the sandbox's requests, so a launch waits only for its beginning. It enters no other file
+ * system, since one may have stalled.
+ */
+#pragma once
+
+#include <time.h>
+
+#include "base/loop.h"
+#include "guard/guard.h"
+
+/* Searches up to `directories` at once; what it finds there is the host's. */
+void search_start(struct guard *guard, struct loop *loop, size_t directories);
+/* The command starts. */
+void search_note_start(void);
+/* That moment; NULL until then. */
+const struct timespec *search_since(void);
+
+/* Searches a directory soon. `since` is as for arrivals_examine(). */
+void search_add(const char *directory, const struct timespec *since);
+/* Whether the search goes into a directory that lies in a place. */
+bool search_enters(const struct guard *guard, const char *directory);
+
+/* Searches all that is left. */
+void search_finish(void);

@@ -1,0 +1,146 @@
+# shellcheck shell=bash disable=SC2016
+# The user's work on the host stays as it is, and is never asked about.
+. "$STAGE/tests/guard/lib.sh"
+
+save() { task "$1.tmp" "$2" && mv "$1.tmp" "$1"; }
+
+left_alone() {
+	sleep 0.5
+	finish
+	prints '' cat ~/notices
+	prints '' pending
+}
+
+test_saving_by_rename() {
+	mkdir ~/.claude
+	task .mcp.json old
+	task .vscode/tasks.json old
+	repo
+	start
+	for round in 1 2 3; do
+		for file in .mcp.json .vscode/tasks.json .claude/settings.local.json; do
+			save $file "mine$round"
+			during "grep -q mine$round $file"
+		done
+	done
+	mv .mcp.json .mcp.json~
+	task .mcp.json last
+	rm .mcp.json~
+	left_alone
+	grep -q last .mcp.json
+}
+
+test_cover_comes_back_after_a_rename() {
+	task .mcp.json old
+	start
+	save .mcp.json mine
+	during 'task .mcp.json'
+	grep -q mine .mcp.json
+	finish
+}
+
+test_settings_and_a_paused_rebase() {
+	repo
+	commit
+	git remote add origin /old
+	start
+	git config core.sshCommand mine
+	git remote set-url origin /new
+	GIT_SEQUENCE_EDITOR='sed -i 1ibreak' git rebase -qi HEAD~ --exec 'touch executed' 2>/dev/null
+	prints mine during 'git config core.sshCommand'
+	left_alone
+	git rebase --continue
+	test -e executed
+	prints /new git remote get-url origin
+}
+
+test_pull_and_git_mv() {
+	clone_of_origin 'task .mcp.json old; task .vscode/tasks.json old; task app/mise.toml old; task other'
+	colleague 'task .mcp.json new; task .vscode/tasks.json new; task .zed/tasks.json new; task lib/.mcp.json new'
+	start
+	git pull -q
+	git mv .vscode/tasks.json .vscode/launch.json
+	git mv app moved
+	git mv .mcp.json moved
+	git mv other mise.toml
+	sleep 0.3
+	task .zed/tasks.json edited
+	git commit -qam moved
+	during 'grep -q new moved/.mcp.json; grep -q old moved/mise.toml'
+	left_alone
+	clean
+}
+
+test_log_and_database_beneath_a_tool_directory() {
+	mkdir -p .devcontainer/data
+	start
+	for i in {1..100}; do echo "$i" >>.devcontainer/data/log; done
+	python3 -c 'import sqlite3
+db = sqlite3.connect(".devcontainer/data/db", isolation_level=None)
+db.execute("create table t(x)")
+for i in range(50): db.execute("insert into t values(1)")'
+	prints 100 during 'wc -l <.devcontainer/data/log'
+	left_alone
+	prints 100 grep -c . .devcontainer/data/log
+}
+
+test_new_file_that_is_open_for_writing_is_left_alone() {
+	start
+	mkdir .devcontainer
+	exec 8>.devcontainer/log
+	echo one >&8
+	left_alone
+	prints one cat .devcontainer/log
+}
+
+test_the_same_after_everything_was_killed() {
+	mkdir ~/.claude
+	task .vscode/tasks.json old
+	repo
+	start
+	during 'task .vscode/launch.json' 2>/dev/null
+	# shellcheck disable=SC2046
+	kill -9 $(pgrep -x guard) $(pgrep -P "$sandbox") "$sandbox"
+	finish || true
+	save .vscode/tasks.json mine
+	git config core.sshCommand mine
+	prints .vscode/launch.json pending
+	test ! -e .claude
+	inside 'grep -q mine .vscode/tasks.json'
+	prints mine git config core.sshCommand
+}
+
+test_hosts_edit_is_merged_into_a_pending_version() {
+	mkdir .vscode
+	seq 9 >.vscode/a
+	start
+	during 'sed -i s/1/inside/ .vscode/a' 2>/dev/null
+	sed -i s/9/host/ .vscode/a
+	prints 'inside host' during 'echo $(grep "[a-z]" .vscode/a)' 2>/dev/null
+	sed -i s/1/conflict/ .vscode/a
+	prints 'conflict host' during 'echo $(grep "[a-z]" .vscode/a)' 2>/dev/null
+	finish
+	prints '' pending
+	prints .vscode/a pending --rejected
+}
+
+test_deep_place_in_a_large_tree() {
+	mkdir -p d/{1..50}/{1..40}
+	task d/50/40/.vscode/tasks.json mine
+	quietly 'touch d/1/x'
+	inside 'task d/50/40/.vscode/tasks.json; task d/49/40/.mcp.json'
+	grep -q mine d/50/40/.vscode/tasks.json
+	prints 'd/49/40/.mcp.json d/50/40/.vscode/tasks.json' pending
+}
+
+# A FUSE mount whose server never answers.
+admin_stalled_mount_hangs_nothing() {
+	mkdir stalled
+	exec 7<>/dev/fuse
+	mount -i -t fuse -o "fd=7,rootmode=40000,user_id=$(id -u),group_id=$(id -g)" none stalled
+	sleep 1001 >/dev/null 2>&1 &
+}
+test_stalled_mount_hangs_nothing() {
+	timeout -s KILL 20 dev-sandbox -- sh -c 'echo x >mise.toml'
+	prints mise.toml pending
+}

@@ -1,0 +1,118 @@
+# shellcheck shell=bash disable=SC2016
+# What passes by itself, and what the user sees of the rest.
+. "$STAGE/tests/guard/lib.sh"
+
+setup() { mkdir ~/.claude ~/.vscode; }
+
+test_harmless_settings_and_prose_pass() {
+	write .vscode/settings.json '{"python.defaultInterpreterPath": "/usr/bin/python3"}'
+	quietly 'sed -i "s|{|// mine\n{\"[c]\": {\"editor.tabSize\": 2,},|" .vscode/settings.json
+		mkdir -p .claude/skills/x
+		printf -- "---\nname: x\ndescription: >\n  Says hello\n---\nSay hello!\n" >.claude/skills/x/SKILL.md'
+	grep -q tabSize .vscode/settings.json
+	grep -q hello .claude/skills/x/SKILL.md
+}
+
+test_their_lookalikes_do_not() {
+	inside 'write .vscode/settings.json "{\"editor.tabSize\": 2, \"git\": {\"path\": \"x\"}}"
+		mkdir .claude/skills; cd .claude/skills
+		printf -- "---\nname: x\nhooks:\n  Stop: x\n---\n" >a.md
+		printf -- "---\n  hooks: x\n---\n" >b.md
+		printf -- "---\n{hooks: x}\n---\n" >c.md
+		printf "Now !\`id\`\n" >d.md
+		echo id >e.md; chmod +x e.md'
+	prints 6 eval 'pending | wc -w'
+}
+
+test_guarded_key_of_a_json_file() {
+	write ~/.config/dev-sandbox/config.ini $'[guard]\npath = package.json/scripts'
+	write package.json '{"name": "a", "scripts": 1}'
+	quietly 'write package.json "{\"name\": \"b\", \"scripts\": 1}"'
+	inside 'write package.json "{\"name\": \"b\", \"scripts\": 2}"'
+	prints b1 jq -j .name,.scripts package.json
+}
+
+test_one_notice_and_reminders() {
+	inside 'task .vscode/tasks.json; task .vscode/launch.json; task .claude/settings.json' 2>~/said
+	prints "dev-sandbox: pending: .claude, .vscode; the host gets these changes with 'dev-sandbox review'" cat ~/said
+	start
+	grep -q 'pending: .claude' ~/notices
+	exits 0 'pending: .claude' dev-sandbox ls
+	finish
+}
+
+test_inside_review_tells_the_truth() {
+	exits 0 'nothing is pending' inside --ro "$STAGE" 'dev-sandbox review'
+	prints .vscode inside --ro "$STAGE" 'task .vscode/tasks.json; dev-sandbox review' 2>/dev/null
+	exits 125 'on the host' inside --ro "$STAGE" 'dev-sandbox review --accept'
+}
+
+test_accepted_content_passes_from_then_on_and_rejected_does_not() {
+	repo
+	inside 'task .vscode/a; task .vscode/b; commit'
+	dev-sandbox review --accept .vscode/a
+	dev-sandbox review --reject
+	rm .vscode/a
+	inside 'test ! -e .vscode/b; git checkout -q .vscode'
+	test -e .vscode/a
+	prints .vscode/b pending
+	dev-sandbox review --reject
+	dev-sandbox review --rejected --accept .vscode/b
+	clean
+}
+
+test_on_a_terminal_it_asks_by_group_and_takes_all() {
+	inside 'task .claude/a; task .claude/b; task .vscode/tasks.json; task .zed/tasks.json'
+	term_start
+	term_type 'dev-sandbox review'
+	term_await 'Give the host .claude\?'
+	term_type ''
+	term_await 'Give the host .vscode/tasks.json'
+	term_type all
+	term_await 'accepted .zed'
+	prints '.claude/a .claude/b' pending
+}
+
+test_names_and_content_cannot_drive_the_terminal() {
+	inside 'printf "\033]0;x\a\n" >".vscode/$(printf "\033[2J")"' 2>~/said
+	dev-sandbox review >>~/said 2>&1
+	exits 1 '' grep $'\033' ~/said
+}
+
+test_pending_versions_follow_a_moved_project() {
+	task .mcp.json old
+	repo
+	inside 'task .mcp.json; commit; git config user.name Agent'
+	mv ~/project ~/moved
+	cd ~/moved || return
+	dev-sandbox restore --moved ~/project
+	prints .mcp.json pending
+	clean_on_both_sides
+	prints Agent inside 'git config --local user.name' 2>/dev/null
+	dev-sandbox review --accept
+	prints 'H .mcp.json' git ls-files -v .mcp.json
+}
+
+test_state_of_0_1_0_carries_over() {
+	repo
+	task .mcp.json old
+	released -- bash -ec "$common"'
+		task .vscode/tasks.json accepted; task .zed/tasks.json; task .mcp.json first
+		git config user.name Agent; hook .git/hooks/pre-commit "echo own"'
+	released review --accept .vscode
+	released review --reject .zed
+	released -- bash -ec "$common"$'\ntask .mcp.json second'
+	git config core.sshCommand mine
+	rm .vscode/tasks.json
+	prints 'Agent mine second own' inside 'task .vscode/tasks.json accepted
+		echo $(git config --local user.name; git config core.sshCommand; jq -r .command .mcp.json; commit 2>&1)' 2>/dev/null
+	prints '.git/hooks/pre-commit .mcp.json' pending
+	prints '.mcp.json .zed/tasks.json' pending --rejected
+	grep -q accepted .vscode/tasks.json
+	grep -q old .mcp.json
+}
+
+test_bad_rule_is_named() {
+	write ~/.config/dev-sandbox/config.ini $'[guard]\nwhen = .envrc'
+	exits 125 'config.ini:2: write it as FILE WORD PATTERN' dev-sandbox -- true
+}
