@@ -12,6 +12,7 @@
 #include "net/plan.h"
 #include "plan/feature.h"
 #include "run/launch.h"
+#include "sandbox/init.h"
 #include "secrets/plan.h"
 
 static void on_stopped(struct run *run)
@@ -82,6 +83,13 @@ static int started(struct run *run, struct error *err)
 	return 0;
 }
 
+/* These outrank a command's own, so `exec --env NAME` does not bring the real value in. */
+static int build(struct init *init, struct message *handover, struct error *err)
+{
+	list_append(&init->env, &init->plan->secrets->variables);
+	return 0;
+}
+
 static int finish(struct run *run, struct error *err)
 {
 	net_helper_finish(&helper);
@@ -113,5 +121,6 @@ const struct feature secrets_feature = {
 	.plan_variables = secrets_plan_variables,
 	.enter = enter,
 	.started = started,
+	.build = build,
 	.finish = finish,
 };

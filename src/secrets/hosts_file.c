@@ -1,8 +1,10 @@
 /*
  * Both programs write plain YAML, one "KEY: VALUE" a line, with a host's settings beneath a key
- * that is its name. Whatever else mentions a token is left out, so no other spelling gets one in.
+ * that is its name. A value that is neither a token nor known to be harmless is left out.
  */
 #include "secrets/hosts_file.h"
+
+#include <string.h>
 
 #include "base/file.h"
 #include "plan/share.h"
@@ -11,6 +13,12 @@
 enum {
 	HOSTS_FILE_SIZE_MAX = 1 << 20
 };
+
+static const char *const harmless_keys =
+	" api_host api_protocol browser ca_cert check_update client_id container_registry_domains"
+	" display_hyperlinks editor git_protocol glab_pager glamour_style host is_oauth2 no_prompt"
+	" oauth2_expiry_date pager prompt remote_alias skip_tls_verify ssh_host subfolder telemetry"
+	" user visual ";
 
 struct hosts_file {
 	struct plan *plan;
@@ -21,8 +29,8 @@ struct hosts_file {
 	size_t host_indent;
 	/* The tokens that it has had so far. gh lists the active account's twice. */
 	strings tokens;
-	/* A token's value may go on in the lines that are indented further than this. */
-	size_t token_indent;
+	/* A value that is left out may go on in the lines that are indented further than this. */
+	size_t omitted_indent;
 	struct buffer shown;
 };
 
@@ -63,9 +71,9 @@ static int take_line(struct hosts_file *file, const char *line, struct error *er
 	     *colon = text_ends_with(key, ":") ? strrchr(key, ':') : strstr(key, ": ");
 	struct net_site site;
 
-	if (!*key || *key == '#' || indent > file->token_indent)
+	if (!*key || *key == '#' || indent > file->omitted_indent)
 		return 0;
-	file->token_indent = SIZE_MAX;
+	file->omitted_indent = SIZE_MAX;
 	if (indent <= file->host_indent)
 		file->host = NULL;
 	if (colon)
@@ -77,11 +85,15 @@ static int take_line(struct hosts_file *file, const char *line, struct error *er
 		file->host_indent = indent;
 		file->tokens.count = 0;
 	}
-	if (!strcasestr(line, "token")) {
+
+	auto_free char *word = text_format(" %s ", key);
+
+	if (colon && *key != '-' &&
+	    (*colon ? strstr(harmless_keys, word) != NULL : !strcasestr(key, "token"))) {
 		buffer_format(&file->shown, "%s\n", line);
 		return 0;
 	}
-	file->token_indent = indent;
+	file->omitted_indent = indent;
 	if (!colon || !file->host || !text_ends_with(key, "token") || strstr(key, "refresh"))
 		return 0;
 
@@ -99,7 +111,7 @@ static int take_line(struct hosts_file *file, const char *line, struct error *er
 int secrets_plan_hosts_file(struct plan *plan, const struct settings *settings,
 			    const struct setting *line, struct error *err)
 {
-	struct hosts_file file = { plan, settings, line, .token_indent = SIZE_MAX };
+	struct hosts_file file = { plan, settings, line, .omitted_indent = SIZE_MAX };
 	const char *target = line->second ? line->second : line->value;
 	auto_free char *text = file_read_trusted(line->value, HOSTS_FILE_SIZE_MAX);
 

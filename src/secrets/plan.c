@@ -1,5 +1,7 @@
 #include "secrets/plan.h"
 
+#include <string.h>
+
 #include "config/value.h"
 #include "net/plan.h"
 #include "plan/env.h"
@@ -119,8 +121,11 @@ static strings hosts_of(const struct plan *plan, const struct settings *settings
 	strings hosts = derived_find_all(&plan->secrets->more_hosts, line->name);
 
 	list_each (word, &line->words) {
-		strings parts = text_split(*word, ",");
+		strings parts = text_equal(*word, "else") ? (strings){ 0 } : text_split(*word, ",");
 
+		/* What follows is the default, for when no variable has named a host. */
+		if (text_equal(*word, "else") && hosts.count)
+			break;
 		list_each (part, &parts)
 			strings_add(&hosts, expand_host(plan, settings, *part));
 	}
@@ -128,14 +133,25 @@ static strings hosts_of(const struct plan *plan, const struct settings *settings
 }
 
 /* Inside, localhost is the sandbox itself, which can never be what the user means. */
-static int add_host_ports(struct plan *plan, const struct secret *secret, struct error *err)
+static int take_users_hosts(struct plan *plan, const struct setting *line, const strings *hosts,
+			    struct error *err)
 {
 	struct net_site site;
 
-	list_each (host, &secret->hosts)
+	list_each (host, hosts) {
+		const char *scheme_end = strstr(*host, "://"),
+			   *path = scheme_end ? strchr(scheme_end + 3, '/') : NULL;
+
+		/* A base URL in a variable has a path for other reasons. */
+		if (path && path[1] && strstr(line->value, *host))
+			return error_set(
+				err,
+				"%s: a secret's host takes no path; limit it with a permit line under [secret-rules]",
+				line->origin);
 		if (net_site_parse(*host, &site, err) == 0 && destination_is_localhost(&site.at) &&
 		    net_add_rule(plan->net, &(struct net_rule){ site.at }, err) < 0)
-			return error_context(err, "%s", secret->origin);
+			return error_context(err, "%s", line->origin);
+	}
 	return 0;
 }
 
@@ -171,9 +187,10 @@ static int declare(struct plan *plan, const struct settings *settings, const str
 	}
 	secret.placeholder = secrets_placeholder_like(settings, name, value);
 	plan_setenv(plan, name, secret.placeholder, line->origin);
+	derived_add(&plan->secrets->variables, name, secret.placeholder);
 	if (secrets_add(plan, &secret, err) < 0)
 		return -1;
-	return shipped ? 0 : add_host_ports(plan, &secret, err);
+	return shipped ? 0 : take_users_hosts(plan, line, &secret.hosts, err);
 }
 
 /* The same token often stands in a second variable, or in a URL. */

@@ -14,6 +14,8 @@ struct secrets_plan {
 	const char *unbrokered;
 	LIST(struct secret) all;
 	secret_rules rules;
+	/* NAME=PLACEHOLDER for those that are variables. */
+	strings variables;
 	/* What goes inside as it is. */
 	skip_list exposed;
 	/* The user has asked for that, and need not be told. */

@@ -1,6 +1,8 @@
 /* The lines of [secret-rules] that say how a secret may be used. */
 #include "secrets/plan_rules.h"
 
+#include <string.h>
+
 #include "net/plan.h"
 #include "secrets/plan.h"
 
@@ -17,14 +19,41 @@ static bool are_methods(const char *text)
 	return found && found == words.count;
 }
 
+static bool is_for_a_host(const struct plan *plan, const struct secret_rule *rule,
+			  const char *target)
+{
+	list_each (secret, &plan->secrets->all)
+		list_each (site, &secret->sites)
+			if (secret_is_named(rule->names, secret->name) &&
+			    (site->at.kind == DESTINATION_WILDCARD ||
+			     secret_target_has_host(target, site)))
+				return true;
+	return false;
+}
+
+static void check_hosts(struct plan *plan, const struct secret_rule *rule)
+{
+	list_each (target, &rule->targets)
+		if (!is_for_a_host(plan, rule, *target))
+			list_add(
+				&plan->notices,
+				text_format(
+					"%s: %s has no effect, since it is at none of the hosts of %s",
+					rule->origin, *target, rule->names));
+}
+
 /* A misspelt name would leave the secret that was meant without its limits. */
 static void check_names(struct plan *plan, const struct secret_rule *rule)
 {
 	strings names = { 0 };
 
 	list_each (secret, &plan->secrets->all) {
-		if (secret_is_named(rule->names, secret->name))
+		if (secret_is_named(rule->names, secret->name)) {
+			/* A rule for every secret may be meant for one that this launch lacks. */
+			if (!text_equal(rule->names, "*"))
+				check_hosts(plan, rule);
 			return;
+		}
 		list_add(&names, secret->name);
 	}
 	list_each (exposed, &plan->secrets->exposed)

@@ -1,10 +1,8 @@
 /* A `permit` or `deny` line of [secret-rules]. */
 #pragma once
 
-#include <fnmatch.h>
-#include <string.h>
-
 #include "base/text.h"
+#include "net/sites.h"
 
 struct secret_rule {
 	bool permits;
@@ -18,13 +16,7 @@ struct secret_rule {
 typedef LIST(struct secret_rule) secret_rules;
 
 /* Whether one of the patterns in `names` fits `name`, whole or without its @DETAIL. */
-static inline bool secret_is_named(const char *names, const char *name)
-{
-	auto_free char *patterns = text_copy(names), *kind = text_slice(name, strcspn(name, "@"));
+bool secret_is_named(const char *names, const char *name);
 
-	for (char *rest = patterns, *pattern; (pattern = strsep(&rest, ","));)
-		if (fnmatch(pattern, name, FNM_CASEFOLD) == 0 ||
-		    fnmatch(pattern, kind, FNM_CASEFOLD) == 0)
-			return true;
-	return false;
-}
+/* Whether the HOST of one of a rule's targets fits `site`. */
+bool secret_target_has_host(const char *target, const struct net_site *site);

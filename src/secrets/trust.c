@@ -1,6 +1,7 @@
 #include "secrets/trust.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/path.h"
 #include "net/plan.h"

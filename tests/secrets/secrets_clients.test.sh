@@ -46,9 +46,17 @@ test_glabs_file_comes_without_its_tokens() {
 	mkdir -p ~/.config/glab-cli
 	printf '%s\r\n' 'editor: vi' "# token: $REAL" hosts: '  gitlab.com:' '    api_protocol: https' "    token: !!null $REAL" \
 		"    oauth2_refresh_token: refresh-$REAL" '  other.test:' '    token: >' "      $REAL" "  flow.test: {token: $REAL}" \
+		'  more.test:' '    custom_headers:' '      - name: Access' "        value: $REAL" "      - $REAL" \
 		>~/.config/glab-cli/config.yml
 	prints $'editor: vi\nwelcome' inside --with glab "grep -o 'editor: vi' ~/.config/glab-cli/config.yml
 		curl -sS -H \"Private-Token: \$(awk '/token: ./ { print \$2 }' ~/.config/glab-cli/config.yml)\" https://gitlab.com; $SEARCH" <<<$REAL
+}
+
+test_a_forges_token_goes_to_that_forge_alone() {
+	local try='curl -sS -H "Authorization: Bearer $GH_TOKEN$GITLAB_TOKEN" https://{github.com,gitlab.com,site.test} | xargs'
+	GH_HOST=site.test GH_TOKEN=$REAL prints 'welcome who are you who are you' inside --with gh "$try"
+	GITLAB_HOST=site.test GITLAB_TOKEN=$REAL prints 'who are you who are you welcome' inside --with glab "$try"
+	GITLAB_TOKEN=$REAL prints 'who are you welcome who are you' inside --with glab "$try"
 }
 
 test_glab() {

@@ -27,6 +27,12 @@ test_no_spelling_of_a_path_widens_a_permit() {
 		'-d x -H X-HTTP-Method-Override:DELETE https://site.test/mine/a' '-d x https://site.test/mine/a..b'
 }
 
+test_only_a_real_fetch_counts_as_reading() {
+	configure '[secret-rules]' 'permit = TOKEN read *'
+	prints '200 403 403' statuses \
+		'-d x -H Content-Type:application/x-git-upload-pack-request https://site.test/'{app/git-upload-pack{,?a=b},api/v4/git-upload-pack}
+}
+
 test_no_spelling_of_a_path_gets_round_a_denial() {
 	configure '[secret-rules]' 'deny = TOK* write site.test/user/keys'
 	prints '403 403 403 403 403 403 403 200 200' statuses \
@@ -52,6 +58,9 @@ test_shipped_rules_refuse_what_mints_a_secret() {
 test_a_bad_rule_names_its_line_and_a_misspelt_secret_is_pointed_out() {
 	configure '[secret-rules]' 'permit = TOKN read *'
 	says 'config.ini:2: no secret is called TOKN; did you mean TOKEN?' brokered true
+	configure 'deny = TOKEN write site.test./a' 'deny = TOKEN DELETE site.test/'
+	says 'config.ini:3: site.test./a has no effect' brokered true
+	prints 403 statuses '-X DELETE https://site.test/a'
 	configure 'deny = TOKEN site.test/a site.test/b'
-	fails 'config.ini:3: write NAME METHODS HOST/PATH' brokered true
+	fails 'config.ini:5: write NAME METHODS HOST/PATH' brokered true
 }

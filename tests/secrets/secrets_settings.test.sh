@@ -14,6 +14,7 @@ test_a_secret_of_the_users_that_cannot_be_kept_stops_the_launch() {
 	fails 'cannot keep TOKEN outside, since --no-broker is given' brokered --no-broker true
 	fails '--secret: MISSING has no value' inside --secret MISSING=site.test true
 	fails 'write NAME=HOST' inside --secret TOKEN true
+	fails 'takes no path' inside --secret TOKEN=https://site.test/only true
 	fails 'a host of TOKEN: *.test is too many hosts' inside --secret 'TOKEN=*.test' true
 	says dev_sandbox_placeholder_ brokered --net none 'echo $TOKEN'
 }
@@ -61,7 +62,7 @@ test_a_second_terminal_shares_the_broker_unless_its_value_differs() {
 	prints welcome brokered 'ask https://site.test'
 	prints 1 pgrep -cx broker
 	TOKEN=another-value says 'who are you' brokered 'ask https://site.test'
-	says welcome dev-sandbox exec -- bash -c 'curl -sS -H "X-Api-Key: $TOKEN" https://site.test'
+	says welcome dev-sandbox exec --env TOKEN -- bash -c '[[ $TOKEN == dev_* ]] && curl -sS -H "X-Api-Key: $TOKEN" https://site.test'
 	leave
 }
 

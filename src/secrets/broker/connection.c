@@ -7,6 +7,7 @@
 
 #include <event2/event_struct.h>
 #include <openssl/err.h>
+#include <string.h>
 
 #include "base/message.h"
 #include "net/socket.h"

@@ -1,5 +1,7 @@
 #include "secrets/broker/exchange.h"
 
+#include <string.h>
+
 struct exchange exchange_start(const struct broker_plan *plan, const struct net_site *site)
 {
 	return (struct exchange){ .rewriter = { plan, *site }, .response.state = EXCHANGE_IDLE };

@@ -9,6 +9,7 @@
  * `broker trust` is a job of its own, before the sandbox starts: bundles, identity and keystore.
  */
 #include <signal.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "net/confine.h"

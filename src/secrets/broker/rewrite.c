@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <openssl/evp.h>
+#include <string.h>
 
 #include "secrets/broker/rules.h"
 

@@ -5,6 +5,9 @@
  */
 #include "secrets/broker/rules.h"
 
+#include <fnmatch.h>
+#include <string.h>
+
 /* Decoded, even twice, with \ as /, and without ;parameters and needless slashes. NULL for "..". */
 static char *loosest_reading(const char *path)
 {
@@ -23,15 +26,24 @@ static char *loosest_reading(const char *path)
 	return buffer_take(&out);
 }
 
+/* A forge's API may take a file's name as the end of a path, and its arguments from the query. */
+static bool is_git_fetch(const struct http_head *request, const char *path)
+{
+	auto_free char *loose = loosest_reading(path);
+
+	return text_equal(request->target, path) && text_ends_with(path, "/git-upload-pack") &&
+	       !strchr(path, ';') && loose && !strcasestr(loose, "/api/v") &&
+	       text_equal(http_head_field(request, "Content-Type"),
+			  "application/x-git-upload-pack-request");
+}
+
 /* Git fetches with a POST, and starts a push with a GET. */
 static bool only_reads(const struct http_head *request, const char *path)
 {
 	const char *method = request->method;
 
 	if (text_equal(method, "POST"))
-		return text_ends_with(path, "/git-upload-pack") &&
-		       text_equal(http_head_field(request, "Content-Type"),
-				  "application/x-git-upload-pack-request");
+		return is_git_fetch(request, path);
 	return (text_equal(method, "GET") || text_equal(method, "HEAD") ||
 		text_equal(method, "OPTIONS")) &&
 	       !text_ends_with(request->target, "/info/refs?service=git-receive-pack");
@@ -66,24 +78,14 @@ static bool has_method(const struct secret_rule *rule, const struct http_head *r
 	return false;
 }
 
-static bool has_host(const char *target, const struct net_site *site)
-{
-	auto_free char *pattern = text_slice(target, strcspn(target, "/"));
-	struct destination host = site->at;
-
-	host.port = strchr(pattern, ':') ? host.port : 0;
-
-	auto_free char *text = destination_format(&host);
-
-	return text_equal(pattern, text) || fnmatch(pattern, text, FNM_CASEFOLD) == 0;
-}
-
 static bool fits(const struct secret_rule *rule, const char *target, const char *path)
 {
 	const char *pattern = strchr(target, '/');
 
-	if (!pattern || rule->permits)
-		return !pattern || fnmatch(pattern, path, 0) == 0;
+	if (!pattern || (!rule->permits && !pattern[1]))
+		return true;
+	if (rule->permits)
+		return fnmatch(pattern, path, 0) == 0;
 
 	auto_free char *loose = loosest_reading(pattern);
 
@@ -105,7 +107,7 @@ char *rules_refusal(const secret_rules *rules, const char *secret_name, const st
 			continue;
 		limiting = rule->permits ? rule : limiting;
 		list_each (target, &rule->targets) {
-			if (!has_host(*target, site))
+			if (!secret_target_has_host(*target, site))
 				continue;
 			if (!loose || overrides_path(request))
 				return text_copy(
