@@ -14,6 +14,7 @@
 #include "base/process.h"
 #include "cli/invocation.h"
 #include "plan/system.h"
+#include "store/written.h"
 #include "web/held_in.h"
 
 #define PASTED_DIR PLAN_OWN_DIR "/pasted"
@@ -122,6 +123,9 @@ static int share(struct server *server, struct message *message, struct error *e
 	if (!text_equal(widening.real_path, expected))
 		return error_set(err, "%s now leads to %s; look again", message->text,
 				 widening.real_path);
+	if (kind == ASK_WRITE && widening.plan.mounts.count &&
+	    written_add(running->host, widening.real_path, err) < 0)
+		return -1;
 	if (widen_apply(running, &widening, &server->loop, err) < 0)
 		return -1;
 	requests_settle(server, kind, message->text, ASK_ONCE);

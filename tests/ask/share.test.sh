@@ -25,6 +25,13 @@ test_writable_path_reaches_the_host_in_and_outside_the_home() {
 	prints $'one\ntwo' cat ~/data/new /home/outside/new
 }
 
+test_writable_path_is_remembered_so_that_no_later_launch_trusts_its_links() {
+	dev-sandbox up
+	dev-sandbox allow --rw ~/data --ro /home/outside
+	grep -qz "$HOME/data$" ~/.local/state/dev-sandbox/written
+	fails '' grep -z outside ~/.local/state/dev-sandbox/written
+}
+
 test_read_only_path_can_become_writable() {
 	dev-sandbox --ro /home/outside up
 	dev-sandbox allow --ro ~/data
