@@ -223,7 +223,7 @@ struct script_needs targets_script_needs(const struct host *host, const char *sc
 	list_each (line, &lines) {
 		if (*text_skip_blanks(*line) == '#')
 			continue;
-		if (strpbrk(*line, "~/"))
+		if (strstr(*line, "~/") || strstr(*line, "HOME") || strstr(*line, host->home))
 			add_from_home(host, *line, shell, &needs);
 		if (shell || strstr(*line, "import") || strstr(*line, "require") ||
 		    strstr(*line, "from "))
