@@ -58,8 +58,6 @@ struct mount {
 	const char *shows;
 	/* The setting or the feature that asked for the row. */
 	const char *origin;
-	/* It may differ between launches that share a sandbox, which has the first one's. */
-	bool varies;
 	/* Put back when the host replaces what it covers. plan_settle() sets it for most covers. */
 	bool kept;
 

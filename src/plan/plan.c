@@ -103,8 +103,7 @@ static void identify_sandbox(struct plan *plan, const struct settings *settings)
 	/* A sandbox reaches the network from where its first launch did. */
 	identify_inode(plan, "/proc/self/ns/net");
 	list_each (mount, &plan->mounts)
-		if (!mount->varies)
-			identify_row(plan, mount);
+		identify_row(plan, mount);
 	/* What is not a row, such as the network and the limits, follows from the settings. */
 	list_each (setting, &settings->all)
 		if (!keys[setting->key].per_launch)

@@ -24,6 +24,3 @@ struct run {
 
 /* Ends the sandbox, because a protection has failed. */
 void run_abort(struct run *run, const struct error *cause);
-
-/* From the loop: mounts MOUNT_FILE rows over files that have appeared since the start. */
-void run_cover(struct run *run, mount_list *rows);

@@ -47,11 +47,6 @@ void run_abort(struct run *run, const struct error *cause)
 		kill(run->init_pid, SIGKILL);
 }
 
-void run_cover(struct run *run, mount_list *rows)
-{
-	watcher_add(run->plan, run->mount_fds, rows);
-}
-
 /* Sets `err` to `failure`, with the remedy if one is known: see run/diagnose.h. Returns -1. */
 static int explain_failure(const struct run *run, const char *failure, struct error *err)
 {

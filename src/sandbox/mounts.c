@@ -79,16 +79,6 @@ int mounts_restore(const struct root *root, const struct mount *mount, int targe
 	return bind_at(root->stage_fd, name, target_fd, attributes_of(mount));
 }
 
-int mounts_add(const struct root *root, const struct mount *mount, int target_fd)
-{
-	auto_close int stage_fd = bind_reopen(root->stage_fd);
-	auto_free char *name = stage_name(mount);
-
-	if (stage_fd < 0 || point_write(&(struct cursor){ .top_fd = stage_fd }, name, mount) < 0)
-		return -1;
-	return mounts_restore(root, mount, target_fd);
-}
-
 /* To root, most of /proc is writable or readable by ownership alone. */
 static int guard_proc(const struct root *root, int proc_fd)
 {

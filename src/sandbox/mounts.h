@@ -17,5 +17,3 @@ int mounts_enter(const struct root *root, struct error *err);
 
 /* Mounts a `kept` row on what is now at its target, `target_fd`. Fails with errno set. */
 int mounts_restore(const struct root *root, const struct mount *mount, int target_fd);
-/* The same for a MOUNT_FILE that was not in the plan, and has an `order` of its own. */
-int mounts_add(const struct root *root, const struct mount *mount, int target_fd);

@@ -10,7 +10,6 @@
 #include "base/message.h"
 #include "base/notify.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "sandbox/bind.h"
 #include "sandbox/mounts.h"
 
@@ -84,31 +83,6 @@ static bool enter(const int fds[MOUNT_FD_COUNT])
 {
 	return setns(fds[MOUNT_FD_USER_NS], CLONE_NEWUSER) == 0 &&
 	       setns(fds[MOUNT_FD_MOUNT_NS], CLONE_NEWNS) == 0;
-}
-
-void watcher_add(const struct plan *plan, const int fds[MOUNT_FD_COUNT], mount_list *rows)
-{
-	struct root root = { .plan = plan, .fd = -1, .stage_fd = fds[MOUNT_FD_STAGE] };
-	static size_t added;
-
-	list_each (row, rows)
-		row->order = SIZE_MAX - added++;
-
-	pid_t pid = rows->count ? fork() : -1;
-
-	if (pid > 0)
-		process_wait(pid);
-	if (pid != 0)
-		return;
-	if (!enter(fds))
-		_exit(STATUS_FAILED);
-	list_each (row, rows) {
-		auto_close int fd = file_open(AT_FDCWD, row->target, O_PATH);
-
-		if (fd >= 0 && !bind_is_top(fd))
-			mounts_add(&root, row, fd);
-	}
-	_exit(0);
 }
 
 int watcher_run(const struct plan *plan, const int fds[MOUNT_FD_COUNT], pid_t parent,

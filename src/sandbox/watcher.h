@@ -25,6 +25,3 @@ pid_t watcher_start(const struct plan *plan, const int fds[MOUNT_FD_COUNT], int 
 /* The same in this process, which is a new child of `parent`. It returns only with a failure. */
 int watcher_run(const struct plan *plan, const int fds[MOUNT_FD_COUNT], pid_t parent,
 		struct error *err);
-
-/* Mounts MOUNT_FILE rows on those of their targets that exist and have no mount on them. */
-void watcher_add(const struct plan *plan, const int fds[MOUNT_FD_COUNT], mount_list *rows);

@@ -70,7 +70,7 @@ test_system_whose_bin_and_lib_are_not_links_works() {
 	prints $'directory\ndirectory' \
 		bwrap --ro-bind /usr /usr --ro-bind /bin /bin --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 \
 		--ro-bind /etc /etc --ro-bind "$STAGE" "$STAGE" --bind /home /home --bind /proc /proc --dev /dev \
-		dev-sandbox -- /bin/stat -c %F /bin /lib
+		--dev-bind /dev/fuse /dev/fuse dev-sandbox -- /bin/stat -c %F /bin /lib
 }
 
 test_bubblewrap_flags_work() {
