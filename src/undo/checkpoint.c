@@ -32,6 +32,11 @@ static field_list fields_of(struct checkpoint *checkpoint, const char **kind)
 		{ "time", (uint64_t *)&checkpoint->taken_ns },
 		{ "run", &checkpoint->run },
 		{ "undoable", &checkpoint->undoable },
+		{ "boundary", &checkpoint->boundary },
+		{ "since", &checkpoint->since },
+		{ "changer", .text = &checkpoint->changer },
+		{ "removed-work", &checkpoint->removed_work },
+		{ "with-sandbox", &checkpoint->with_sandbox },
 		{ "command", .text = &checkpoint->command },
 		{ "summary", .text = &checkpoint->summary },
 		{ "mode", &checkpoint->top_mode },
@@ -102,7 +107,7 @@ void checkpoint_parse(const struct buffer *content, struct checkpoint *checkpoin
 	field_list fields = fields_of(checkpoint, &kind);
 	strings given = buffer_fields(content);
 
-	*checkpoint = (struct checkpoint){ .command = "", .summary = "" };
+	*checkpoint = (struct checkpoint){ .command = "", .changer = "", .summary = "" };
 	list_each (text, &given) {
 		list_each (field, &fields) {
 			const char *rest = text_after(*text, field->name);

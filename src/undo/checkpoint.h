@@ -3,6 +3,10 @@
  * with a NUL. It is written last, so without it there is no checkpoint.
  *
  * A run is known by the number of the checkpoint at its start.
+ *
+ * What one `undo` takes back is a span between two checkpoints: usually a run's start and its end.
+ * When runs overlap, a span begins no earlier than the last end of a run that changed something, or
+ * the last undo. Each checkpoint names the newest span, and the start of that names the one before.
  */
 #pragma once
 
@@ -26,14 +30,26 @@ struct checkpoint {
 	enum checkpoint_kind kind;
 	/* When it was begun, on the clock of file times. */
 	int64_t taken_ns;
-	/* The run that it belongs to, or that is being undone; else 0. */
+	/* The run that it belongs to; for an undo, the start of the span that it takes back. */
 	uint64_t run;
-	/* The run that `undo` would take back at this point, or 0. At a start, the one before. */
-	uint64_t undoable;
 	/* What was run. */
 	const char *command;
-	/* At an end: what the run changed, or "" if nothing. */
+
+	/* The end of the span that `undo` would take back at this point, or 0. */
+	uint64_t undoable;
+	/* No later span begins before this checkpoint. */
+	uint64_t boundary;
+	/* If a span ends here: its start, the command whose run it is, and what changed. Else 0 and
+	 * "". */
+	uint64_t since;
+	const char *changer;
 	const char *summary;
+	/* 1 if that run removed work that existed nowhere else. */
+	uint64_t removed_work;
+	/* 1 if a sandbox was running, so the project may have had files that the guard then took
+	 * away. */
+	uint64_t with_sandbox;
+
 	/* Of the project's own directory, which has no entry. */
 	uint64_t top_mode;
 	/* Files in undo/contents (lists.h). */

@@ -2,6 +2,10 @@
 
 #include "base/path.h"
 
+enum {
+	NAMED_MAX = 3
+};
+
 /* The entries of one checkpoint, as the comparison passes them. */
 struct cursor {
 	const struct moment *moment;
@@ -52,6 +56,41 @@ static struct version version_in(const struct snapshot_entry *entry)
 	return entry ? entry->version : (struct version){ 0 };
 }
 
+static bool has_entries_below(const struct moment *moment, const struct snapshot_entry *entry)
+{
+	return entry + 1 < moment->entries.items + moment->entries.count &&
+	       path_below(entry[1].path, entry->path);
+}
+
+/* Logs and databases are ignored and change all the time, so of those only shrinking counts. */
+static bool was_destroyed(const struct snapshot_entry *old, const struct snapshot_entry *new)
+{
+	if (old->flags & ENTRY_EXCLUDED)
+		return false;
+	if (!new || S_ISDIR(old->version.mode))
+		return !new;
+	return old->flags & ENTRY_IGNORED ? new->version.size < old->version.size
+					  : new->version.size != old->version.size ||
+						    new->modified_ns != old->modified_ns;
+}
+
+static bool is_unknown_change(const struct snapshot_entry *old, const struct snapshot_entry *new)
+{
+	return new &&S_ISREG(new->version.mode) && !(new->flags &ENTRY_EXCLUDED) &&
+	       (old ? old->modified_ns != new->modified_ns : !(new->flags &ENTRY_IGNORED));
+}
+
+char *compare_name_some(const strings *paths)
+{
+	struct buffer text = { 0 };
+
+	for (size_t i = 0; i < paths->count && i < NAMED_MAX; i++)
+		buffer_format(&text, "%s%.100s", i ? ", " : "", paths->items[i]);
+	if (paths->count > NAMED_MAX)
+		buffer_format(&text, " and %zu more", paths->count - NAMED_MAX);
+	return buffer_take(&text);
+}
+
 int compare_moments(const struct side *project, const struct moment *older,
 		    const struct moment *newer, struct comparison *comparison, struct error *err)
 {
@@ -64,6 +103,9 @@ int compare_moments(const struct side *project, const struct moment *older,
 		const char *path = pair.a ? pair.a->path : pair.b->path;
 		bool old_knows = knows(&old, path, pair.a), new_knows = knows(&new, path, pair.b);
 
+		if (pair.a && old.left_out == pair.a->path && was_destroyed(pair.a, pair.b) &&
+		    !has_entries_below(older, pair.a))
+			list_add(&comparison->unsaved, path);
 		if (!old_knows ||
 		    (new_knows && pair.a && pair.b && entry_same_status(pair.a, pair.b)))
 			continue;
@@ -71,8 +113,7 @@ int compare_moments(const struct side *project, const struct moment *older,
 		struct version before = version_in(pair.a), after = version_in(pair.b);
 
 		if (!new_knows && (version_find(project, path, &after) < 0 || after.mode)) {
-			if (version_has_content(&before) && pair.b &&
-			    !(pair.b->flags & ENTRY_EXCLUDED))
+			if (is_unknown_change(pair.a, pair.b))
 				list_add(&comparison->unknown, path);
 			continue;
 		}

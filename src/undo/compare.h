@@ -10,9 +10,10 @@ struct comparison {
 	change_list git;
 	/* The git directories that either checkpoint has. */
 	strings repositories;
-	/* Paths that only the older checkpoint has the content of, and that are still in the
-	 * project. */
+	/* Files that are new or changed, and that the newer checkpoint left out for their size. */
 	strings unknown;
+	/* What the older one left out, and has been removed or overwritten. */
+	strings unsaved;
 };
 
 /*
@@ -24,3 +25,6 @@ int compare_moments(const struct side *project, const struct moment *older,
 
 /* The innermost of those git directories that `path` lies in, or NULL. */
 const char *compare_repository(const struct comparison *comparison, const char *path);
+
+/* Such as "a, b, c and 4 more". Allocated. */
+char *compare_name_some(const strings *paths);

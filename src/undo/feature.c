@@ -8,6 +8,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "git/repository.h"
+#include "guard/plan.h"
 #include "run/launch.h"
 #include "run/run.h"
 #include "sandbox/init.h"
@@ -101,6 +103,7 @@ static int describe(const struct plan *plan)
 	const struct undo_limits *limits = &plan->undo->limits;
 	const char *outside = extent_outside(plan->host);
 	strings excluded = extent_excluded(plan, outside);
+	repository_list repositories = repository_find(plan->host);
 	struct buffer fields = { 0 };
 
 	add_field(&fields, "command", command_name(plan));
@@ -113,6 +116,9 @@ static int describe(const struct plan *plan)
 		add_path(&fields, plan, "excluded", *path);
 	list_each (path, &plan->placeholders)
 		add_path(&fields, plan, "placeholder", *path);
+	list_each (repository, &repositories)
+		if (plan->guard->enabled)
+			add_path(&fields, plan, "guarded", repository->common_dir);
 	return file_in_memory(fields.data, fields.length);
 }
 

@@ -212,27 +212,34 @@ static bool is_saved_object(const struct snapshot_entry *entry)
 	return entry && entry->flags == ENTRY_OBJECTS && S_ISREG(entry->version.mode);
 }
 
+static bool existed(const struct rewinding *rewinding)
+{
+	auto_free char *objects = path_join(rewinding->repository, "objects");
+
+	return snapshot_find(&rewinding->rewind->from->entries, objects);
+}
+
 /* `change` leads back: its `after` is what is wanted. */
 static int rewind_file(const struct rewinding *rewinding, const struct change *change,
 		       struct error *err)
 {
 	const char *name = path_below(change->path, rewinding->repository);
-	auto_free char *objects = path_join(rewinding->repository, "objects");
 	const struct snapshot_entry *old =
 		snapshot_find(&rewinding->rewind->from->entries, change->path);
-	bool existed = snapshot_find(&rewinding->rewind->from->entries, objects);
 	struct version current = current_at(rewinding, change->path), merged;
 	enum git_file kind = kind_of(name);
 	int result = 1;
 
 	if (S_ISREG(change->after.mode) && is_saved_object(old))
 		return 0;
-	if (kind == FILE_OBJECT && existed && !change->after.mode && !old) {
+	if (kind == FILE_OBJECT && existed(rewinding) && !change->after.mode && !old) {
 		if (!rewinding->keeps_objects)
 			list_add(rewinding->rewind->afterwards, *change);
 		return 0;
 	}
-	if ((kind == FILE_LOCK && change->after.mode) ||
+	/* In a run that has not ended, a lock may be one that git still holds. */
+	if ((kind == FILE_LOCK &&
+	     (change->after.mode || rewinding->rewind->to == rewinding->rewind->now)) ||
 	    (is_foreign(rewinding, name) && (current.mode || !change->after.mode)))
 		return 0;
 	if (change_is_directory(change) || kind == FILE_SETTING)
@@ -384,6 +391,10 @@ int history_rewind(const struct rewind *rewind, change_list *changes, struct err
 
 		if (!changes_below(&backwards, &(strings){ repository, 1 }).count)
 			continue;
+		if (!existed(&rewinding) && was_used_later(&rewinding))
+			merge_conflict(
+				rewind->merge, *repository,
+				"a repository that the run made, and that has been used since");
 		find_foreign(&rewinding);
 		rewinding.keeps_objects =
 			!has_changed || rewinding.foreign.count || was_used_later(&rewinding);
@@ -396,6 +407,28 @@ int history_rewind(const struct rewind *rewind, change_list *changes, struct err
 			    !is_ref_change(&rewinding, change) &&
 			    rewind_file(&rewinding, change, err) < 0)
 				return -1;
+	}
+	return 0;
+}
+
+int history_check_locks(const struct merge *merge, const struct comparison *changed,
+			struct error *err)
+{
+	list_each (step, &merge->steps) {
+		if (!compare_repository(changed, step->path) ||
+		    kind_at(changed, step->path) == FILE_OBJECT)
+			continue;
+
+		auto_free char *lock = text_format("%s.lock", step->path);
+		struct stat status;
+
+		/* One that the run left is removed by a step of its own. */
+		if (side_status(merge->project, lock, &status) == 0 &&
+		    !changes_find(&merge->steps, lock, false))
+			return error_set(
+				err,
+				"nothing was changed, since git holds %s; let it finish, or remove that file if no git is running",
+				lock);
 	}
 	return 0;
 }

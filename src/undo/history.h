@@ -32,6 +32,10 @@ struct rewind {
 /* Adds to `changes` what is to be merged into the project, or adds conflicts. */
 int history_rewind(const struct rewind *rewind, change_list *changes, struct error *err);
 
+/* Fails if git has locked a file that one of the merge's steps would write. */
+int history_check_locks(const struct merge *merge, const struct comparison *changed,
+			struct error *err);
+
 /* Whether git's state has changed in more than a refreshed index, a fetch or new objects. */
 bool history_has_changed(const struct comparison *changed);
 

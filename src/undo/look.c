@@ -7,6 +7,8 @@
 #include "base/path.h"
 #include "snapshot/survey.h"
 
+#define DAY_NS (24 * 3600 * 1000000000ULL)
+
 enum {
 	IGNORED_FILE_BYTES_MAX = WEIGHT_SMALL_MAX * WEIGHT_UNIT_BYTES,
 	/* Once the small ignored directories weigh this much together, further ones are left out.
@@ -79,6 +81,21 @@ static unsigned directory_flags(struct survey *survey, struct survey_item *item,
 	return ENTRY_IGNORED;
 }
 
+/*
+ * Whether the files that a left-out directory had in the last checkpoint are still saved. They are
+ * if it grew large in this run. They also are for some days after it became ignored, which a run
+ * may have brought about; that time is noted as the directory's.
+ */
+static bool is_followed(const struct looking *looking, const struct snapshot_entry *was,
+			const struct snapshot_entry *entry)
+{
+	const struct checkpoint *record = looking->record;
+
+	return is_decided(looking, was) ||
+	       (entry->modified_ns &&
+		(uint64_t)(record->taken_ns - entry->modified_ns) / DAY_NS < record->limits.days);
+}
+
 static int add_directory(struct survey *survey, struct survey_item *item,
 			 const struct snapshot_entry *was, struct snapshot_entry *entry)
 {
@@ -89,14 +106,17 @@ static int add_directory(struct survey *survey, struct survey_item *item,
 	/* By this, a change to the objects while the checkpoint is taken is noticed. */
 	if (entry->flags & ENTRY_OBJECTS)
 		entry->modified_ns = clock_ns(item->status->st_mtim);
+	if (entry->flags & ENTRY_LEFT_OUT && was && !looking->left_out)
+		entry->modified_ns =
+			was->flags & ENTRY_IGNORED ? was->modified_ns : looking->record->taken_ns;
 	if (!strings_have(&looking->record->placeholders, entry->path))
 		list_add(looking->entries, *entry);
 	if (entry->flags & ENTRY_IGNORED && !looking->ignored)
 		looking->ignored = entry->path;
 	if (!(entry->flags & ENTRY_LEFT_OUT))
 		return 0;
-	/* A directory has grown large in this run. The files that it had before are still saved. */
-	if (!is_decided(looking, was) || !next || !path_below(next->path, entry->path))
+	if (!next || !path_below(next->path, entry->path) ||
+	    !(looking->left_out || is_followed(looking, was, entry)))
 		return WALK_SKIP;
 	if (!looking->left_out)
 		looking->left_out = entry->path;

@@ -8,7 +8,6 @@
 #include "undo/refs.h"
 
 enum {
-	NAMED_MAX = 3,
 	HASHED_SIZE_MAX = 100 << 20
 };
 
@@ -18,7 +17,6 @@ struct loss {
 	size_t id_size;
 	/* Of the files that the run has left at new paths, sorted by inode. */
 	entry_list arrived;
-	strings files;
 };
 
 static int compare_inodes(const void *first, const void *second)
@@ -108,39 +106,11 @@ static bool has_lost_commits(struct loss *loss, const struct comparison *changed
 	return first;
 }
 
-/* The first file that was too large for the checkpoint, and is gone; or NULL. */
-static const char *find_unsaved(const struct loss *loss)
-{
-	list_each (was, &loss->start->entries)
-		if (was->flags == ENTRY_LEFT_OUT && S_ISREG(was->version.mode) &&
-		    !snapshot_find(&loss->end->entries, was->path) && !was_moved(loss, was))
-			return was->path;
-	return NULL;
-}
-
-static void say_loss(const struct loss *loss, bool commits)
-{
-	const char *unsaved = find_unsaved(loss);
-	struct buffer what = { 0 };
-
-	if (commits)
-		buffer_add_text(&what, "git history");
-	for (size_t i = 0; i < loss->files.count && i < NAMED_MAX; i++)
-		buffer_format(&what, "%s%.100s", what.length ? ", " : "", loss->files.items[i]);
-	if (loss->files.count > NAMED_MAX)
-		buffer_format(&what, " and %zu more", loss->files.count - NAMED_MAX);
-	if (what.length)
-		say("this run removed work that existed nowhere else (%s); 'dev-sandbox undo' brings it back",
-		    what.data);
-	if (unsaved)
-		say("this run removed %s, which was too large for a checkpoint", unsaved);
-}
-
-void loss_report(const struct side *project, struct moment *start, struct moment *end,
-		 const struct comparison *changed)
+char *loss_describe(const struct side *project, struct moment *start, struct moment *end,
+		    const struct comparison *changed)
 {
 	struct loss loss = { project, start, end, ID_SHA1 };
-	bool commits = false;
+	strings lost = { 0 };
 
 	for (struct pairing pair = { &start->entries, &end->entries }; pairing_next(&pair);) {
 		if (pair.b && pair.b->inode && (!pair.a || pair.a->inode != pair.b->inode))
@@ -149,11 +119,12 @@ void loss_report(const struct side *project, struct moment *start, struct moment
 			loss.id_size = strlen(pair.a->version.id) / 2;
 	}
 	list_sort(&loss.arrived, compare_inodes);
+	list_each (repository, &changed->repositories)
+		if (!lost.count && changed->git.count &&
+		    has_lost_commits(&loss, changed, *repository))
+			list_add(&lost, "git history");
 	list_each (change, &changed->files)
 		if (is_lost(&loss, change))
-			list_add(&loss.files, change->path);
-	list_each (repository, &changed->repositories)
-		commits = commits ||
-			  (changed->git.count && has_lost_commits(&loss, changed, *repository));
-	say_loss(&loss, commits);
+			list_add(&lost, change->path);
+	return lost.count ? compare_name_some(&lost) : NULL;
 }

@@ -3,6 +3,6 @@
 
 #include "undo/compare.h"
 
-/* Says so in one line, if it has. */
-void loss_report(const struct side *project, struct moment *start, struct moment *end,
-		 const struct comparison *changed);
+/* Such as "git history, .env and 2 more", allocated; NULL if it has not. */
+char *loss_describe(const struct side *project, struct moment *start, struct moment *end,
+		    const struct comparison *changed);

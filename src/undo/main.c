@@ -32,10 +32,30 @@ static const char *summarize(const struct comparison *changed)
 		       : files;
 }
 
+/* If something has changed in the span of `run`, makes `taken` its end. Gives the changes. */
+static int end_span(struct timeline *timeline, const struct open_run *run, struct moment *taken,
+		    struct comparison *changed, struct error *err)
+{
+	uint64_t since = runs_span_start(timeline->host, run, &timeline->last->record);
+	struct moment *from = timeline_load(timeline, since, err);
+	struct checkpoint start, *record = &taken->record;
+
+	if (!from || checkpoint_read(timeline->host, run->number, &start, err) < 0 ||
+	    compare_moments(&timeline->project, from, taken, changed, err) < 0)
+		return -1;
+	record->summary = summarize(changed);
+	record->undoable = *record->summary ? record->number : from->record.undoable;
+	record->since = *record->summary ? since : 0;
+	record->changer = start.command;
+	return 0;
+}
+
 static int end_run(struct timeline *timeline, const struct open_run *run, bool aloud,
 		   struct error *err)
 {
+	const struct side *project = &timeline->project;
 	struct moment *start = timeline_load(timeline, run->number, err), *end;
+	bool whole = runs_span_start(timeline->host, run, &timeline->last->record) == run->number;
 	struct comparison changed;
 
 	/* Without its start, nothing of the run can be undone. */
@@ -47,16 +67,25 @@ static int end_run(struct timeline *timeline, const struct open_run *run, bool a
 	struct checkpoint record = start->record;
 
 	record.kind = CHECKPOINT_END;
-	record.undoable = runs_undoable(timeline->host, &timeline->last->record);
 	if (!(end = timeline_take(timeline, &record, err)) ||
-	    compare_moments(&timeline->project, start, end, &changed, err) < 0)
+	    end_span(timeline, run, end, &changed, err) < 0 ||
+	    (!whole && compare_moments(project, start, end, &changed, err) < 0))
 		return -1;
-	end->record.summary = summarize(&changed);
+
+	const char *lost = loss_describe(project, start, end, &changed);
+
+	end->record.removed_work = lost != NULL;
+	if (end->record.since)
+		end->record.boundary = end->record.number;
 	if (timeline_commit(timeline, end, err) < 0)
 		return -1;
 	runs_close(timeline->host, run);
-	if (aloud)
-		loss_report(&timeline->project, start, end, &changed);
+	if (aloud && lost)
+		say("this run removed work that existed nowhere else (%s); 'dev-sandbox undo%s' brings it back",
+		    lost, whole ? "" : " PATH");
+	if (aloud && changed.unsaved.count)
+		say("no checkpoint has what this run removed or overwrote of %s",
+		    compare_name_some(&changed.unsaved));
 	return 0;
 }
 
@@ -102,13 +131,19 @@ static int start_run(struct timeline *timeline, const char *file, struct error *
 	end_abandoned_runs(timeline);
 	checkpoint_parse(&fields, &record);
 	record.run = timeline->last->record.number + 1;
-	record.undoable = runs_undoable(host, &timeline->last->record);
 	if (!record.guarded.count && take_own_copies(host, err) < 0)
 		return -1;
 
 	struct moment *start = timeline_take(timeline, &record, err);
+	open_run_list others = runs_open(host);
+	struct comparison changed;
 
-	if (!start || timeline_commit(timeline, start, err) < 0)
+	if (!start)
+		return -1;
+	/* What another run has done so far is undone after this one. */
+	if (others.count)
+		end_span(timeline, &others.items[others.count - 1], start, &changed, UNREPORTED);
+	if (timeline_commit(timeline, start, err) < 0)
 		return -1;
 	return runs_begin(host, file, record.run, err);
 }
@@ -126,13 +161,13 @@ static int note_changes(struct timeline *timeline, struct error *err)
 	    !(now = timeline_glance(timeline, &record, err)) ||
 	    compare_moments(&timeline->project, timeline->last, now, &changed, err) < 0)
 		return -1;
-	record.kind = CHECKPOINT_DURING;
-	record.undoable = runs_undoable(timeline->host, &timeline->last->record);
-	record.summary = summarize(&changed);
-	if (!*record.summary)
+	if (!*summarize(&changed))
 		return 0;
-	return (now = timeline_take(timeline, &record, err)) ? timeline_commit(timeline, now, err)
-							     : -1;
+	record.kind = CHECKPOINT_DURING;
+	if (!(now = timeline_take(timeline, &record, err)) ||
+	    end_span(timeline, &runs.items[runs.count - 1], now, &changed, err) < 0)
+		return -1;
+	return timeline_commit(timeline, now, err);
 }
 
 static int run(int argc, char **argv, struct error *err)

@@ -13,7 +13,7 @@
 enum {
 	DAY_S = 24 * 3600,
 	/* Measuring is slow, so this part of the checkpoints goes between two measurements. */
-	BATCH_PART = 4,
+	BATCH_PART = 8,
 };
 
 typedef LIST(struct checkpoint) checkpoint_list;
@@ -85,33 +85,50 @@ void prune_contents(const struct host *host)
 			unlinkat(fd, *name, 0);
 }
 
-static uint64_t last_changing_run(const checkpoint_list *all)
+static void spare_span(number_list *spared, const struct checkpoint *end)
 {
-	for (size_t i = all->count; i-- > 0;)
-		if (all->items[i].kind == CHECKPOINT_END && *all->items[i].summary)
-			return all->items[i].run;
-	return 0;
+	list_add(spared, end->number);
+	list_add(spared, end->since);
+	list_add(spared, end->run);
+}
+
+static bool is_among(const number_list *numbers, uint64_t number)
+{
+	list_each (other, numbers)
+		if (*other == number)
+			return true;
+	return false;
 }
 
 /* Those that may go, in the order in which they do. */
 static checkpoint_list list_removable(const struct host *host, const struct checkpoint *last)
 {
-	checkpoint_list all = { 0 }, middles = { 0 }, others = { 0 };
+	checkpoint_list all = { 0 }, middles = { 0 }, others = { 0 }, precious = { 0 };
+	number_list needed = { 0 }, with_lost_work = { 0 };
 	open_run_list open = runs_open(host);
 
 	read_all(host, &all);
-
-	uint64_t spared = last_changing_run(&all);
-
 	list_each (record, &all) {
-		if (record->number >= last->number || runs_include(&open, record->number))
+		if (record->kind == CHECKPOINT_END && record->since) {
+			needed.count = 0;
+			spare_span(&needed, record);
+		}
+		if (record->removed_work)
+			spare_span(&with_lost_work, record);
+	}
+	list_each (record, &all) {
+		if (record->number >= last->number || runs_include(&open, record->number) ||
+		    is_among(&needed, record->number))
 			continue;
 		if (record->kind == CHECKPOINT_DURING)
 			list_add(&middles, *record);
-		else if (!spared || record->run != spared)
+		else if (is_among(&with_lost_work, record->number))
+			list_add(&precious, *record);
+		else
 			list_add(&others, *record);
 	}
 	list_append(&middles, &others);
+	list_append(&middles, &precious);
 	return middles;
 }
 

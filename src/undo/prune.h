@@ -7,9 +7,9 @@
 uint64_t prune_measure(const struct host *host);
 
 /*
- * Removes those that are too old, and then the oldest until the rest is small enough; first those
- * from the middle of runs. The last one stays, with both ends of the last run that changed
- * something, and the start of each open run.
+ * Removes those that are too old, and then the oldest until the rest is small enough: first those
+ * from the middle of runs, and last those of runs that removed work. The last one stays, with both
+ * ends of the last run that changed something, and the start of each open run.
  */
 void prune_checkpoints(const struct host *host, const struct checkpoint *last);
 

@@ -89,6 +89,7 @@ static int foresee(const struct timeline *timeline, const struct target *target,
 static void list_steps(const struct outlook *outlook)
 {
 	const change_list *steps = &outlook->merge.steps;
+	const struct comparison *changed = &outlook->changed;
 
 	list_each (step, steps) {
 		const struct change *first = step;
@@ -115,9 +116,12 @@ static void list_steps(const struct outlook *outlook)
 	fflush(stdout);
 	list_each (path, &outlook->kept)
 		say("%s stays: it was moved here from a place that the checkpoint left out", *path);
-	list_each (path, &outlook->changed.unknown)
-		say("%s stays: it has become too large to save; move it away to get the old one back",
-		    *path);
+	if (changed->unknown.count)
+		say("what was too large to save stays as it is (%s); move a file away to get its old version back",
+		    compare_name_some(&changed->unknown));
+	if (changed->unsaved.count)
+		say("no checkpoint has what was removed or overwritten of %s",
+		    compare_name_some(&changed->unsaved));
 }
 
 static int refuse(const struct target *target, struct outlook *outlook)
@@ -182,17 +186,17 @@ static struct moment *take(struct timeline *timeline, const struct target *targe
 	struct checkpoint record = timeline->last->record;
 	bool whole = !target->paths.count;
 
-	record.undoable = whole && kind == CHECKPOINT_AFTER_UNDO
-				  ? target->from->record.undoable
-				  : runs_undoable(timeline->host, &record);
 	record.kind = kind;
 	record.run = whole ? target->run : 0;
 	record.command = "undo";
-	record.summary = "";
 	record.outside = target->from->record.outside;
 
 	struct moment *taken = timeline_take(timeline, &record, err);
 
+	if (taken && whole && kind == CHECKPOINT_AFTER_UNDO) {
+		taken->record.undoable = target->from->record.undoable;
+		taken->record.boundary = taken->record.number;
+	}
 	return taken && timeline_commit(timeline, taken, err) == 0 ? taken : NULL;
 }
 
@@ -214,6 +218,8 @@ int restore_target(struct timeline *timeline, struct target *target, const struc
 	progress_end();
 	if (merge_is_blocked(&outlook.merge))
 		return refuse(target, &outlook);
+	if (history_check_locks(&outlook.merge, &outlook.changed, err) < 0)
+		return -1;
 	say(outlook.merge.steps.count ? "taking back %s:" : "nothing is left to take back of %s",
 	    target->description);
 	list_steps(&outlook);
@@ -242,6 +248,8 @@ int restore_target(struct timeline *timeline, struct target *target, const struc
 		return error_set(
 			err,
 			"more has changed since that list, so nothing was taken back; try again");
+	if (history_check_locks(&outlook.merge, &outlook.changed, err) < 0)
+		return -1;
 	if (write_steps(timeline, target, &outlook.merge, guard, err) < 0)
 		return error_context(
 			err, "stopped, with every file whole; the same command goes on from here");

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/param.h>
 
 #include "base/file.h"
 #include "store/store.h"
@@ -60,12 +59,12 @@ bool runs_include(const open_run_list *runs, uint64_t number)
 	return list_search(runs, &(struct open_run){ number }, compare_runs);
 }
 
-uint64_t runs_undoable(const struct host *host, const struct checkpoint *last)
+uint64_t runs_span_start(const struct host *host, const struct open_run *run,
+			 const struct checkpoint *last)
 {
-	open_run_list runs = runs_open(host);
-	uint64_t newest = runs.count ? runs.items[runs.count - 1].number : 0;
-
-	return MAX(newest, last->kind == CHECKPOINT_START ? last->number : last->undoable);
+	return last->boundary > run->number && checkpoint_exists(host, last->boundary)
+		       ? last->boundary
+		       : run->number;
 }
 
 void runs_narrow_guarded(const struct host *host, struct checkpoint *record)

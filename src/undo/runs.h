@@ -22,8 +22,9 @@ int runs_begin(const struct host *host, const char *file, uint64_t number, struc
 void runs_close(const struct host *host, const struct open_run *run);
 bool runs_include(const open_run_list *runs, uint64_t number);
 
-/* The run that `undo` looks at first, or 0. `last` is the project's last checkpoint. */
-uint64_t runs_undoable(const struct host *host, const struct checkpoint *last);
+/* Where the span of an open run begins. `last` is the project's last checkpoint. */
+uint64_t runs_span_start(const struct host *host, const struct open_run *run,
+			 const struct checkpoint *last);
 
 /* Leaves in `record->guarded` only what is guarded in every open run too. */
 void runs_narrow_guarded(const struct host *host, struct checkpoint *record);

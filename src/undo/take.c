@@ -27,6 +27,7 @@ struct taking {
 	const struct side *project;
 	struct moment *moment;
 	const entry_list *previous;
+	enum take_extent extent;
 	struct contents contents;
 	size_t files_made;
 	uint64_t bytes_stored;
@@ -98,6 +99,10 @@ static int store(struct taking *taking, struct snapshot_entry *entry)
 	}
 	if (status.st_size > VERSION_SMALL_MAX)
 		taking->bytes_stored += (uint64_t)status.st_blocks * 512;
+	if (taking->bytes_stored > limit && taking->extent == TAKE_NOTHING_NEW) {
+		leave_out(entry);
+		return 0;
+	}
 	if (taking->bytes_stored > limit)
 		return error_set(
 			taking->err,
@@ -131,6 +136,10 @@ static int save(struct taking *taking, struct snapshot_entry *entry)
 	if (entry->flags & ENTRY_OBJECTS && is_guarded(taking, entry->path) &&
 	    link_object(taking, entry))
 		return 0;
+	if (taking->extent == TAKE_NOTHING_NEW && !was && !strstr(entry->path, ".git/")) {
+		leave_out(entry);
+		return 0;
+	}
 	return store(taking, entry);
 }
 
@@ -234,10 +243,11 @@ static int take_once(struct taking *taking)
 }
 
 struct moment *take_checkpoint(const struct side *project, const struct checkpoint *record,
-			       const struct moment *previous, struct error *err)
+			       const struct moment *previous, enum take_extent extent,
+			       struct error *err)
 {
 	struct moment *moment = moment_new(project->host, record);
-	struct taking taking = { project, moment, &previous->entries, .err = err };
+	struct taking taking = { project, moment, &previous->entries, extent, .err = err };
 	entry_list last_try;
 
 	moment->record.number = previous->record.number + 1;

@@ -57,68 +57,77 @@ int target_since(struct timeline *timeline, uint64_t number, struct target *targ
 	return target_glance(timeline, target, err);
 }
 
-/* Leaves `end` zeroed if the run has none. */
-static int find_end(const struct host *host, const number_list *numbers, uint64_t run,
-		    struct checkpoint *end, struct error *err)
+/* Returns 1 if the span changed the target's paths. Without an `end`, it lasts until now. */
+static int try_span(struct timeline *timeline, uint64_t since, const struct checkpoint *end,
+		    const char *command, struct target *target, struct error *err)
 {
-	list_each (number, numbers) {
-		if (*number <= run)
-			continue;
-		if (checkpoint_read(host, *number, end, err) < 0)
-			return -1;
-		if (end->kind == CHECKPOINT_END && end->run == run)
-			return 0;
-	}
-	*end = (struct checkpoint){ 0 };
-	return 0;
-}
-
-/* Returns 1 if the run changed the target's paths. */
-static int try_run(struct timeline *timeline, const number_list *numbers, struct target *target,
-		   struct error *err)
-{
-	struct checkpoint end;
 	struct comparison changed;
 
-	if (find_end(timeline->host, numbers, target->run, &end, err) < 0)
-		return -1;
-	if (end.number && !*end.summary)
-		return 0;
+	target->run = since;
 	target->to = NULL;
-	if (!(target->from = timeline_load(timeline, target->run, err)) ||
-	    (end.number && !(target->to = timeline_load(timeline, end.number, err))) ||
-	    (end.number ? side_open_real(timeline->host, end.outside, &timeline->project, err)
-			: target_glance(timeline, target, err)) < 0)
+	if (!(target->from = timeline_load(timeline, since, err)) ||
+	    (end && !(target->to = timeline_load(timeline, end->number, err))) ||
+	    (end ? side_open_real(timeline->host, target->from->record.outside, &timeline->project,
+				  err)
+		 : target_glance(timeline, target, err)) < 0)
 		return -1;
-	if (end.number && !target->paths.count)
+
+	const struct checkpoint *from = &target->from->record;
+
+	target->description =
+		text_format(from->kind == CHECKPOINT_START && (!end || end->kind == CHECKPOINT_END)
+				    ? "the run of %s that began at %s"
+				    : "the part of the run of %s that began at %s",
+			    command, target_time(from));
+	if (end && !target->paths.count)
 		return 1;
 	if (target_compare(timeline, target, target->now, &changed, err) < 0)
 		return -1;
 	return changed.files.count || history_has_changed(&changed);
 }
 
+/* Reads the end of the span `number`, or if that was pruned, of the newest one before it. */
+static int find_span(const struct host *host, const number_list *numbers, uint64_t number,
+		     struct checkpoint *end, struct error *err)
+{
+	for (size_t i = numbers->count; i-- > 0;) {
+		if (numbers->items[i] > number)
+			continue;
+		if (checkpoint_read(host, numbers->items[i], end, err) < 0)
+			return -1;
+		if (end->since && checkpoint_exists(host, end->since))
+			return 1;
+	}
+	return 0;
+}
+
 int target_last_run(struct timeline *timeline, struct target *target, struct error *err)
 {
 	const struct host *host = timeline->host;
 	number_list numbers = checkpoint_numbers(host);
-	struct checkpoint start;
+	open_run_list open = runs_open(host);
+	uint64_t next = timeline->last->record.undoable;
+	struct checkpoint record;
+	int found = 0;
 
-	for (target->run = runs_undoable(host, &timeline->last->record);
-	     checkpoint_exists(host, target->run); target->run = start.undoable) {
-		int found = checkpoint_read(host, target->run, &start, err) < 0
-				    ? -1
-				    : try_run(timeline, &numbers, target, err);
-
-		if (found != 0) {
-			target->description = text_format("the run of %s that began at %s",
-							  start.command, target_time(&start));
-			return found < 0 ? -1 : 0;
-		}
-	}
 	if (!numbers.count)
 		return error_set(
 			err,
 			"this project has no checkpoint; agents and interactive shells take them, and other commands with --checkpoint");
+	if (open.count) {
+		const struct open_run *run = &open.items[open.count - 1];
+
+		if (checkpoint_read(host, run->number, &record, err) < 0)
+			return -1;
+		found = try_span(timeline, runs_span_start(host, run, &timeline->last->record),
+				 NULL, record.command, target, err);
+	}
+	while (found == 0 && (found = find_span(host, &numbers,
+						target->from ? target->from->record.undoable : next,
+						&record, err)) > 0)
+		found = try_span(timeline, record.since, &record, record.changer, target, err);
+	if (found != 0)
+		return found < 0 ? -1 : 0;
 	return error_set(
 		err, "no run that is left to undo has changed %s; see 'dev-sandbox undo --list'",
 		target->paths.count ? "that" : "anything");

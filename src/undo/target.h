@@ -7,7 +7,7 @@
 struct target {
 	/* Relative to the project; none for all of it. */
 	strings paths;
-	/* The run; 0 with --to. */
+	/* The number of `from`; 0 with --to. */
 	uint64_t run;
 	/* The checkpoint to go back to, and the one at the run's end. Without that, it is now. */
 	struct moment *from;

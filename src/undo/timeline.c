@@ -1,6 +1,7 @@
 #include "undo/timeline.h"
 
 #include "base/walk.h"
+#include "store/running.h"
 #include "undo/prune.h"
 #include "undo/runs.h"
 #include "undo/take.h"
@@ -45,26 +46,46 @@ struct moment *timeline_load(struct timeline *timeline, uint64_t number, struct 
 
 	if (number == timeline->last->record.number && timeline->last->record.full_list)
 		return timeline->last;
-	return checkpoint_read(timeline->host, number, &record, err) < 0
-		       ? NULL
-		       : moment_load(timeline->host, &record, err);
+	if (timeline->loaded && timeline->loaded->record.number == number)
+		return timeline->loaded;
+	return timeline->loaded = checkpoint_read(timeline->host, number, &record, err) < 0
+					  ? NULL
+					  : moment_load(timeline->host, &record, err);
+}
+
+static struct moment *try_to_take(struct timeline *timeline, const struct checkpoint *record,
+				  enum take_extent extent, struct error *err)
+{
+	struct moment *taken =
+		take_checkpoint(&timeline->project, record, timeline->last, extent, err);
+
+	/* The disk may be full. */
+	if (!taken)
+		prune_contents(timeline->host);
+	return taken;
 }
 
 struct moment *timeline_take(struct timeline *timeline, const struct checkpoint *record,
 			     struct error *err)
 {
-	struct checkpoint narrowed = *record;
+	const struct checkpoint *last = &timeline->last->record;
+	struct checkpoint next = *record;
 
-	runs_narrow_guarded(timeline->host, &narrowed);
+	next.undoable = last->undoable;
+	next.boundary = last->boundary;
+	next.since = next.removed_work = 0;
+	next.changer = next.summary = "";
+	next.with_sandbox = running_find(timeline->host, false).count != 0;
+	runs_narrow_guarded(timeline->host, &next);
 	if (side_open_real(timeline->host, record->outside, &timeline->project, err) < 0)
 		return NULL;
 
-	struct moment *taken = take_checkpoint(&timeline->project, &narrowed, timeline->last, err);
+	struct moment *taken = try_to_take(timeline, &next, TAKE_ALL, err);
 
-	/* The disk may be full. */
-	if (!taken)
-		prune_contents(timeline->host);
-	else
+	/* A run that has written too much must not stand in the way of its own undoing. */
+	if (!taken && record->kind != CHECKPOINT_START)
+		taken = try_to_take(timeline, &next, TAKE_NOTHING_NEW, err);
+	if (taken)
 		taken->record.guarded = record->guarded;
 	return taken;
 }

@@ -9,6 +9,8 @@ struct timeline {
 	struct store store;
 	/* The last checkpoint; with number 0 if there is none. */
 	struct moment *last;
+	/* The other one that was loaded last, or NULL. */
+	struct moment *loaded;
 	/* As the record that was last taken or glanced at has it. */
 	struct side project;
 };
@@ -20,7 +22,8 @@ int timeline_lock(struct timeline *timeline, struct error *err);
 /* Finds the last one. */
 int timeline_refresh(struct timeline *timeline, struct error *err);
 
-/* These three return NULL with `err` set. See take.h for the last two. */
+/* These three return NULL with `err` set. See take.h for the last two. No span ends at what they
+ * give. */
 struct moment *timeline_load(struct timeline *timeline, uint64_t number, struct error *err);
 struct moment *timeline_take(struct timeline *timeline, const struct checkpoint *record,
 			     struct error *err);

@@ -97,6 +97,49 @@ test_diff_shows_the_runs_changes_and_not_the_users() {
 	prints 'start end' checkpoints
 }
 
+test_overlapping_runs_are_taken_back_from_the_last_change_on() {
+	dev-sandbox --checkpoint -c 'touch early; until test -e ~/go; do sleep 0.05; done; rm -r notes' 2>~/first &
+	await test -e early
+	run 'touch second'
+	dev-sandbox -- touch ~/go && wait $!
+	says "(notes/plan); 'dev-sandbox undo PATH'" cat ~/first
+	undo && ls early second notes/plan
+	undo && [[ -e early && ! -e second ]]
+	undo && is_as_remembered
+}
+
+test_shell_that_is_open_beside_a_run_does_not_split_it() {
+	dev-sandbox --checkpoint -c 'touch early; until test -e ~/go; do sleep 0.05; done; rm -r notes' &
+	local first=$!
+	await test -e early
+	run true
+	dev-sandbox --checkpoint -- sleep 1001 &
+	await sleeping
+	dev-sandbox -- touch ~/go && wait $first
+	undo
+	is_as_remembered
+}
+
+test_run_that_wrote_more_than_fits_can_be_undone() {
+	printf '[sandbox]\nextends = base\n[undo]\nsize = 3M\n' >~/small.ini
+	options=(--profile ~/small.ini)
+	run 'rm -r notes .env; echo x >README; for n in 1 2 3 4 5 6; do head -c 1M /dev/urandom >$n.out; done'
+	says 'removed work that existed nowhere else' cat ~/said
+	says '1.out, 2.out, 3.out and 3 more' undo
+	rm ./*.out
+	is_as_remembered
+}
+
+test_what_an_earlier_run_made_ignored_still_comes_back() {
+	mkdir thesis && touch thesis/{1..300} && echo draft >thesis/text
+	run 'echo thesis >>.gitignore'
+	run true
+	run 'git clean -qfdx'
+	says 'overwrote of node_modules' cat ~/said
+	says 'no checkpoint has what was removed or overwritten of node_modules' undo
+	prints draft cat thesis/text
+}
+
 test_works_in_mid_run() {
 	dev-sandbox --checkpoint -c 'echo theirs >README; until test -e go; do sleep 0.05; done' &
 	await grep theirs README
@@ -129,7 +172,7 @@ test_never_touches_what_was_left_out() {
 	options=(--profile ~/small.ini)
 	head -c 2M /dev/urandom | tee large >doomed
 	run 'rm .gitignore doomed; echo x >>large; cd node_modules; echo x >pkg/index.js; touch new; mv pkg/1.js ../moved.js'
-	says 'removed doomed, which was too large' cat ~/said
+	says 'no checkpoint has what this run removed or overwrote of doomed, large' cat ~/said
 	says 'left out of 2: node_modules' undo --list
 	says 'moved.js stays' undo
 	prints x cat node_modules/pkg/index.js

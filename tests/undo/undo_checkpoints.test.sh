@@ -109,7 +109,7 @@ test_only_what_git_lacks_is_stored() {
 	run 'echo x >README'
 	local kilobytes
 	kilobytes=$(find "$(undo_state)" -type f -links 1 -printf '%k\n' | jq -s add)
-	((kilobytes > 4096 && kilobytes < 4300))
+	((kilobytes > 1024 && kilobytes < 1200))
 	says 'With 4 checkpoints gone' dev-sandbox destroy --force
 }
 
@@ -132,6 +132,15 @@ test_old_ones_go_by_size_but_never_the_last_run() {
 	(($(du -sk "$(undo_state)" | cut -f1) < 3300))
 	undo
 	cmp README ~/before
+}
+
+test_those_with_the_only_copy_of_removed_work_go_last() {
+	with_settings 'size = 3M'
+	echo work >notes
+	run 'rm notes'
+	for _ in 1 2 3 4; do run 'head -c 1M /dev/urandom >README'; done
+	undo notes
+	prints work cat notes
 }
 
 test_launch_stops_or_asks_if_none_can_be_taken() {

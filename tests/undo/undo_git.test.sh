@@ -99,6 +99,22 @@ test_repository_that_the_run_made_goes_whole() {
 	is_as_remembered
 }
 
+test_repository_that_the_user_has_worked_in_since_is_a_conflict() {
+	run 'git clone -q --no-local . clone'
+	echo mine >clone/README && git -C clone stash -q
+	exits 1 'conflict: clone/.git: a repository that the run made' undo
+	prints mine git -C clone show stash:README
+}
+
+test_waits_for_the_hosts_git_but_not_for_a_lock_that_the_run_left() {
+	run 'git commit -qam x; touch .git/index.lock'
+	touch .git/refs/heads/main.lock
+	refuses 'git holds .git/refs/heads/main.lock' undo
+	rm .git/refs/heads/main.lock
+	undo
+	is_as_remembered
+}
+
 test_linked_worktree_leaves_the_others_alone() {
 	git worktree add -q ~/linked side
 	cd ~/linked
