@@ -66,11 +66,27 @@ static void import_settings(struct launch *launch, const struct agent *agent)
 	list_add(&launch->steps, import);
 }
 
-/* A file that cannot cross is reported, and stops nothing. */
-static void share_transcripts(const struct host *host, const struct agent *agent)
+static bool sandbox_has_news(const struct agent *agent)
 {
-	if (agent->transcripts.directory && !derived_is_current(&agent->transcripts, NULL))
-		run_job(host, &agent->transcripts, UNREPORTED);
+	struct derived_job job = agent->transcripts;
+	auto_free char *directory =
+		job.directory ? path_join(job.directory, JOB_SANDBOX_STAMP) : NULL;
+
+	job.directory = directory;
+	return directory && !derived_is_current(&job, NULL);
+}
+
+static bool host_has_news(const struct agent *agent)
+{
+	return agent->transcripts.directory && !derived_is_current(&agent->transcripts, NULL);
+}
+
+/* A file that cannot cross is reported, and stops nothing. */
+static void collect_transcripts(const struct plan *plan)
+{
+	list_each (agent, &plan->agent->agents)
+		if (sandbox_has_news(agent))
+			run_job(plan->host, &agent->transcripts, UNREPORTED);
 }
 
 static void index_transcripts(struct launch *launch, const struct agent *agent)
@@ -170,7 +186,8 @@ static int enter(struct launch *launch, struct error *err)
 	}
 	list_each (agent, &plan->agent->agents) {
 		import_settings(launch, agent);
-		share_transcripts(plan->host, agent);
+		if (host_has_news(agent))
+			run_job(plan->host, &agent->transcripts, UNREPORTED);
 		index_transcripts(launch, agent);
 		if (agent->login.directory && prepare_login(plan->host, agent, err) < 0)
 			return -1;
@@ -187,9 +204,8 @@ static int leave(struct launch *launch, struct error *err)
 	struct stat status;
 
 	/* For the last launch, finish() has done this. */
-	list_each (agent, &plan->agent->agents)
-		if (!launch->last)
-			share_transcripts(plan->host, agent);
+	if (!launch->last)
+		collect_transcripts(plan);
 	/* On the host, an agent that fails leaves no file. */
 	list_each (path, &plan->agent->outputs)
 		if (launch->status != 0 && lstat(*path, &status) == 0 && !status.st_size)
@@ -239,11 +255,12 @@ static void on_login_due(struct watch *watch, short ready)
 static void on_transcripts_due(struct watch *watch, short ready)
 {
 	struct upkeep *upkeep = watch->context;
-	const struct derived_job *job = &upkeep->agent->transcripts;
+	const struct agent *agent = upkeep->agent;
 
 	watch->deadline_ms = loop_now_ms() + TRANSCRIPTS_INTERVAL_MS;
-	if (!is_busy(&upkeep->transcripts_pid) && !derived_is_current(job, NULL))
-		upkeep->transcripts_pid = derived_start(upkeep->host, job, -1, UNREPORTED);
+	if (!is_busy(&upkeep->transcripts_pid) && (host_has_news(agent) || sandbox_has_news(agent)))
+		upkeep->transcripts_pid =
+			derived_start(upkeep->host, &agent->transcripts, -1, UNREPORTED);
 }
 
 /* A helper that is at work when the sandbox ends goes on by itself. */
@@ -267,8 +284,7 @@ static int started(struct run *run, struct error *err)
 
 static int finish(struct run *run, struct error *err)
 {
-	list_each (agent, &run->plan->agent->agents)
-		share_transcripts(run->plan->host, agent);
+	collect_transcripts(run->plan);
 	return 0;
 }
 

@@ -16,6 +16,8 @@
 #define JOB_BROKERED "brokered-"
 /* In the transcripts' directory: the sandbox has got some that its agent has not indexed. */
 #define JOB_ARRIVED "arrived"
+/* There too: a second stamp, of the sandbox's side. A launch need not check that to start. */
+#define JOB_SANDBOX_STAMP "sandbox"
 
 enum {
 	/* Longer than a renewal takes, shorter than the agents' own margin of five minutes. */

@@ -43,6 +43,7 @@ struct pass {
 	struct helper *helper;
 	struct mirror mirror;
 	const char *roots[2];
+	struct derived stamps[2];
 	/* The project's own slug; NULL if the agent does not use slugs. */
 	const char *slug;
 	/* In a linked work tree: SLUG/memory of the main one, which Claude uses for both. */
@@ -81,7 +82,7 @@ static void depend(struct pass *pass, enum side side, const char *path)
 	auto_free char *whole = path_join(pass->roots[side], path);
 
 	if (!conversation_of(pass, path))
-		derived_depend(&pass->helper->derived, whole);
+		derived_depend(&pass->stamps[side], whole);
 }
 
 static const char *find_main_memory(const struct host *host)
@@ -238,6 +239,7 @@ static int run_pass(struct pass *pass, struct error *err)
 	int result = 0;
 
 	pass->files = json_object();
+	derived_depend(&pass->stamps[SIDE_HOST], pass->roots[SIDE_SANDBOX]);
 	for (pass->side = 0; pass->side < 2; pass->side++) {
 		depend(pass, pass->side, "");
 		walk_inside(&(struct walk){ list_entry, .context = pass },
@@ -327,6 +329,19 @@ static void announce(const struct pass *pass)
 		outside_run(helper->host, &index, UNREPORTED);
 }
 
+static int open_stamps(struct pass *pass)
+{
+	const struct derived *derived = &pass->helper->derived;
+	struct derived *second = &pass->stamps[SIDE_SANDBOX];
+
+	pass->stamps[SIDE_HOST] = *second = *derived;
+	second->stamp = (struct buffer){ 0 };
+	buffer_add(&second->stamp, derived->stamp.data, derived->stamp.length);
+	second->job.directory = path_join(derived->job.directory, JOB_SANDBOX_STAMP);
+	second->dir_fd = file_make_directory(derived->dir_fd, JOB_SANDBOX_STAMP, 0700);
+	return second->dir_fd;
+}
+
 int transcripts_share(struct helper *helper, struct error *err)
 {
 	const char *layout = settings_text(&helper->rules, KEY_AGENT_TRANSCRIPTS, "");
@@ -340,14 +355,14 @@ int transcripts_share(struct helper *helper, struct error *err)
 			   path_join(derived->job.directory, DERIVED_FILES) },
 		.slug = text_ends_with(layout, "/{slug}") ? slug_of(project) : NULL,
 	};
-	size_t empty_stamp = derived->stamp.length;
+	const size_t empty_stamp = derived->stamp.length;
 	int result = 0;
 
-	if (!pass.roots[SIDE_HOST] || derived_is_current(&derived->job, NULL))
+	if (!pass.roots[SIDE_HOST])
 		return 0;
 	pass.mirror.root_fds[SIDE_HOST] =
 		file_make_directory(AT_FDCWD, pass.roots[SIDE_HOST], 0700);
-	if (pass.mirror.root_fds[SIDE_HOST] < 0)
+	if (pass.mirror.root_fds[SIDE_HOST] < 0 || open_stamps(&pass) < 0)
 		return error_errno(err, "cannot share transcripts with %s", source);
 	pass.memory = pass.slug ? find_main_memory(helper->host) : NULL;
 	load_record(&pass);
@@ -361,7 +376,8 @@ int transcripts_share(struct helper *helper, struct error *err)
 		pass.others_before = pass.others;
 		pass.others = json_object();
 		pass.owns_slug = pass.slug && !slug_is_ambiguous(project);
-		derived->stamp.length = empty_stamp;
+		pass.stamps[SIDE_HOST].stamp.length = pass.stamps[SIDE_SANDBOX].stamp.length =
+			empty_stamp;
 		result = run_pass(&pass, err);
 		/* The next pass leaves these out of the stamp. */
 		pass.mirror.changed |= json_object_size(pass.others) != others_known;
@@ -369,5 +385,8 @@ int transcripts_share(struct helper *helper, struct error *err)
 	if (save_record(&pass, err) < 0)
 		return -1;
 	announce(&pass);
-	return derived_save(derived, err) < 0 ? -1 : result;
+	for (enum side side = 0; side < 2; side++)
+		if (derived_save(&pass.stamps[side], err) < 0)
+			return -1;
+	return result;
 }

@@ -10,6 +10,8 @@ cp /usr/bin/true ~/.local/bin/claude
 cp /usr/bin/true ~/.local/bin/codex
 PATH=~/.local/bin:$PATH
 git init -q .
+# Checkpoints have a benchmark of their own.
+export DEV_SANDBOX_ARGS=--no-checkpoint
 python3 "$STAGE/tests/agents/mock.py" login claude 36000 >~/.claude/.credentials.json
 python3 "$STAGE/tests/agents/mock.py" login codex 36000 >~/.codex/auth.json
 
