@@ -178,7 +178,7 @@ static int export_imports(struct exporting *export, const struct export_entry *e
 		const char *name = in_snapshot(export, target.path);
 
 		if (**import == '/' || **import == '~' || !name || !text_ends_with(name, ".md") ||
-		    entry->foreign || files_in_project(export->helper->host, real))
+		    entry->foreign || !files_may_lead(export->helper->host, real, target.source))
 			instructions_follow(export->helper, real, *import);
 		else if (!is_wanted(export, name) && export_entry(export, target) < 0)
 			return -1;

@@ -9,34 +9,33 @@
 #include "base/path.h"
 #include "base/walk.h"
 #include "plan/resolve.h"
-#include "store/store.h"
+#include "store/written.h"
 
 enum {
 	SETTINGS_SIZE_MAX = 256 << 20
 };
 
-static const strings *all_projects(const struct host *host)
+/* The writable place in which a sandbox may have made or changed `path`, or NULL. */
+static const char *place_of(const struct host *host, const char *path)
 {
-	static strings projects;
+	if (path_below(path, host->state_dir))
+		return host->state_dir;
 
-	if (!projects.count) {
-		projects = store_projects(host);
-		strings_add(&projects, host->project, host->state_dir);
-	}
-	return &projects;
+	const char *place = written_place(host, path);
+
+	return place || !path_below(path, host->project) ? place : host->project;
 }
 
-bool files_in_project(const struct host *host, const char *path)
+bool files_are_untrusted(const struct host *host, const char *path)
 {
-	list_each (project, all_projects(host))
-		if (path_below(path, *project))
-			return true;
-	return false;
+	return *path && place_of(host, path);
 }
 
-const char *files_writer(const struct host *host, const char *path)
+bool files_may_lead(const struct host *host, const char *path, const char *target)
 {
-	return *path && files_in_project(host, path) ? host->project : path;
+	const char *place = place_of(host, path);
+
+	return !place || path_below(target, place);
 }
 
 char *files_resolve(const struct host *host, const char *path)
@@ -44,15 +43,11 @@ char *files_resolve(const struct host *host, const char *path)
 	struct resolved resolved = resolve_path(path);
 
 	list_each (link, &resolved.links) {
-		list_each (project, all_projects(host)) {
-			if (!path_below(link->target, *project) ||
-			    path_below(resolved.path, *project))
-				continue;
-			say("%s is left out: a sandbox could have made the link %s", path,
-			    link->target);
-			errno = ELOOP;
-			return NULL;
-		}
+		if (files_may_lead(host, link->target, resolved.path))
+			continue;
+		say("%s is left out: a sandbox could have made the link %s", path, link->target);
+		errno = ELOOP;
+		return NULL;
 	}
 	return resolved.path;
 }

@@ -7,18 +7,14 @@
 /* How the names of unfinished files start. */
 #define FILES_DRAFT ".dev-sandbox-new-"
 
-/* Whether a sandbox could have written at this real path, in this project or another. */
-bool files_in_project(const struct host *host, const char *path);
-
-/*
- * What to give plan/follow.h as the file that has a setting. That knows only this project, which
- * therefore stands for any other.
- */
-const char *files_writer(const struct host *host, const char *path);
+/* Whether a sandbox of any project could have written the file at this real path. */
+bool files_are_untrusted(const struct host *host, const char *path);
+/* False if so, and `target` lies where that sandbox could not reach. `path` may be a link. */
+bool files_may_lead(const struct host *host, const char *path, const char *target);
 
 /*
  * The real path of one of the agent's files on the host, which need not exist. It is NULL, and that
- * is said, if a link leads out of a project on the way.
+ * is said, if a link on the way may not lead there.
  */
 char *files_resolve(const struct host *host, const char *path);
 

@@ -7,7 +7,7 @@ struct helper {
 	struct derived derived;
 	const struct host *host;
 	struct settings rules;
-	/* The files that rules_apply() has read. */
+	/* The files whose mentions have been noted. */
 	strings applied;
 	/* What the settings say of shared trees: those that this project uses, and that others do.
 	 */

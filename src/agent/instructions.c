@@ -79,9 +79,9 @@ static void note_file(struct helper *helper, const char *path, const char *write
 	    (!path_below(path, host->project) && !files_resolve(host, path)))
 		return;
 	if (!path_below(path, host->project))
-		helper_note(helper, "path", origin, files_writer(host, writer), path);
-	/* Whatever a file of the sandbox's choosing imports is of the sandbox's choosing too. */
-	if (!imports || (*writer && files_in_project(host, writer)) ||
+		helper_note(helper, "path", origin, writer, path);
+	/* If a sandbox could have chosen this file, it has chosen what this imports too. */
+	if (!imports || (*writer && !files_may_lead(host, writer, resolved.path)) ||
 	    resolved_by_link_in(&resolved, host->project))
 		return;
 

@@ -90,18 +90,23 @@ int login_publish(struct helper *helper, struct error *err)
 	const char *path = settings_text(&helper->rules, KEY_AGENT_CREDENTIALS, "");
 	const char *name = path_name(path);
 	const char *source = derived_find(&derived->job.inputs, "source");
+	strings before = { 0 };
 
-	if (derived_is_current(&derived->job, NULL))
+	if (derived_is_current(&derived->job, &before))
 		return 0;
 	derived_depend(derived, source);
 
 	const char *real = files_resolve(helper->host, source);
 	json_t *tree = login_parse(AT_FDCWD, real);
 
-	derived_note(derived, "expiry", text_format("%" PRId64, login_expiry(helper, tree)));
 	/* A file that cannot be parsed is being written, and the earlier copy serves meanwhile. */
 	if (!real || access(real, F_OK) < 0)
 		unlinkat(derived->files_fd, name, 0);
+	else if (tree)
+		derived_note(derived, "expiry",
+			     text_format("%" PRId64, login_expiry(helper, tree)));
+	else if (derived_find(&before, "expiry"))
+		derived_note(derived, "expiry", derived_find(&before, "expiry"));
 	if (derived_find(&derived->job.inputs, "brokered"))
 		postpone_expiry(helper, tree);
 	tokens_replace(helper, &(struct tokens_file){ path, real, .rotates = true }, tree);

@@ -4,21 +4,12 @@
 
 #include "agent/document.h"
 #include "agent/files.h"
+#include "agent/mentions.h"
 #include "agent/tokens.h"
 #include "base/path.h"
-#include "config/quote.h"
-#include "config/value.h"
-#include "net/destination.h"
 #include "plan/resolve.h"
 
 #define PROJECT_KEY "{project}"
-
-/* These leave the file as it is, so it may be one that is not copied. */
-static bool takes_notes(const struct setting *rule)
-{
-	return (rule->key >= KEY_AGENT_HOOK && rule->key <= KEY_AGENT_VARIABLE) ||
-	       (rule->key == KEY_AGENT_LOGGED_IN && strchr(*rule->words.items, '/'));
-}
 
 static bool filters(const struct setting *rule)
 {
@@ -41,7 +32,7 @@ static int check_rule(const struct host *host, struct setting *rule, struct erro
 {
 	const struct key *key = &keys[rule->key];
 	const char *blank = rule->value + strcspn(rule->value, " \t");
-	bool has_keys = filters(rule) || takes_notes(rule) || finds_tokens(rule);
+	bool has_keys = filters(rule) || mentions_concern(rule) || finds_tokens(rule);
 	bool has_text = rule->key == KEY_AGENT_MERGE || rule->key == KEY_AGENT_FILE;
 
 	if ((has_keys && rule->words.count < 2) || (has_text && !*blank) ||
@@ -78,7 +69,7 @@ int rules_check(struct helper *helper, struct error *err)
 bool rules_name_file(const struct helper *helper, const char *path)
 {
 	list_each (rule, &helper->rules.all)
-		if ((rule->key == KEY_AGENT_MERGE || filters(rule) || takes_notes(rule) ||
+		if ((rule->key == KEY_AGENT_MERGE || filters(rule) || mentions_concern(rule) ||
 		     finds_tokens(rule)) &&
 		    text_equal(rule->value, path))
 			return true;
@@ -206,107 +197,11 @@ static void filter(struct helper *helper, const struct setting *rule, const char
 	}
 }
 
-/* A setting's name as the user knows it, without the indexes of lists: hooks.PreToolUse. */
-static const char *describe(const struct document_match *match)
-{
-	if (!match->parent->parent)
-		return match->name;
-	if (json_is_array(match->parent->value) || text_equal(match->name, "hooks") ||
-	    text_equal(match->name, "command"))
-		return describe(match->parent);
-	return text_format("%s.%s", describe(match->parent), match->name);
-}
-
-/* A list is a program's words. So is a text that names a file, whatever characters it has. */
-static const char *as_command(const strings *texts)
-{
-	struct buffer line = { 0 };
-
-	if (texts->count == 1 && (**texts->items != '/' || access(*texts->items, F_OK) < 0))
-		return *texts->items;
-	list_each (word, texts)
-		buffer_format(&line, "%s ", quote_for_shell(*word));
-	return line.data;
-}
-
-/* `text` is a variable's name, or has names in it as ${NAME}, ${NAME:-DEFAULT} or {env:NAME}. */
-static void note_variables(struct helper *helper, const struct setting *rule, const char *origin,
-			   const struct document_match *match, const char *text)
-{
-	const char *table = match->parent->name ? match->parent->name : "";
-	const char *url = tokens_find_url(rule->value, match, "url");
-	bool header = text_ends_with(table, "headers");
-	strings names = { 0 };
-
-	if (!url)
-		url = tokens_find_url(rule->value, match, "base_url");
-	if (!url)
-		url = tokens_find_url(rule->value, match, "baseURL");
-	if (strstr(match->name, "env") || strstr(table, "env_"))
-		list_add(&names, text);
-	for (const char *at = text; (at = strchr(at, '{'));) {
-		at += text_after(at, "{env:") ? strlen("{env:") : 1;
-		list_add(&names, text_slice(at, value_name_length(at)));
-	}
-	list_each (name, &names)
-		helper_note(helper, "variable", origin, "", *name, url ? url : "",
-			    header ? match->name : "");
-}
-
-/* `writer` is the host's file that has the setting, or "" for an argument. */
-static void take_note(struct helper *helper, const struct setting *rule, const char *writer,
-		      const struct document_match *match)
-{
-	strings texts = document_texts(rule->value, match->value);
-	bool runs = rule->key == KEY_AGENT_HOOK || rule->key == KEY_AGENT_RUN;
-	bool opens = rule->key == KEY_AGENT_ENDPOINT || rule->key == KEY_AGENT_VARIABLE;
-	struct destination destination;
-
-	/* Anything that is wrong with the settings is for the agent to report. */
-	if (!texts.count || !**texts.items || !match->parent ||
-	    (rule->key == KEY_AGENT_ENDPOINT &&
-	     destination_parse_url(*texts.items, &destination, NULL, UNREPORTED) < 0))
-		return;
-
-	const char *origin =
-		text_format("%s in %s", describe(match),
-			    *writer ? host_shorten_home(helper->host, writer) : rule->value);
-
-	writer = files_writer(helper->host, writer);
-	if (runs)
-		helper_note(helper, keys[rule->key].name, origin, writer, as_command(&texts));
-	else if (opens && text_equal(writer, helper->host->project))
-		say("a sandbox could have written %s, so it opens nothing; use %s", origin,
-		    rule->key == KEY_AGENT_ENDPOINT ? "--allow" : "--env");
-	else if (rule->key == KEY_AGENT_VARIABLE)
-		list_each (text, &texts)
-			note_variables(helper, rule, origin, match, *text);
-	else
-		list_each (text, &texts)
-			helper_note(helper, keys[rule->key].name, origin, writer,
-				    rule->key == KEY_AGENT_LOGGED_IN ? "" : *text);
-}
-
-static void take_notes(struct helper *helper, const char *path, const char *writer, json_t *tree)
-{
-	list_add(&helper->applied, path);
-	list_each (rule, &helper->rules.all) {
-		if (!takes_notes(rule) || !text_equal(rule->value, path))
-			continue;
-		for (size_t i = 1; i < rule->words.count; i++) {
-			document_matches found = document_select(tree, rule->words.items[i]);
-
-			list_each (match, &found)
-				take_note(helper, rule, writer, *match);
-		}
-	}
-}
-
 int rules_apply(struct helper *helper, const char *path, const char *source, struct buffer *content,
 		struct error *err)
 {
 	struct tokens_file tokens = { path, source,
-				      source && files_in_project(helper->host, source) };
+				      source && files_are_untrusted(helper->host, source) };
 	const char *writer = source ? source : "";
 
 	if (text_ends_with(path, ".env") && source) {
@@ -329,15 +224,15 @@ int rules_apply(struct helper *helper, const char *path, const char *source, str
 		const char *file =
 			*rule->second == '/' ? files_resolve(helper->host, rule->second) : NULL;
 
-		if (file && files_in_project(helper->host, file))
+		if (file && files_are_untrusted(helper->host, file))
 			writer = file;
 	}
 	list_each (rule, &helper->rules.all)
 		for (size_t i = 1; filters(rule) && i < rule->words.count; i++)
 			if (text_equal(rule->value, path))
 				filter(helper, rule, rule->words.items[i], tree);
-	take_notes(helper, path, writer, tree);
-	tokens.untrusted = *writer && files_in_project(helper->host, writer);
+	mentions_note(helper, path, writer, tree);
+	tokens.untrusted = files_are_untrusted(helper->host, writer);
 	tokens_replace(helper, &tokens, tree);
 	if (source || json_object_size(tree))
 		*content = document_write(path, tree);
@@ -351,13 +246,14 @@ static void read_other(struct helper *helper, const char *path, const char *file
 
 	const char *source = files_resolve(helper->host, file);
 
-	take_notes(helper, path, source, source ? load(file, source, UNREPORTED) : NULL);
+	mentions_note(helper, path, source ? source : "",
+		      source ? load(file, source, UNREPORTED) : NULL);
 }
 
 void rules_read_others(struct helper *helper)
 {
 	list_each (rule, &helper->rules.all)
-		if (takes_notes(rule) && *rule->value == '/' &&
+		if (mentions_concern(rule) && *rule->value == '/' &&
 		    !strings_have(&helper->applied, rule->value))
 			read_other(helper, rule->value, job_host_path(&helper->rules, rule->value));
 }
@@ -374,7 +270,7 @@ int export_arguments(struct helper *helper, struct error *err)
 		if (*value == '/')
 			read_other(helper, flag, value);
 		else if (*value)
-			take_notes(helper, flag, "", document_read(flag, value, UNREPORTED));
+			mentions_note(helper, flag, "", document_read(flag, value, UNREPORTED));
 	}
 	return derived_save(&helper->derived, err);
 }

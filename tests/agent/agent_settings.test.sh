@@ -100,7 +100,7 @@ test_token_in_a_marketplaces_url_stays_behind() {
 	put "$settings" "{\"extraKnownMarketplaces\": {\"m\": {\"source\": {\"url\": \"$url\"}}}}"
 	put /home/moved/config.toml '[marketplaces.m]' "source = '$url'"
 	for clone in ~/.claude/plugins/{marketplaces/m,cache/m/p/1} /home/moved/{.tmp/marketplaces/m,plugins/cache/m/p/1}; do
-		put $clone/.git/config $url
+		put "$clone/.git/config" $url
 	done
 	prints $'https://a.example/m@1.git\nssh://git@a.example/n' in_claude \
 		'grep -Rls made-up ~ /run/dev-sandbox/settings; jq -r .[].source.url ~/.claude/plugins/known*'

@@ -124,6 +124,19 @@ test_import_is_not_followed_from_the_project_nor_into_keys() {
 	says 'key or token' dev-sandbox --profile claude explain
 }
 
+test_what_a_sandbox_wrote_in_an_added_directory_is_not_followed() {
+	with_keys
+	put ~/diary.txt secret
+	put ~/work/notes.md notes
+	put ~/work/CLAUDE.md @notes.md
+	mkdir ~/work/app
+	cd ~/work/app || return
+	fake claude 'echo @~/diary.txt >>../CLAUDE.md'
+	dev-sandbox-claude --add-dir ..
+	prints notes in_claude 'cat ../notes.md'
+	fails 'No such file' in_claude 'cat ~/diary.txt'
+}
+
 test_setting_in_another_project_is_not_followed() {
 	put ~/diary.txt secret
 	mkdir -p ~/work/app

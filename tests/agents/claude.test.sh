@@ -57,7 +57,7 @@ test_instructions_skills_plugins_and_mcp_servers_come_along() {
 	claude mcp add --scope user probe -- ~/servers/probe
 	for command in claude dev-sandbox-claude; do
 		$command -p hello
-		for text in from-the-{memory,import,skill,plugin} from-above; do was_shown $text; done
+		for text in from-the-{memory,import,skill,plugin} from-above; do was_shown "$text"; done
 	done
 	prints enabled cat served
 }

@@ -79,7 +79,7 @@ test_instructions_skills_plugins_and_programs_come_along() {
 	script ~/tools/notify 'touch notified'
 	sed -i "1i notify = ['$HOME/tools/notify']" ~/.codex/config.toml
 	dev-sandbox-codex exec hello
-	for text in from-the-{memory,skill,plugin}; do was_shown $text; done
+	for text in from-the-{memory,skill,plugin}; do was_shown "$text"; done
 	prints sandbox cat served
 	test -e notified
 }

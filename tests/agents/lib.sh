@@ -77,7 +77,7 @@ gather+='find -L ~ /tmp /run /etc -path ~/project -prune -o -type f -size -9M -e
 not_gathered() {
 	grep -qa dev_sandbox_placeholder gathered
 	for secret; do
-		[[ $secret ]] && ! grep -qaF -- "$secret" gathered || { echo "inside: $secret" >&2 && return 1; }
+		if grep -qaF -- "$secret" gathered; then echo "inside: $secret" >&2 && return 1; fi
 	done
 }
 
