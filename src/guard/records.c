@@ -9,6 +9,7 @@
 #include "guard/marks.h"
 #include "guard/rules.h"
 #include "guard/shelf.h"
+#include "store/store.h"
 
 static int running_fd = -1;
 
@@ -83,6 +84,14 @@ int records_note_placeholder(const struct guard *guard, const char *path)
 	const char *relative = guard_relative(guard->host, path);
 
 	return fd < 0 ? -1 : file_write(fd, relative, strlen(relative) + 1);
+}
+
+strings records_list_placeholders(const struct host *host)
+{
+	auto_free char *path = store_path(host, "guard/placeholders");
+	struct content record = content_read(path);
+
+	return buffer_fields(&record.bytes);
 }
 
 int records_make_placeholder(const struct guard *guard, const char *path, bool directory)

@@ -15,6 +15,8 @@ void records_write_places(const struct guard *guard, const strings *paths);
 /* `placeholders`: empty files and directories that are in the project only to be mounted on. */
 int records_make_placeholder(const struct guard *guard, const char *path, bool directory);
 int records_note_placeholder(const struct guard *guard, const char *path);
+/* Those that running sandboxes have, as guard_relative() gives them. */
+strings records_list_placeholders(const struct host *host);
 
 /* Once no sandbox runs: removes those that are still empty, and mends what a killed server left. */
 void records_tidy(struct guard *guard);

@@ -36,7 +36,7 @@ static field_list fields_of(struct checkpoint *checkpoint, const char **kind)
 		{ "since", &checkpoint->since },
 		{ "changer", .text = &checkpoint->changer },
 		{ "removed-work", &checkpoint->removed_work },
-		{ "with-sandbox", &checkpoint->with_sandbox },
+		{ "trusted-until", (uint64_t *)&checkpoint->trusted_until_ns },
 		{ "command", .text = &checkpoint->command },
 		{ "summary", .text = &checkpoint->summary },
 		{ "mode", &checkpoint->top_mode },

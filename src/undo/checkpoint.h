@@ -46,9 +46,9 @@ struct checkpoint {
 	const char *summary;
 	/* 1 if that run removed work that existed nowhere else. */
 	uint64_t removed_work;
-	/* 1 if a sandbox was running, so the project may have had files that the guard then took
-	 * away. */
-	uint64_t with_sandbox;
+	/* A file that changed before this time is the host's own. A later one may be a sandbox's
+	 * work. */
+	int64_t trusted_until_ns;
 
 	/* Of the project's own directory, which has no entry. */
 	uint64_t top_mode;
@@ -60,7 +60,7 @@ struct checkpoint {
 	struct undo_limits limits;
 	const char *outside;
 	strings excluded;
-	/* Directories that exist only to be mounted on. */
+	/* Paths that exist only to be mounted on. */
 	strings placeholders;
 	/* Git directories in which the guard lets no sandbox overwrite an object. */
 	strings guarded;

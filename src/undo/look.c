@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "guard/records.h"
 #include "snapshot/survey.h"
 
 #define DAY_NS (24 * 3600 * 1000000000ULL)
@@ -30,6 +31,7 @@ struct looking {
 	const char *ignored;
 	const char *left_out;
 	size_t ignored_weight;
+	strings guard_placeholders;
 	struct error *err;
 };
 
@@ -81,6 +83,12 @@ static unsigned directory_flags(struct survey *survey, struct survey_item *item,
 	return ENTRY_IGNORED;
 }
 
+static bool is_placeholder(const struct looking *looking, const char *path)
+{
+	return strings_have(&looking->record->placeholders, path) ||
+	       strings_have(&looking->guard_placeholders, path);
+}
+
 /*
  * Whether the files that a left-out directory had in the last checkpoint are still saved. They are
  * if it grew large in this run. They also are for some days after it became ignored, which a run
@@ -109,7 +117,7 @@ static int add_directory(struct survey *survey, struct survey_item *item,
 	if (entry->flags & ENTRY_LEFT_OUT && was && !looking->left_out)
 		entry->modified_ns =
 			was->flags & ENTRY_IGNORED ? was->modified_ns : looking->record->taken_ns;
-	if (!strings_have(&looking->record->placeholders, entry->path))
+	if (!is_placeholder(looking, entry->path))
 		list_add(looking->entries, *entry);
 	if (entry->flags & ENTRY_IGNORED && !looking->ignored)
 		looking->ignored = entry->path;
@@ -246,6 +254,8 @@ static int visit(struct survey *survey, struct survey_item *item)
 	if ((looking->left_out && !was) ||
 	    (!S_ISDIR(mode) && strcmp(item->name, VERSION_DRAFT) == 0))
 		return WALK_SKIP;
+	if (S_ISREG(mode) && !item->status->st_size && is_placeholder(looking, item->path))
+		return 0;
 
 	struct snapshot_entry entry = { was ? was->path : text_copy(item->path), { mode } };
 
@@ -292,6 +302,7 @@ int look_at_project(struct look *look, struct error *err)
 	moment->record.top_mode = top.st_mode;
 	clock_gettime(CLOCK_REALTIME_COARSE, &now);
 	moment->record.taken_ns = clock_ns(now);
+	looking.guard_placeholders = records_list_placeholders(look->project->host);
 	strings_sort(&moment->record.excluded);
 	moment->entries = (entry_list){ 0 };
 	return survey_run(&survey);

@@ -151,18 +151,32 @@ static struct moment *find_interrupted(struct timeline *timeline, const struct t
 	return first ? timeline_load(timeline, first, UNREPORTED) : NULL;
 }
 
-/* What the host had before a run or an undo is its own. The rest may be a sandbox's work. */
+static bool is_hosts_own(const struct moment *from, const char *path)
+{
+	const struct snapshot_entry *entry = snapshot_find(&from->entries, path);
+
+	if (from->record.trusted_until_ns == INT64_MAX)
+		return true;
+	return entry && entry->changed_ns && entry->changed_ns < from->record.trusted_until_ns;
+}
+
+/* What may be a sandbox's work passes through the guard. */
 static int write_steps(const struct timeline *timeline, const struct target *target,
 		       const struct merge *merge, const struct guard_plan *plan, struct error *err)
 {
-	enum checkpoint_kind kind = target->from->record.kind;
-	change_list steps = merge->steps;
+	change_list steps = { 0 }, offered = { 0 };
 
-	if (steps_check_fresh(merge, err) < 0)
+	list_each (step, &merge->steps) {
+		change_list *list =
+			!plan || is_hosts_own(target->from, step->path) ? &steps : &offered;
+
+		list_add(list, *step);
+	}
+	if (steps_check_fresh(merge, err) < 0 ||
+	    (offered.count && guard_offer_steps(timeline->host, plan, NULL, &offered, err) < 0))
 		return -1;
-	if (plan && (kind == CHECKPOINT_DURING || kind == CHECKPOINT_END) &&
-	    guard_offer_steps(timeline->host, plan, NULL, &steps, err) < 0)
-		return -1;
+	list_append(&steps, &offered);
+	changes_sort(&steps);
 
 	int result = steps_perform(merge->project, &steps, SETGID_AS_SAVED, err);
 

@@ -1,5 +1,7 @@
 #include "undo/timeline.h"
 
+#include <sys/param.h>
+
 #include "base/walk.h"
 #include "store/running.h"
 #include "undo/prune.h"
@@ -53,6 +55,18 @@ struct moment *timeline_load(struct timeline *timeline, uint64_t number, struct 
 					  : moment_load(timeline->host, &record, err);
 }
 
+/* When the oldest running sandbox began, or the run that `start` is the middle or end of. */
+static int64_t first_sandbox_ns(const struct host *host, const struct checkpoint *start)
+{
+	running_list sandboxes = running_find(host, false);
+	bool in_run = start->kind == CHECKPOINT_DURING || start->kind == CHECKPOINT_END;
+	int64_t first_ns = in_run ? start->taken_ns : INT64_MAX;
+
+	list_each (sandbox, &sandboxes)
+		first_ns = MIN(first_ns, sandbox->started * 1000000000);
+	return first_ns;
+}
+
 static struct moment *try_to_take(struct timeline *timeline, const struct checkpoint *record,
 				  enum take_extent extent, struct error *err)
 {
@@ -75,7 +89,7 @@ struct moment *timeline_take(struct timeline *timeline, const struct checkpoint 
 	next.boundary = last->boundary;
 	next.since = next.removed_work = 0;
 	next.changer = next.summary = "";
-	next.with_sandbox = running_find(timeline->host, false).count != 0;
+	next.trusted_until_ns = first_sandbox_ns(timeline->host, record);
 	runs_narrow_guarded(timeline->host, &next);
 	if (side_open_real(timeline->host, record->outside, &timeline->project, err) < 0)
 		return NULL;

@@ -91,6 +91,24 @@ test_what_a_sandbox_planted_comes_back_only_for_review() {
 	[[ -e fine && ! -e .mcp.json ]]
 }
 
+test_what_another_sandbox_had_planted_comes_back_only_for_review() {
+	echo mine >.envrc && sleep 1
+	dev-sandbox --no-guard -c 'echo evil >.mcp.json; sleep 1001' &
+	await sleeping
+	options=(--no-guard)
+	run 'rm .envrc .mcp.json'
+	dev-sandbox stop
+	says review undo
+	[[ -e .envrc && ! -e .mcp.json ]]
+}
+
+test_the_guards_mount_points_are_no_change() {
+	mkdir ~/.vscode ~/.claude
+	dev-sandbox up
+	ls -d .vscode
+	refuses 'no run that is left to undo' undo
+}
+
 test_the_sandbox_can_neither_read_nor_change_them() {
 	echo s3cret >.env
 	options=(--hide .env)

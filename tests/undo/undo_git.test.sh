@@ -23,6 +23,21 @@ test_survives_gc_inside() {
 	is_as_remembered
 }
 
+test_survives_an_attempt_to_overwrite_objects() {
+	git repack -qd && git commit -qm loose && remember
+	run "$overwrite_objects; rm -r src"
+	undo
+	is_as_remembered
+}
+
+test_hooks_and_config_come_back_without_review() {
+	git config core.sshCommand 'ssh -v'
+	echo true >.git/hooks/pre-commit && chmod +x .git/hooks/pre-commit && remember
+	run 'rm -rf .git || true'
+	undo
+	is_as_remembered
+}
+
 test_survives_overwritten_objects_without_the_guard() {
 	git repack -qd && git commit -qm loose && remember
 	run true
