@@ -1,8 +1,7 @@
-/* The paths in an agent's own flags, such as --add-dir. They are the user's word, and are shared.
- */
+/* The agent's own arguments, which the helper gets as inputs called "argument". */
 #pragma once
 
-#include "agent/plan.h"
+#include "agent/helper.h"
 
-int plan_agent_arguments(struct plan *plan, const struct settings *settings, struct agent *agent,
-			 const char *const *arguments, struct error *err);
+/* The flags that add directories or settings, with their values. A resumed run needs them again. */
+strings arguments_lasting(const struct helper *helper);

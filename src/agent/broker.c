@@ -38,9 +38,11 @@ static int declare_token(struct plan *plan, const strings *parts, const strings 
 	};
 
 	list_each (host, &hosts) {
+		if (text_equal(*host, "else") && secret.hosts.count)
+			break;
 		if (text_equal(*host, "{endpoint}"))
 			list_append(&secret.hosts, endpoints);
-		else
+		else if (!text_equal(*host, "else"))
 			list_add(&secret.hosts, *host);
 	}
 	return secrets_add(plan, &secret, err);

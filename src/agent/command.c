@@ -3,8 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "agent/arguments.h"
-#include "agent/plan.h"
+#include "agent/notes.h"
 #include "base/path.h"
 #include "plan/follow.h"
 #include "plan/resolve.h"
@@ -133,6 +132,32 @@ static int check_arguments(struct agent *agent, const char *const *arguments, st
 	return 0;
 }
 
+/* The helper is started only if an argument may be a flag that names a path. */
+static int plan_arguments(struct plan *plan, const struct settings *settings, struct agent *agent,
+			  const char *const *arguments, struct error *err)
+{
+	struct derived_job job = job_make(plan->host, "arguments");
+	bool names_paths = false;
+
+	job_add_rules(&job, &agent->rules, KEY_AGENT_PROGRAM, KEY_AGENT_LOGGED_IN, true);
+	derived_add(&job.inputs, "cwd", plan->host->cwd ? plan->host->cwd : "/");
+	if (settings_last(settings, KEY_COPY_NAME))
+		derived_add(&job.inputs, "copy-name", settings_text(settings, KEY_COPY_NAME, ""));
+	settings_each (share, settings, KEY_RW)
+		if (!share->second)
+			derived_add(&job.inputs, "rw", share->value);
+	for (const char *const *argument = arguments; *argument; argument++)
+		derived_add(&job.inputs, "argument", *argument);
+	plan->agent->command_inputs = job.inputs;
+	list_each (rule, &agent->rules.all)
+		if (rule->key >= KEY_AGENT_READS && rule->key <= KEY_AGENT_CREATES)
+			list_each (flag, &rule->words)
+				names_paths |= was_given(
+					arguments,
+					text_format("%.*s*", (int)strcspn(*flag, "+"), *flag));
+	return names_paths ? notes_apply(plan, agent, &job, DERIVED_PREVIEW, err) : 0;
+}
+
 static int plan_start(struct plan *plan, const struct settings *settings, struct agent *agent,
 		      const char **word, struct error *err)
 {
@@ -142,7 +167,6 @@ static int plan_start(struct plan *plan, const struct settings *settings, struct
 	strings argv = { 0 }, arguments = { 0 };
 
 	plan->agent->running = agent;
-	strings_add_argv(&plan->agent->arguments, given);
 	if (names_the_program(agent, *given)) {
 		program = *given;
 		share_program(plan, program);
@@ -165,7 +189,7 @@ static int plan_start(struct plan *plan, const struct settings *settings, struct
 	plan->argv = argv;
 	if (program && check_arguments(agent, arguments.items, err) < 0)
 		return -1;
-	return plan_agent_arguments(plan, settings, agent, arguments.items, err);
+	return plan_arguments(plan, settings, agent, given, err);
 }
 
 int plan_agent_command(struct plan *plan, const struct settings *settings, struct error *err)

@@ -11,7 +11,6 @@
 
 #include "agent/command.h"
 #include "agent/plan.h"
-#include "agent/resume.h"
 #include "base/ask.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -198,6 +197,18 @@ static int enter(struct launch *launch, struct error *err)
 	return 0;
 }
 
+static void name_resume_command(struct launch *launch)
+{
+	const struct plan *plan = launch->plan;
+	struct derived_job job = job_make(plan->host, "resume");
+	strings notes;
+
+	list_append(&job.inputs, &plan->agent->command_inputs);
+	derived_add(&job.inputs, "output", launch->last_output);
+	if (derived_update(plan->host, &job, DERIVED_PREVIEW, &notes, UNREPORTED) == 0)
+		launch->last_line = derived_find(&notes, "line");
+}
+
 static int leave(struct launch *launch, struct error *err)
 {
 	const struct plan *plan = launch->plan;
@@ -210,7 +221,8 @@ static int leave(struct launch *launch, struct error *err)
 	list_each (path, &plan->agent->outputs)
 		if (launch->status != 0 && lstat(*path, &status) == 0 && !status.st_size)
 			unlink(*path);
-	launch->last_line = resume_command(plan, launch->last_output);
+	if (plan->agent->running && *launch->last_output)
+		name_resume_command(launch);
 	return 0;
 }
 

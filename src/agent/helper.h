@@ -26,7 +26,8 @@ int helper_open(struct helper *helper, struct error *err);
 
 /* The verbs. Each is described in the file that defines it. */
 int export_settings(struct helper *helper, struct error *err);
-int export_arguments(struct helper *helper, struct error *err);
+int arguments_note(struct helper *helper, struct error *err);
+int resume_note(struct helper *helper, struct error *err);
 int login_publish(struct helper *helper, struct error *err);
 int renewal_run(struct helper *helper, struct error *err);
 int transcripts_share(struct helper *helper, struct error *err);

@@ -6,7 +6,7 @@
 
 struct derived_job job_make(const struct host *host, const char *verb)
 {
-	struct derived_job job = { 0 };
+	struct derived_job job = { .directory = "/dev/null" };
 
 	strings_add(&job.argv, host_libexec(host, "agent"), verb);
 	return job;

@@ -24,7 +24,7 @@ enum {
 	JOB_RENEWAL_LEAD_SECONDS = 285
 };
 
-/* A job for one of the verbs in main.c, as yet without a directory. */
+/* A job for one of the verbs in main.c. Until it gets a directory, it is never up to date. */
 struct derived_job job_make(const struct host *host, const char *verb);
 
 /*

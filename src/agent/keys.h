@@ -76,7 +76,7 @@ KEY(AGENT_TOKEN, "agent", "token", .type = VALUE_WORDS, .list = true,
 KEY(AGENT_TOKEN_END, "agent", "token-end", .type = VALUE_WORDS, .list = true,
     .argument = "FILE KEY NAME", .help = "settings that hold the end of the key in that variable")
 KEY(AGENT_EXPOSED, "agent", "exposed", .type = VALUE_WORDS, .list = true, .argument = "FILE KEY...",
-    .help = "other tokens, which go inside as they are; the user is told")
+    .help = "settings that go inside as they are, and are named if they look like tokens")
 KEY(AGENT_REFRESH, "agent", "refresh", .type = VALUE_WORDS,
     .argument = "[NAME=VALUE...] PROGRAM ARG...", .help = "renews the login, on the host")
 KEY(AGENT_REFRESH_SINCE, "agent", "refresh-since", .type = VALUE_WORD, .argument = "VERSION",

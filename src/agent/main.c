@@ -9,7 +9,8 @@ static const struct {
 } verbs[] = {
 	/* clang-format off */
 	{ "export", export_settings },
-	{ "arguments", export_arguments },
+	{ "arguments", arguments_note },
+	{ "resume", resume_note },
 	{ "publish", login_publish },
 	{ "renew", renewal_run },
 	{ "transcripts", transcripts_share },

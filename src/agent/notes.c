@@ -1,7 +1,9 @@
 /*
  * The notes, with the parts of their values:
  *
- *   share, link                    ORIGIN  PATH-INSIDE  HOST-PATH or the link's content
+ *   share, writable, link          ORIGIN  PATH-INSIDE  HOST-PATH or the link's content
+ *   cover, output                  ORIGIN  PATH  (to keep read-only; to make and share)
+ *   hint                           ORIGIN  FILE  TEXT   (to say once)
  *   hook, run, path, server        ORIGIN  FILE  TEXT   (FILE has the setting, and may be empty)
  *   endpoint, logged-in, exposed   the same
  *   variable                       ORIGIN  FILE  NAME  URL  HEADER   (the last two may be empty)
@@ -13,6 +15,7 @@
 #include <string.h>
 
 #include "net/plan.h"
+#include "plan/cover.h"
 #include "plan/follow.h"
 #include "plan/share.h"
 
@@ -42,9 +45,11 @@ static int apply(struct plan *plan, struct agent *agent, const char *name, const
 	struct follow follow = { FOLLOW_COMMAND, text, *path ? path : NULL, origin,
 				 .protects = text_equal(name, "hook") };
 
-	if (text_equal(name, "share"))
+	if (text_equal(name, "share") || text_equal(name, "writable"))
 		return plan_share(plan,
-				  (struct mount){ MOUNT_READ_ONLY, path, text, .origin = origin },
+				  (struct mount){ text_equal(name, "share") ? MOUNT_READ_ONLY
+									    : MOUNT_WRITABLE,
+						  path, text, .origin = origin },
 				  false, err);
 	if (text_equal(name, "endpoint") && net_is_private(plan->net))
 		return plan_net_endpoint(plan, text, origin, err);
@@ -52,6 +57,14 @@ static int apply(struct plan *plan, struct agent *agent, const char *name, const
 		plan_add(plan,
 			 (struct mount){ MOUNT_LINK, path, .content = text, .origin = origin });
 		follow_skip(plan, path);
+	} else if (text_equal(name, "output")) {
+		plan_add(plan, (struct mount){ MOUNT_WRITABLE, path, path, .file = true,
+					       .origin = origin });
+		list_add(&plan->agent->outputs, path);
+	} else if (text_equal(name, "cover")) {
+		plan_cover(plan, path, MOUNT_READ_ONLY, origin);
+	} else if (text_equal(name, "hint")) {
+		list_add(&plan->agent->hints, text);
 	} else if (text_equal(name, "hook") || text_equal(name, "run")) {
 		follow_add(plan, follow);
 	} else if (text_equal(name, "path")) {

@@ -10,11 +10,10 @@
 
 struct agent_plan {
 	agent_list agents;
-	/* The one that the command starts, or NULL; and the user's arguments for it. */
+	/* The one that the command starts, or NULL. */
 	struct agent *running;
-	strings arguments;
-	/* Those of them that add directories or settings, as a resumed run needs them again. */
-	strings lasting;
+	/* The inputs for the helper's verbs `arguments` and `resume`, which keep no result. */
+	strings command_inputs;
 	/* Files that the arguments name for output, which must be made before they are mounted. */
 	strings outputs;
 	/* What the user is told once for each project. */

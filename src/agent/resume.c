@@ -1,12 +1,10 @@
-#include "agent/resume.h"
-
+/* Notes the command that continues, inside the sandbox, the conversation that has just ended. */
 #include <string.h>
 
-#include "agent/plan.h"
+#include "agent/arguments.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "config/quote.h"
-#include "copy/plan.h"
 
 #define ID_CHARACTERS "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-"
 
@@ -39,58 +37,61 @@ static const char *find_id(const char *output, const char *word)
 	return id;
 }
 
-/* This launch's command line, without the arguments for the agent. */
-static strings own_words(const struct plan *plan)
+/* The launch's command line, without the arguments for the agent. */
+static strings find_launch(size_t arguments)
 {
-	auto_close int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	auto_free char *path = text_format("/proc/%d/cmdline", getppid());
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct buffer line = { 0 };
 	strings words =
 		file_read(fd, COMMAND_LINE_MAX, &line) == 0 ? buffer_fields(&line) : (strings){ 0 };
-	size_t arguments = plan->agent->arguments.count;
 
 	words.count = words.count > arguments ? words.count - arguments : 0;
 	return words;
 }
 
 /* After `dev-sandbox --profile claude`, arguments can follow only a profile's name. */
-static bool lacks_profile_word(const struct plan *plan, const strings *words)
+static bool lacks_profile_word(const strings *words, const char *name)
 {
 	const char *const *last = words->items + words->count - 1;
 	bool has_option = false;
 
 	list_each (word, words)
-		has_option |= text_after(*word, "--profile") != NULL;
-	return has_option && !plan->agent->arguments.count &&
-	       (!text_equal(*last, plan->agent->running->name) || text_after(last[-1], "--"));
+		has_option |= word > words->items && text_after(*word, "--profile");
+	return has_option && (!text_equal(*last, name) || text_after(last[-1], "--"));
 }
 
-const char *resume_command(const struct plan *plan, const char *output)
+int resume_note(struct helper *helper, struct error *err)
 {
-	const struct agent *agent = plan->agent->running;
-	const char *resume = agent ? settings_text(&agent->rules, KEY_AGENT_RESUME, NULL) : NULL;
-	const char *id = resume ? find_id(output, resume) : NULL;
-	strings words = id ? own_words(plan) : (strings){ 0 };
-	struct buffer command = { 0 };
+	const strings *inputs = &helper->derived.job.inputs;
+	const char *name = settings_text(&helper->rules, KEY_AGENT_PROGRAM, "");
+	const char *resume = settings_text(&helper->rules, KEY_AGENT_RESUME, NULL);
+	const char *id = resume ? find_id(derived_find(inputs, "output"), resume) : NULL;
+	const char *copy = derived_find(inputs, "copy-name");
+	size_t arguments = derived_find_all(inputs, "argument").count;
+	strings launch = find_launch(arguments), lasting = arguments_lasting(helper), words = { 0 };
+	struct buffer line = { 0 };
 
-	if (!words.count)
-		return NULL;
+	if (!id || !launch.count)
+		return 0;
 
-	const char *dashes =
-		text_after(path_name(*words.items), "dev-sandbox-") ? "--sandbox-" : "--";
-	auto_free char *naming = text_format("%scopy-name", dashes);
-
+	const char *naming = text_after(path_name(*launch.items), "dev-sandbox-")
+				     ? "--sandbox-copy-name"
+				     : "--copy-name";
 	/* A wrapper that has changed our name, as Nix makes one, gives its own. */
-	if (getenv("DEV_SANDBOX_COMMAND"))
-		*words.items = getenv("DEV_SANDBOX_COMMAND");
-	list_each (word, &words) {
-		buffer_format(&command, "%s ", quote_for_shell(*word));
-		if (word == words.items && plan->copy->name && !strings_have(&words, naming))
-			buffer_format(&command, "%s %s ", naming, plan->copy->name);
-	}
-	if (lacks_profile_word(plan, &words))
-		buffer_format(&command, "%s ", agent->name);
-	buffer_format(&command, "%s%s%s", resume, *id ? " " : "", id);
-	list_each (word, &plan->agent->lasting)
-		buffer_format(&command, " %s", quote_for_shell(*word));
-	return command.data;
+	const char *wrapper = getenv("DEV_SANDBOX_COMMAND");
+
+	list_add(&words, wrapper ? wrapper : *launch.items);
+	if (copy && *copy && !strings_have(&launch, naming))
+		strings_add(&words, naming, copy);
+	for (size_t i = 1; i < launch.count; i++)
+		list_add(&words, launch.items[i]);
+	if (!arguments && lacks_profile_word(&launch, name))
+		list_add(&words, name);
+	strings_add(&words, resume, *id ? id : NULL);
+	list_append(&words, &lasting);
+	list_each (word, &words)
+		buffer_format(&line, "%s%s", line.length ? " " : "", quote_for_shell(*word));
+	derived_note(&helper->derived, "line", line.data);
+	return derived_save(&helper->derived, err);
 }

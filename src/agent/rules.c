@@ -258,19 +258,10 @@ void rules_read_others(struct helper *helper)
 			read_other(helper, rule->value, job_host_path(&helper->rules, rule->value));
 }
 
-/* The settings that flags such as --mcp-config give, as JSON or as the path of a file of it. */
-int export_arguments(struct helper *helper, struct error *err)
+void rules_read_flag(struct helper *helper, const char *flag, const char *value)
 {
-	if (rules_check(helper, err) < 0)
-		return -1;
-	list_each (input, &helper->derived.job.inputs) {
-		const char *flag = text_slice(*input, strcspn(*input, "="));
-		const char *value = *flag == '-' ? *input + strlen(flag) + 1 : "";
-
-		if (*value == '/')
-			read_other(helper, flag, value);
-		else if (*value)
-			mentions_note(helper, flag, "", document_read(flag, value, UNREPORTED));
-	}
-	return derived_save(&helper->derived, err);
+	if (*value == '/')
+		read_other(helper, flag, value);
+	else
+		mentions_note(helper, flag, "", document_read(flag, value, UNREPORTED));
 }

@@ -15,3 +15,5 @@ int rules_apply(struct helper *helper, const char *path, const char *source, str
 
 /* Takes notes from the files that rules name but that are not copied, such as the project's. */
 void rules_read_others(struct helper *helper);
+/* The same for a flag such as --mcp-config, whose value is JSON or the absolute path of some. */
+void rules_read_flag(struct helper *helper, const char *flag, const char *value);

@@ -2,12 +2,14 @@
  * token = FILE KEY [as=PREFIX] WHERE...
  *
  * WHERE is a host, {endpoint} for the base URLs that the user has set, or {NAME} for the URL that
- * the setting NAME has in a table around the token. A token with no WHERE is one that the agent
+ * the setting NAME has in a table around the token. Those after "else" count only if there is none
+ * before it. A token with no WHERE is one that the agent
  * only reads, so it loses its signature and is not declared.
  */
 #include "agent/tokens.h"
 
 #include <fnmatch.h>
+#include <regex.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -77,6 +79,40 @@ static bool is_ordinary_header(const char *name, const char *value)
 		       FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
+/* By a word such as "key" before the value, or by a password in a URL. */
+static bool looks_secret(const char *name, const strings *texts)
+{
+	static const char signs[] =
+		"((key|token|secret|password|headers|access)[=: ]|bearer )[^/~${-]|"
+		"://[^/@ ]+:[^/@ ]+@";
+	struct buffer joined = { 0 };
+	regex_t pattern;
+
+	buffer_add_text(&joined, name);
+	list_each (text, texts)
+		buffer_format(&joined, " %s", *text);
+
+	auto_free char *text = joined.data;
+
+	if (regcomp(&pattern, signs, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+		return true;
+
+	bool found = regexec(&pattern, text, 0, NULL, 0) == 0;
+
+	regfree(&pattern);
+	return found && !tokens_is_placeholder(text);
+}
+
+static void name_if_secret(struct helper *helper, const struct tokens_file *file,
+			   const struct document_match *match)
+{
+	strings texts = document_texts(file->path, match->value), names = { 0 };
+
+	add_keys(&names, match);
+	if (texts.count && looks_secret(match->name, &texts))
+		note_exposed(helper, file, &names);
+}
+
 /* A token, as the parts of its note: see broker.c. */
 struct token {
 	strings names, parts;
@@ -139,7 +175,7 @@ static void replace(struct helper *helper, const struct tokens_file *file,
 	    tokens_is_placeholder(value) ||
 	    (header && !strcasestr(match->name, "auth") && is_ordinary_header(match->name, value)))
 		return;
-	if (rule->key == KEY_AGENT_TOKEN && rule->words.count == 2) {
+	if (rule->words.count == 2) {
 		const char *dot = strrchr(value, '.');
 
 		if (is_brokered(helper))
@@ -149,8 +185,7 @@ static void replace(struct helper *helper, const struct tokens_file *file,
 		return;
 	}
 	add_keys(&token.names, match);
-	if (rule->key == KEY_AGENT_EXPOSED || !is_brokered(helper) ||
-	    !add_hosts(&token, rule, file->path, match)) {
+	if (!is_brokered(helper) || !add_hosts(&token, rule, file->path, match)) {
 		note_exposed(helper, file, &token.names);
 		return;
 	}
@@ -203,7 +238,9 @@ static void apply_rule(struct helper *helper, const struct tokens_file *file,
 		document_matches found = document_select(tree, rule->words.items[i]);
 
 		list_each (match, &found)
-			if ((*match)->parent)
+			if ((*match)->parent && rule->key == KEY_AGENT_EXPOSED)
+				name_if_secret(helper, file, *match);
+			else if ((*match)->parent)
 				replace(helper, file, rule, *match);
 	}
 }

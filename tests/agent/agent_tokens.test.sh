@@ -90,10 +90,21 @@ test_codex_gets_tokens_of_the_shape_that_it_reads() {
 }
 
 test_token_without_a_known_host_is_named() {
-	put ~/.claude.json '{"mcpServers": {"a": {"command": "a", "env": {"A_TOKEN": "made-up"}}}}'
+	put ~/.claude.json '{"mcpServers": {"a": {"env": {"A_TOKEN": "made-up", "DB": "pg://u:made-up@h/d",' \
+		'"KEY_FILE": "/a", "SSH_KEY": "/a", "MAX_TOKENS": "5"}, "args": ["--api-key", "made-up"]},' \
+		'"b": {"url": "https://a.example/?key=made-up"}, "c": {"url": "https://a.example:1/a@b", "args": ["-v"]}}}'
 	says claude@mcpServers.a.env.A_TOKEN in_claude true
-	says claude@mcpServers.a.env.A_TOKEN dev-sandbox --profile claude explain
-	fails '' sh -c 'dev-sandbox --profile claude explain | grep made-up'
+	dev-sandbox --profile claude explain >~/plan
+	prints 'a.env.A_TOKEN a.env.DB a.args b.url' sh -c "grep -oP '@mcpServers[.]\\K[\\w.]+' ~/plan | xargs"
+	fails '' grep made-up ~/plan
+}
+
+test_key_for_a_base_url_does_not_work_at_the_provider() {
+	put "$settings" '{"env": {"ANTHROPIC_AUTH_TOKEN": "made-up"}}'
+	local hosts='dev-sandbox --profile claude explain | grep claude@env'
+	says api.anthropic.com sh -c "$hosts"
+	ANTHROPIC_BASE_URL=$url says localhost sh -c "$hosts"
+	ANTHROPIC_BASE_URL=$url fails '' sh -c "$hosts | grep api.anthropic.com"
 }
 
 test_what_an_earlier_run_left_in_the_home_goes() {
