@@ -85,8 +85,8 @@ static bool enter(const int fds[MOUNT_FD_COUNT])
 	       setns(fds[MOUNT_FD_MOUNT_NS], CLONE_NEWNS) == 0;
 }
 
-int watcher_run(const struct plan *plan, const int fds[MOUNT_FD_COUNT], pid_t parent,
-		struct error *err)
+static int watch_until_failure(const struct plan *plan, const int fds[MOUNT_FD_COUNT], pid_t parent,
+			       struct error *err)
 {
 	struct mount_watcher watcher = {
 		.root = { plan, -1, fds[MOUNT_FD_STAGE] },
@@ -118,7 +118,7 @@ pid_t watcher_start(const struct plan *plan, const int fds[MOUNT_FD_COUNT], int 
 	if (pid == 0) {
 		file_close_others((int[]){ ends[1], fds[0], fds[1], fds[2] }, 4);
 		close_range(0, 2, 0);
-		watcher_run(plan, fds, parent, err);
+		watch_until_failure(plan, fds, parent, err);
 		message_fail(ends[1], 0, err);
 		_exit(STATUS_FAILED);
 	}

@@ -22,6 +22,3 @@ bool watcher_is_needed(const struct plan *plan);
  */
 pid_t watcher_start(const struct plan *plan, const int fds[MOUNT_FD_COUNT], int *failure_fd,
 		    struct error *err);
-/* The same in this process, which is a new child of `parent`. It returns only with a failure. */
-int watcher_run(const struct plan *plan, const int fds[MOUNT_FD_COUNT], pid_t parent,
-		struct error *err);
