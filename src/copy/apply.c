@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "copy/bundle.h"
 #include "copy/commits.h"
 #include "copy/journal.h"
 #include "copy/scan.h"
@@ -84,6 +85,18 @@ static int stopped(const struct copy *copy, struct error *err)
 	return -1;
 }
 
+static void save_new_repositories(const struct copy *copy, const struct findings *findings)
+{
+	list_each (repository, &findings->repositories) {
+		auto_free char *bundle = bundle_save(copy, *repository);
+
+		say("%s was made in the copy and stays behind: git's own files are never applied",
+		    *repository);
+		if (bundle)
+			say("its commits are in %s, from which git can clone or fetch", bundle);
+	}
+}
+
 static int retire(const struct applying *applying, const char *name, struct error *err)
 {
 	if (copy_remove(applying->copies_fd, COPIES_APPLIED, err) < 0)
@@ -97,9 +110,6 @@ static void report_success(const char *name, const struct findings *findings, bo
 {
 	auto_free char *files = changes_describe(&findings->changes);
 
-	list_each (repository, &findings->repositories)
-		say("%s was made in the copy and stays behind: git's own files are never applied",
-		    *repository);
 	if (findings->ignored)
 		say("changes to ignored files stay behind; "
 		    "for those, run 'apply --undo' and then 'apply --ignored'");
@@ -147,6 +157,7 @@ int apply_copy(const struct applying *applying, const char *name, struct error *
 	    commits_deliver(&copy, &commits, err) < 0)
 		return stopped(&copy, err);
 	guard_offer_finish();
+	save_new_repositories(&copy, &findings);
 	if (retire(applying, name, err) < 0)
 		return -1;
 	merge_report(&merge);

@@ -6,25 +6,25 @@ enum {
 	NAMED_MAX = 3
 };
 
-/* The entries of one checkpoint, as the comparison passes them. */
-struct cursor {
+/* What one checkpoint covers, at the path that the comparison has reached. */
+struct knowledge {
 	const struct moment *moment;
 	/* The directory, of those on the way, that was left out; or NULL. */
 	const char *left_out;
 };
 
 /* Whether the checkpoint says what was at `path`. `entry` is its entry there, or NULL. */
-static bool knows(struct cursor *cursor, const char *path, const struct snapshot_entry *entry)
+static bool knows(struct knowledge *known, const char *path, const struct snapshot_entry *entry)
 {
-	const char *outside = cursor->moment->record.outside;
+	const char *outside = known->moment->record.outside;
 
-	if (cursor->left_out && !path_below(path, cursor->left_out))
-		cursor->left_out = NULL;
-	if (entry && entry->flags & ENTRY_LEFT_OUT && !cursor->left_out)
-		cursor->left_out = entry->path;
+	if (known->left_out && !path_below(path, known->left_out))
+		known->left_out = NULL;
+	if (entry && entry->flags & ENTRY_LEFT_OUT && !known->left_out)
+		known->left_out = entry->path;
 	if (entry)
 		return !(entry->flags & ENTRY_LEFT_OUT);
-	return !cursor->left_out && (*path != '/' || (outside && path_below(path, outside)));
+	return !known->left_out && (*path != '/' || (outside && path_below(path, outside)));
 }
 
 static void add_repositories(const entry_list *entries, strings *repositories)
@@ -94,7 +94,7 @@ char *compare_name_some(const strings *paths)
 int compare_moments(const struct side *project, const struct moment *older,
 		    const struct moment *newer, struct comparison *comparison, struct error *err)
 {
-	struct cursor old = { older }, new = { newer };
+	struct knowledge old = { older }, new = { newer };
 
 	*comparison = (struct comparison){ 0 };
 	add_repositories(&older->entries, &comparison->repositories);

@@ -71,6 +71,14 @@ test_commits_go_to_no_repository_but_the_projects() {
 	prints x cat README
 }
 
+test_commits_of_a_repository_that_was_made_inside_are_kept_as_a_bundle() {
+	in_copy 'git init -q sub; cd sub; touch f; git add f; git commit -qm only-here; git clone -q . ../fetched'
+	says 'its commits are in' dev-sandbox apply
+	dev-sandbox discard --all
+	git clone -q "$(copies_directory)"/../bundles/* ~/again
+	prints only-here within ~/again subjects
+}
+
 test_every_stash_arrives() {
 	in_copy 'for n in one two; do echo $n >README; git stash -q; done'
 	dev-sandbox apply
