@@ -8,7 +8,6 @@
 #include "config/layers.h"
 #include "config/options.h"
 #include "config/quote.h"
-#include "plan/feature.h"
 
 #define ARGS_VARIABLE "DEV_SANDBOX_ARGS"
 
@@ -178,18 +177,8 @@ int invocation_project(struct invocation *invocation, struct error *err)
 {
 	if (invocation->host.project)
 		return 0;
-	if (host_find_project(&invocation->host,
-			      settings_text(&invocation->options, KEY_PROJECT, NULL), err) < 0)
-		return -1;
-	for (size_t i = 0; i < FEATURE_COUNT; i++) {
-		if (!features[i]->found ||
-		    features[i]->found(&invocation->host, &invocation->options, err) == 0)
-			continue;
-		if (!invocation->verb)
-			return -1;
-		say("%s", err->text);
-	}
-	return 0;
+	return host_find_project(&invocation->host,
+				 settings_text(&invocation->options, KEY_PROJECT, NULL), err);
 }
 
 int invocation_plan(struct invocation *invocation, struct plan *plan, struct error *err)

@@ -33,7 +33,7 @@ int invocation_flags(struct invocation *invocation, const char *flags, struct er
 /* Fails with the command's usage. */
 int invocation_misuse(const struct invocation *invocation, struct error *err);
 
-/* Finds the project, as `host.project`, and tells the features. */
+/* Finds the project, as `host.project`. */
 int invocation_project(struct invocation *invocation, struct error *err);
 /* Finds the project, reads the profiles and makes the plan. */
 int invocation_plan(struct invocation *invocation, struct plan *plan, struct error *err);

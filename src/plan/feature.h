@@ -27,9 +27,6 @@ struct feature {
 	/* The size of its `struct NAME_plan`. The plan's member NAME points at a zeroed one. */
 	size_t plan_size;
 
-	/* The project is known, and nothing has been read from it. Commands call this too. */
-	int (*found)(const struct host *host, const struct settings *options, struct error *err);
-
 	/* Whether the command needs namespaces of its own, where the user has not said. */
 	bool (*nests)(const struct plan *plan, const struct settings *settings);
 	/* Adds to the plan before the project and the user's own mounts, which outrank it. */
