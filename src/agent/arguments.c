@@ -68,15 +68,11 @@ strings arguments_lasting(const struct helper *helper)
 	return words;
 }
 
-/*
- * People give --add-dir by habit, and do not mean all that --rw does. The guard covers only the
- * project, so another repository's settings and hooks are kept read-only.
- */
+/* People give --add-dir by habit, and do not mean all that --rw does. */
 static int note_directory(struct helper *helper, const char *flag, const char *path,
 			  const char *real, struct error *err)
 {
 	strings shared = derived_find_all(&helper->derived.job.inputs, "rw");
-	const char *git = path_join(real, ".git"), *more = "";
 
 	list_each (own, &shared)
 		if (path_below(real, resolve_path(*own).path))
@@ -87,13 +83,6 @@ static int note_directory(struct helper *helper, const char *flag, const char *p
 			"%s %s would make your whole home writable, keys included; name the "
 			"directories that the agent needs, or add the sandbox's option --rw",
 			flag, path);
-	if (access(git, F_OK) == 0) {
-		helper_note(helper, "cover", flag, git, "");
-		more = "; its .git is read-only unless the sandbox's option --rw names it too";
-	}
-	helper_note(helper, "hint", flag, "",
-		    text_format("%s makes %s writable, where the guard and undo do not reach%s",
-				flag, real, more));
 	helper_note(helper, "writable", flag, path, path);
 	return 0;
 }

@@ -2,8 +2,7 @@
  * The notes, with the parts of their values:
  *
  *   share, writable, link          ORIGIN  PATH-INSIDE  HOST-PATH or the link's content
- *   cover, output                  ORIGIN  PATH  (to keep read-only; to make and share)
- *   hint                           ORIGIN  FILE  TEXT   (to say once)
+ *   output                         ORIGIN  PATH         (a file to make and share)
  *   hook, run, path, server        ORIGIN  FILE  TEXT   (FILE has the setting, and may be empty)
  *   endpoint, logged-in, exposed   the same
  *   variable                       ORIGIN  FILE  NAME  URL  HEADER   (the last two may be empty)
@@ -15,7 +14,6 @@
 #include <string.h>
 
 #include "net/plan.h"
-#include "plan/cover.h"
 #include "plan/follow.h"
 #include "plan/share.h"
 
@@ -61,10 +59,6 @@ static int apply(struct plan *plan, struct agent *agent, const char *name, const
 		plan_add(plan, (struct mount){ MOUNT_WRITABLE, path, path, .file = true,
 					       .origin = origin });
 		list_add(&plan->agent->outputs, path);
-	} else if (text_equal(name, "cover")) {
-		plan_cover(plan, path, MOUNT_READ_ONLY, origin);
-	} else if (text_equal(name, "hint")) {
-		list_add(&plan->agent->hints, text);
 	} else if (text_equal(name, "hook") || text_equal(name, "run")) {
 		follow_add(plan, follow);
 	} else if (text_equal(name, "path")) {

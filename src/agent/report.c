@@ -15,10 +15,10 @@ static void check_agent(const struct plan *plan, const struct settings *settings
 	if (!agent->program)
 		verdict_print(LACKS, plan->profile, "not installed%s%s", install ? "; run: " : "",
 			      install ? install : "");
-	else if (!agent->credentials && !agent->has_key)
-		verdict_print(WORKS, plan->profile, "%s", agent->program);
-	else if (agent_is_logged_in(agent))
+	else if (agent->credentials && access(agent->credentials, F_OK) == 0)
 		verdict_print(WORKS, plan->profile, "%s, logged in", agent->program);
+	else if (!agent->credentials || agent->has_key)
+		verdict_print(WORKS, plan->profile, "%s", agent->program);
 	else
 		verdict_print(LACKS, plan->profile, "%s, not logged in; run 'dev-sandbox login %s'",
 			      agent->program, plan->profile);

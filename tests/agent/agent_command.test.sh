@@ -162,12 +162,13 @@ test_link_in_the_project_does_not_widen_a_flag() {
 test_added_directory_is_not_a_way_to_the_hosts_hooks_or_keys() {
 	with_keys
 	git init -q ~/lib
-	fake claude 'touch ~/lib/made; mv ~/lib/.git ~/lib/old; touch ~/lib/.git/hooks/pre-commit'
-	fails Read-only dev-sandbox-claude --add-dir ../lib
-	test -e ~/lib/made -a ! -e ~/lib/old
+	fake claude 'touch ~/lib/made; echo evil >~/lib/.git/hooks/pre-commit'
+	says pending dev-sandbox-claude --add-dir ../lib
+	test -e ~/lib/made -a ! -e ~/lib/.git/hooks/pre-commit
 	refuses 'your whole home' dev-sandbox-claude --add-dir ..
-	fake claude 'touch ~/lib/.git/hooks/pre-commit'
-	dev-sandbox-claude --sandbox-rw ~/lib --add-dir ../lib
+	fake claude 'touch ~/made'
+	dev-sandbox-claude --sandbox-rw ~ --add-dir ..
+	test -e ~/made
 }
 
 test_another_agent_comes_with_its_settings_login_and_transcripts() {
