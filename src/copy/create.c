@@ -46,14 +46,15 @@ static int miss(struct survey *survey, const char *path)
 	return 0;
 }
 
-static bool becomes_layer(struct creation *creation, const struct survey_item *directory)
+static bool becomes_layer(struct survey *survey, const struct survey_item *directory)
 {
+	struct creation *creation = survey->context;
 	size_t limit = creation->small_total < SMALL_TOTAL_MAX ? WEIGHT_SMALL_MAX : TINY_WEIGHT_MAX;
 
 	if (!creation->overlays || creation->copy->record.layers.count == LAYERS_MAX)
 		return false;
 
-	size_t weight = survey_weigh(directory, limit);
+	size_t weight = survey_weigh(survey, directory, limit);
 
 	if (weight > limit)
 		return layer_add(creation->copy, directory->path, directory->status);
@@ -166,7 +167,7 @@ static int add_directory(struct survey *survey, struct survey_item *item, int pa
 	if (mkdirat(parent_fd, item->name, 0700) < 0 || note(survey, item, parent_fd) < 0 ||
 	    (item->area == AREA_OBJECTS && borrow_objects(creation, item) < 0))
 		return cannot_copy(creation, item->path);
-	if (!may_be_layer || !becomes_layer(creation, item))
+	if (!may_be_layer || !becomes_layer(survey, item))
 		return 0;
 	return finish_directory(survey, item) < 0 ? -1 : WALK_SKIP;
 }

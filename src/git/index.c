@@ -116,7 +116,8 @@ int index_read(int fd, struct git_index *index)
 	if (result < 0 || file.length < HEADER_SIZE || !text_after(file.data, "DIRC"))
 		return error_code(EBADMSG);
 	for (size_t i = 0; i < COUNT(id_sizes); i++) {
-		/* The caller may know the size, and the two parts of a split index have the same. */
+		/* The caller may know the size, and the two parts of a split index have the same.
+		 */
 		if ((!index->id_size || index->id_size == id_sizes[i]) &&
 		    read_entries(&file, id_sizes[i], index))
 			return 0;

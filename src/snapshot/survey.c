@@ -181,7 +181,7 @@ static int walk_from(struct survey *survey, const char *path, int fd, enum area 
 {
 	bool is_top = area == AREA_WORK_TREE;
 
-	survey->walk = (struct walk){ visit, leave, miss, survey };
+	survey->walk = (struct walk){ visit, leave, miss, survey, survey->avoided };
 	buffer_add_text(&survey->walk.path, path);
 	list_add(&survey->levels,
 		 (struct survey_level){ strlen(path), area,
@@ -220,11 +220,13 @@ static int weigh(struct walk *walk, int dir_fd, const char *name, const struct s
 	return weighing->weight > weighing->limit ? -1 : 0;
 }
 
-size_t survey_weigh(const struct survey_item *item, size_t limit)
+size_t survey_weigh(const struct survey *survey, const struct survey_item *item, size_t limit)
 {
 	struct weighing weighing = { .limit = limit };
-	struct walk walk = { weigh, .context = &weighing };
+	struct walk walk = { weigh, .context = &weighing, .avoided = survey->avoided };
+	size_t parent_length = strlen(item->path) - strlen(item->name);
 
+	buffer_add(&walk.path, item->path, parent_length ? parent_length - 1 : 0);
 	walk_tree(&walk, item->dir_fd, item->name);
 	free(walk.path.data);
 	return weighing.weight;

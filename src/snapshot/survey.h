@@ -50,6 +50,7 @@ struct survey {
 	int (*miss)(struct survey *survey, const char *path);
 	void *context;
 	bool without_outside;
+	strings avoided;
 	/* Git could not say what is ignored, for the reason in `failure`. Then nothing more is. */
 	bool failed;
 	struct error failure;
@@ -68,4 +69,4 @@ bool survey_is_ignored(struct survey *survey, struct survey_item *item);
 bool survey_is_within_ignored(const struct survey *survey);
 
 /* Stops counting once that is over `limit`. */
-size_t survey_weigh(const struct survey_item *item, size_t limit);
+size_t survey_weigh(const struct survey *survey, const struct survey_item *item, size_t limit);

@@ -155,11 +155,50 @@ static int take_paths(const struct host *host, const strings *words, strings *pa
 	return 0;
 }
 
+/* The run may have removed the .git by which the project is found, or the current directory. */
+static int find_project(struct invocation *invocation, struct error *err)
+{
+	const struct host *host = &invocation->host;
+	const char *start = host->cwd ? host->cwd : getenv("PWD");
+	bool named = settings_last(&invocation->options, KEY_PROJECT);
+
+	for (char *path = start && !named ? path_absolute("/", start) : NULL; path && path[1];
+	     path = path_parent(path)) {
+		struct host there = host_in(host, path);
+
+		if (checkpoint_numbers(&there).count) {
+			settings_add(&invocation->options,
+				     &(struct setting){ KEY_PROJECT, .value = path });
+			break;
+		}
+	}
+	return invocation_project(invocation, err);
+}
+
+/* The plan has the guard's rules. What the run did to .dev-sandbox.ini must not stand in the way.
+ */
+static int restore(struct invocation *invocation, struct timeline *timeline, struct target *target,
+		   struct error *err)
+{
+	static struct plan plan;
+
+	if (target->from->record.trusted_until_ns == INT64_MAX)
+		return restore_target(timeline, target, NULL, err);
+	if (invocation_plan(invocation, &plan, err) < 0) {
+		settings_add(&invocation->options,
+			     &(struct setting){ KEY_NO_PROJECT_CONFIG, .value = "yes", .number = 1,
+						.origin = "undo" });
+		if (invocation_plan(invocation, &plan, err) < 0)
+			return -1;
+	}
+	return restore_target(
+		timeline, target,
+		settings_flag(&invocation->settings, KEY_NO_GUARD) ? NULL : plan.guard, err);
+}
+
 int undo_command(struct invocation *invocation, struct error *err)
 {
-	/* What is loaded refers to these until exit. */
-	static struct timeline timeline;
-	static struct plan plan;
+	struct timeline timeline;
 	const struct host *host = &invocation->host;
 	struct target target = { 0 };
 	uint64_t number = 0;
@@ -176,8 +215,7 @@ int undo_command(struct invocation *invocation, struct error *err)
 	    ((flags & ~FLAG_JSON) != FLAG_LIST || number || words.count))
 		return invocation_misuse(invocation, err);
 	invocation->request = (struct request){ 0 };
-	if ((flags ? invocation_project(invocation, err)
-		   : invocation_plan(invocation, &plan, err)) < 0)
+	if (find_project(invocation, err) < 0)
 		return -1;
 	if (flags & FLAG_LIST)
 		return list_checkpoints(host, flags & FLAG_JSON, err);
@@ -195,10 +233,7 @@ int undo_command(struct invocation *invocation, struct error *err)
 							    : DIFF_PATCH,
 				   err);
 	else if (status == 0)
-		status = restore_target(
-			&timeline, &target,
-			settings_flag(&invocation->settings, KEY_NO_GUARD) ? NULL : plan.guard,
-			err);
+		status = restore(invocation, &timeline, &target, err);
 	progress_end();
 	return status;
 }

@@ -113,10 +113,12 @@ static entry_list differences(const entry_list *old, const entry_list *new)
 {
 	entry_list changes = { 0 };
 
-	for (struct pairing pair = { old, new }; pairing_next(&pair);)
-		if (!pair.a || !pair.b || !is_same(pair.a, pair.b))
-			list_add(&changes,
-				 pair.b ? *pair.b : (struct snapshot_entry){ pair.a->path });
+	for (struct pairing pair = { old, new }; pairing_next(&pair);) {
+		if (pair.b && !(pair.a && is_same(pair.a, pair.b)))
+			list_add(&changes, *pair.b);
+		else if (pair.a && !pair.b)
+			list_add(&changes, (struct snapshot_entry){ pair.a->path });
+	}
 	return changes;
 }
 

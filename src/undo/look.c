@@ -1,5 +1,7 @@
 #include "undo/look.h"
 
+#include <fnmatch.h>
+#include <mntent.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -8,6 +10,7 @@
 #include "guard/records.h"
 #include "snapshot/survey.h"
 
+#define REMOTE_TYPES "@(fuse|fuse.*|nfs*|cifs|smb3|9p|ceph|afs|autofs)"
 #define DAY_NS (24 * 3600 * 1000000000ULL)
 
 enum {
@@ -75,7 +78,7 @@ static unsigned directory_flags(struct survey *survey, struct survey_item *item,
 	if (!survey_is_ignored(survey, item))
 		return 0;
 
-	size_t weight = survey_weigh(item, WEIGHT_SMALL_MAX);
+	size_t weight = survey_weigh(survey, item, WEIGHT_SMALL_MAX);
 
 	if (weight > WEIGHT_SMALL_MAX || looking->ignored_weight > IGNORED_WEIGHT_MAX)
 		return ENTRY_IGNORED | ENTRY_LEFT_OUT;
@@ -259,19 +262,18 @@ static int visit(struct survey *survey, struct survey_item *item)
 
 	struct snapshot_entry entry = { was ? was->path : text_copy(item->path), { mode } };
 
-	if (list_search(&looking->record->excluded, entry.path, compare_with_text))
+	if (S_ISSOCK(mode) || S_ISCHR(mode) || S_ISBLK(mode) ||
+	    list_search(&looking->record->excluded, entry.path, compare_with_text))
 		entry.flags = ENTRY_LEFT_OUT | ENTRY_EXCLUDED;
 	else if (S_ISDIR(mode))
 		return add_directory(survey, item, was, &entry);
 	else if (version_has_content(&entry.version))
 		set_file(survey, item, was, &entry);
-	else if (!S_ISFIFO(mode))
-		entry.flags = ENTRY_LEFT_OUT | ENTRY_EXCLUDED;
 	list_add(looking->entries, entry);
 	return WALK_SKIP;
 }
 
-/* A directory that is another user's, or lies too deep, is left out. */
+/* A directory that is another user's, lies too deep or is remote, is left out. */
 static int miss(struct survey *survey, const char *path)
 {
 	struct looking *looking = survey->context;
@@ -288,12 +290,31 @@ static int miss(struct survey *survey, const char *path)
 	return 0;
 }
 
+/* Another machine's files that are mounted in the project may be vast, or never answer. */
+static strings remote_mounts(const struct host *host)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	strings paths = { 0 };
+
+	for (const struct mntent *mount; table && (mount = getmntent(table));) {
+		const char *path = path_below(mount->mnt_dir, host->project);
+
+		if (path && *path && fnmatch(REMOTE_TYPES, mount->mnt_type, FNM_EXTMATCH) == 0)
+			list_add(&paths, text_copy(path));
+	}
+	if (table)
+		endmntent(table);
+	return paths;
+}
+
 int look_at_project(struct look *look, struct error *err)
 {
 	struct moment *moment = look->moment;
 	struct looking looking = { look, &moment->record, &moment->entries, .err = err };
 	/* If git cannot say what is ignored, nothing is, and more is saved. */
-	struct survey survey = { look->project, visit, NULL, miss, &looking };
+	struct survey survey = { look->project, visit,
+				 NULL,		miss,
+				 &looking,	.avoided = remote_mounts(look->project->host) };
 	struct timespec now;
 	struct stat top;
 

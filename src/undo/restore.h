@@ -5,8 +5,8 @@
 #include "undo/target.h"
 
 /*
- * Lists the steps, asks if there is a terminal, takes a checkpoint and writes. `guard` is NULL with
- * --no-guard. Returns 1 after conflicts or a "no", and then nothing has changed.
+ * Lists the steps, asks if there is a terminal, takes a checkpoint and writes. `guard` is NULL if
+ * nothing needs it. Returns 1 after conflicts or a "no", and then nothing has changed.
  */
 int restore_target(struct timeline *timeline, struct target *target, const struct guard_plan *guard,
 		   struct error *err);

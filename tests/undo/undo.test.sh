@@ -140,6 +140,21 @@ test_what_an_earlier_run_made_ignored_still_comes_back() {
 	prints draft cat thesis/text
 }
 
+test_finds_the_project_from_a_directory_that_the_run_removed() {
+	cd src/lib
+	run 'cd ../..; rm -rf .git src || true'
+	undo
+	cd ~/project
+	is_as_remembered
+}
+
+test_settings_that_the_run_wrote_do_not_stand_in_the_way() {
+	dev-sandbox up
+	run 'echo [broken >.dev-sandbox.ini; rm README'
+	undo
+	prints readme cat README
+}
+
 test_works_in_mid_run() {
 	dev-sandbox --checkpoint -c 'echo theirs >README; until test -e go; do sleep 0.05; done' &
 	await grep theirs README
