@@ -39,7 +39,7 @@ rates() {
 		"$(printf '%s\n' "${theirs[@]}" | sort -g | sed -n 4p)" "$3" rate
 }
 
-rates "bulk, no sandbox" GB/s 0.9 bulk ""
+rates "bulk, no sandbox" GB/s 0.95 bulk ""
 rates "bulk, a sandbox on the host's network" GB/s 0.9 bulk "dev-sandbox --net host --"
 if [[ $pasta ]]; then
 	rates "bulk, pasta" GB/s 1.5 bulk "$pasta"
