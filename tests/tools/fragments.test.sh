@@ -94,7 +94,7 @@ test_nix_daemon_is_refused_to_trusted_users() {
 
 admin_gpu_shares_the_compute_devices_and_their_part_of_sys() {
 	mkdir -p /home/dev/{dri,pts} /home/sys/{class/kfd,class/net,devices/pci0000:00}
-	for name in null zero full random urandom tty; do
+	for name in null zero full random urandom tty fuse; do
 		touch /home/dev/$name
 		mount --bind /dev/$name /home/dev/$name
 	done
