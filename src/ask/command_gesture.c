@@ -41,13 +41,14 @@ static int paste_image(const struct host *host, bool as_path, struct error *err)
 	return as_path && printf("\033[200~%s\033[201~", message.text) < 0 ? -1 : 0;
 }
 
-static void share_if_image(const struct host *host, const char *word)
+/* Adds a grant for `word`, if that names an image file. */
+static bool add_image(const struct host *host, const char *word, grant_list *images)
 {
 	const char *in_url = text_after(word, "file://");
 	const char *path = in_url ? http_unescape(in_url) : host_expand_home(host, word);
 
 	if (*path != '/')
-		return;
+		return false;
 
 	struct grant grant = { ASK_READ, path_absolute("/", path) };
 
@@ -57,34 +58,56 @@ static void share_if_image(const struct host *host, const char *word)
 	struct stat status;
 	char start[16];
 
-	if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-	    read(fd, start, sizeof start) == sizeof start && desktop_is_image(start, sizeof start))
-		grant_now(&(struct running){ .dir_fd = RECORD_FD }, &grant, UNREPORTED);
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    read(fd, start, sizeof start) != sizeof start || !desktop_is_image(start, sizeof start))
+		return false;
+	list_add(images, grant);
+	return true;
 }
 
-/* Terminals drop a file as a path that is bare, quoted or escaped for a shell, or as a URL. */
+/* Splits as a shell does. Unlike quote_split(), it knows no comments and takes "\ " for a space. */
+static strings split_words(const char *line)
+{
+	struct buffer word = { 0 };
+	strings words = { 0 };
+	char quote = '\0';
+
+	for (const char *at = line; at == line || at[-1]; at++) {
+		if (*at == '\\' && quote != '\'' && at[1]) {
+			buffer_add(&word, ++at, 1);
+		} else if (*at && (quote ? *at == quote : !!strchr("'\"", *at))) {
+			quote = (char)(quote ? '\0' : *at);
+		} else if (*at && (quote || *at != ' ')) {
+			buffer_add(&word, at, 1);
+		} else if (word.length) {
+			list_add(&words, word.data);
+			word = (struct buffer){ 0 };
+		}
+	}
+	return words;
+}
+
+/*
+ * Terminals drop a file as a path that is bare, quoted or escaped for a shell, or as a URL. Text
+ * that only mentions an image, such as a line of a log, shares nothing.
+ */
 static void share_images(const struct host *host, const char *text)
 {
 	strings lines = text_split(text, "\r\n");
+	grant_list images = { 0 };
 
 	list_each (line, &lines) {
-		struct buffer word = { 0 };
-		char quote = '\0';
+		strings words = split_words(*line);
 
-		share_if_image(host, text_trim(text_copy(*line)));
-		for (const char *at = *line; at == *line || at[-1]; at++) {
-			if (*at == '\\' && quote != '\'' && at[1]) {
-				buffer_add(&word, ++at, 1);
-			} else if (*at && (quote ? *at == quote : !!strchr("'\"", *at))) {
-				quote = (char)(quote ? '\0' : *at);
-			} else if (*at && (quote || *at != ' ')) {
-				buffer_add(&word, at, 1);
-			} else {
-				share_if_image(host, buffer_take(&word));
-				word = (struct buffer){ 0 };
-			}
-		}
+		if (add_image(host, text_trim(text_copy(*line)), &images))
+			continue;
+		list_each (word, &words)
+			if (!add_image(host, *word, &images) && !strchr("/~", **word) &&
+			    !text_after(*word, "file://"))
+				return;
 	}
+	list_each (image, &images)
+		grant_now(&(struct running){ .dir_fd = RECORD_FD }, image, UNREPORTED);
 }
 
 int gesture_command(struct invocation *invocation, struct error *err)

@@ -62,6 +62,7 @@ static void add_parameter(struct decoder *decoder, unsigned char byte)
 static int begin(struct decoder *decoder, unsigned char introducer)
 {
 	memset(decoder->parameters, 0, sizeof decoder->parameters);
+	decoder->introducer = introducer;
 	decoder->state = strchr("[O", introducer)      ? DECODER_IN_SEQUENCE
 			 : strchr("]PX^_", introducer) ? DECODER_IN_STRING
 						       : DECODER_PLAIN;
@@ -94,8 +95,8 @@ static int read_printable(struct decoder *decoder, unsigned char byte)
 	case DECODER_IN_STRING:
 		add_parameter(decoder, byte);
 		/* The second is kitty's. */
-		if (text_equal(decoder->parameters, "52;") ||
-		    text_equal(decoder->parameters, "5522;"))
+		if (decoder->introducer == ']' && (text_equal(decoder->parameters, "52;") ||
+						   text_equal(decoder->parameters, "5522;")))
 			decoder->state = DECODER_IN_CLIPBOARD;
 		return TYPED_NOTHING;
 	case DECODER_IN_CLIPBOARD:

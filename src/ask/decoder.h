@@ -40,7 +40,8 @@ struct decoder {
 	char parameters[32];
 	/* Bytes that are still to come of a UTF-8 character, and of an old-style mouse report. */
 	int character_left, report_left;
-	unsigned char previous;
+	/* The last byte, and the one after the last escape. */
+	unsigned char previous, introducer;
 };
 
 int decoder_read(struct decoder *decoder, unsigned char byte);

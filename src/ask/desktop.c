@@ -7,22 +7,52 @@
 #include "base/process.h"
 #include "net/destination.h"
 #include "plan/outside_env.h"
+#include "plan/resolve.h"
+#include "store/written.h"
 
 enum {
 	LINK_LENGTH_MAX = 4000
 };
 
-/* `argv` starts with a program's name, which this replaces with its path. */
+/* Whether no sandbox can change what `path` leads to. */
+static bool is_trusted(const struct host *host, const char *path)
+{
+	struct resolved resolved = resolve_path(path);
+
+	list_each (link, &resolved.links)
+		if (written_includes(host, link->target))
+			return false;
+	return *path == '/' && !resolved.failure && !written_includes(host, resolved.path) &&
+	       !path_below(resolved.path, host->state_dir);
+}
+
+/*
+ * `argv` starts with a program's name, which this replaces with its path. A sandbox can have it run
+ * unasked, so neither it nor what it finds on PATH may be a sandbox's to write.
+ */
 static int prepare(const struct host *host, const char **argv, struct program *program,
 		   struct error *err)
 {
-	const char *name = argv[0];
-	strings env = { 0 };
+	const char *name = argv[0], *search = getenv("PATH");
+	strings directories = text_split(search ? search : "/usr/bin:/bin", ":"), env = { 0 };
+	struct buffer kept = { 0 };
 
-	argv[0] = host_find_program(host, name);
+	argv[0] = NULL;
+	list_each (directory, &directories) {
+		if (!is_trusted(host, *directory))
+			continue;
+
+		char *path = path_join(*directory, name);
+
+		buffer_format(&kept, "%s%s", kept.length ? ":" : "PATH=", *directory);
+		if (!argv[0] && access(path, X_OK) == 0 && is_trusted(host, path))
+			argv[0] = path;
+	}
 	if (!argv[0])
-		return error_set(err, "the host has no %s", name);
-	outside_inherit(host, &(strings){ 0 }, &env);
+		return error_set(err, "the host has no %s, outside the paths that sandboxes write",
+				 name);
+	outside_inherit(host, &(strings){ (const char *[]){ "PATH" }, 1 }, &env);
+	list_add(&env, kept.data);
 	*program = (struct program){ argv, env.items, .background = true };
 	return 0;
 }

@@ -16,6 +16,10 @@
 #include "sandbox/init.h"
 #include "store/running.h"
 
+enum {
+	FINISH_PATIENCE_MS = 2000
+};
+
 /* Other names of the program in ask/inside. */
 static const char *const program_names[] = { "sudo", "xdg-open", "notify-send", "xclip" };
 
@@ -24,7 +28,8 @@ static struct {
 	int fds[SERVER_FD_COUNT];
 	struct watch *sockets[2];
 	pid_t pid;
-	bool hides_files;
+	int channel_fd;
+	bool protects_files;
 } server;
 
 static int open_socket(int dir_fd, const char *name)
@@ -55,13 +60,14 @@ static void on_channel(struct watch *watch, short ready)
 	struct error err;
 
 	if (message_receive(watch->fd, &message) > 0) {
-		server.hides_files = true;
+		server.protects_files = true;
 		return;
 	}
 	watch->events = 0;
-	error_set(&err, "the request server has stopped, and with it the hiding of files in a path "
-			"that was shared later; the sandbox was stopped");
-	if (server.hides_files)
+	error_set(&err,
+		  "the request server has stopped, and with it the protection of files in a path "
+		  "that was shared later; the sandbox was stopped");
+	if (server.protects_files)
 		run_abort(watch->context, &err);
 	else
 		say("the request server has stopped; this sandbox cannot ask or be widened any more");
@@ -89,6 +95,7 @@ static int start_server(struct run *run, struct error *err)
 						 .fd_count = SERVER_FD_COUNT, .background = true },
 			      err);
 	close(ends[1]);
+	server.channel_fd = ends[0];
 	loop_add(&run->loop, (struct watch){ ends[0], POLLIN, 0, on_channel, run });
 	return server.pid;
 }
@@ -140,6 +147,9 @@ static int ready(struct run *run, struct message *handover, struct error *err)
 static int finish(struct run *run, struct error *err)
 {
 	close_handed();
+	/* A grant may be what let the command end, and whoever gave it is still owed an answer. */
+	if (server.pid > 0 && shutdown(server.channel_fd, SHUT_WR) == 0)
+		file_is_ready(server.channel_fd, POLLRDHUP, FINISH_PATIENCE_MS);
 	process_kill(server.pid);
 	return 0;
 }

@@ -1,6 +1,7 @@
 /*
  * At a gesture the relay is paused, and a helper does the work. What the helper prints is typed in
- * place of the gesture. The clipboard's content never passes in a terminal's answer to a query.
+ * place of the gesture. A query for the clipboard is cancelled on its way out. Should one reach
+ * the terminal by another way, as through a pipe, its answer is emptied on the way in.
  */
 #include "ask/gestures.h"
 
@@ -10,13 +11,14 @@
 #include <sys/socket.h>
 
 #include "ask/decoder.h"
+#include "ask/output.h"
 #include "ask/plan.h"
 #include "ask/protocol.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "run/join.h"
 
-#define ALTERNATE_SCREEN "\033[?1049"
+#define LEAVE_LIST "\033[?1049l"
 
 enum {
 	PASTE_SIZE_MAX = 4096,
@@ -44,9 +46,7 @@ static struct {
 	size_t gesture_length;
 	bool shows_list;
 
-	/* How much of ALTERNATE_SCREEN the output has just had, and whether that screen is on. */
-	size_t matched;
-	bool on_alternate;
+	struct output output;
 } gestures;
 
 static void start_helper(const char *gesture, const char *detail)
@@ -73,13 +73,14 @@ static void start_helper(const char *gesture, const char *detail)
 	terminal->paused = true;
 }
 
+/* The sandbox can write the clipboard, and must not choose what a paste shares. */
 static bool may_name_image(const char *text)
 {
 	static const char *const endings[] = { ".png", ".jpg", ".jpeg", ".gif", ".webp" };
 
 	for (size_t i = 0; text && i < COUNT(endings); i++)
 		if (strcasestr(text, endings[i]))
-			return true;
+			return !output_has_copied(&gestures.output, text);
 	return false;
 }
 
@@ -104,7 +105,8 @@ static void notice(int typed, char byte)
 	else if (typed == CONTROL_KEY('v') && (getenv("DISPLAY") || getenv("WAYLAND_DISPLAY")))
 		start_helper(GESTURE_CLIPBOARD, gestures.pastes_path ? "as a path" : "");
 	else if (typed == TYPED_LIST_KEY && can_show_list(terminal))
-		start_helper(GESTURE_LIST, gestures.on_alternate ? "on the alternate screen" : "");
+		start_helper(GESTURE_LIST,
+			     gestures.output.on_alternate ? "on the alternate screen" : "");
 }
 
 static void pass_unread(void)
@@ -144,16 +146,7 @@ static void on_typed(struct terminal *terminal)
 
 static void on_shown(struct terminal *terminal)
 {
-	const char *at = terminal->output.bytes, *end = at + terminal->output.end;
-
-	while (at < end && (gestures.matched || (at = memchr(at, '\033', (size_t)(end - at))))) {
-		if (gestures.matched == strlen(ALTERNATE_SCREEN) && (*at == 'h' || *at == 'l'))
-			gestures.on_alternate = *at == 'h';
-		gestures.matched = *at && *at == ALTERNATE_SCREEN[gestures.matched]
-					   ? gestures.matched + 1
-					   : *at == '\033';
-		at++;
-	}
+	output_read(&gestures.output, terminal->output.bytes, terminal->output.end);
 }
 
 static void on_redraw_due(struct watch *watch, short ready)
@@ -182,8 +175,10 @@ static void await_helper(struct terminal *terminal)
 	ssize_t length = read(gestures.helper->fd, typed, sizeof typed);
 
 	close(take_fd(&gestures.helper->fd));
-	if (gestures.pid > 0)
-		process_wait(gestures.pid);
+	/* The list must not stay on the screen of a helper that was killed. */
+	if (gestures.pid > 0 && process_wait(gestures.pid) != 0 && gestures.shows_list &&
+	    !gestures.output.on_alternate)
+		file_write(terminal->outer_fd, LEAVE_LIST, strlen(LEAVE_LIST));
 	if (length > 0 || gestures.shows_list)
 		input->end -= gestures.gesture_length;
 	if (length > 0 && (size_t)length <= sizeof input->bytes - input->end) {
@@ -193,7 +188,7 @@ static void await_helper(struct terminal *terminal)
 	/* The list has read on from the terminal, so the rest would be out of order. */
 	if (gestures.shows_list)
 		gestures.next = gestures.unread.length;
-	if (gestures.shows_list && gestures.on_alternate)
+	if (gestures.shows_list && gestures.output.on_alternate)
 		redraw(terminal);
 	terminal->paused = false;
 }

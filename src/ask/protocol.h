@@ -85,9 +85,10 @@ enum {
 	SERVER_FD_COUNT
 };
 
-/* On the channel: from now on the server keeps files hidden, so the sandbox must end if it does. */
+/* On the channel: from now on the server hides or guards files, so the sandbox must end if it does.
+ */
 enum {
-	SERVER_HIDES_FILES = 1
+	SERVER_PROTECTS_FILES = 1
 };
 
 /* A message with this text, or two parts of one. Fails if they are too long or ambiguous. */

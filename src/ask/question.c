@@ -94,6 +94,18 @@ static int install(const struct host *host, const char *package, struct error *e
 	return status > 0 ? error_set(err, "%s was not installed", package) : status;
 }
 
+/* It may have been answered elsewhere while a list showed it. */
+static bool is_still_open(const struct host *host, const struct question *question)
+{
+	running_list one = { (struct running *)question->running, 1 };
+	question_list now = questions_find(host, &one, &(strings){ 0 });
+
+	list_each (other, &now)
+		if (text_equal(other->id, question->id))
+			return true;
+	return false;
+}
+
 int question_answer(const struct host *host, const struct question *question,
 		    enum ask_verdict verdict, struct error *err)
 {
@@ -103,6 +115,8 @@ int question_answer(const struct host *host, const struct question *question,
 
 	if (question->kind == ASK_CHANGE)
 		return question_decide_change(&there, question, verdict != ASK_DENY, err);
+	if (!is_still_open(host, question))
+		return error_set(err, "that has been answered already, or has changed");
 	if (verdict == ASK_DENY)
 		return grant_settle(question->running, &grant, verdict, err);
 	/* `install` tells the sandboxes itself, once they have the package. */

@@ -149,6 +149,10 @@ int requests_add(struct connection *connection, struct message *message, struct 
 		return desktop_open(server->view.plan.host, subject, err);
 	}
 
+	if ((kind == ASK_READ || kind == ASK_WRITE) &&
+	    widen_check_place(&server->view.plan, subject, err) < 0)
+		return -1;
+
 	ssize_t number = file_request(server, kind, subject, why, err);
 
 	if (number < 0)

@@ -6,10 +6,12 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/signalfd.h>
 
 #include "ask/decoder.h"
 #include "ask/question.h"
 #include "base/file.h"
+#include "base/process.h"
 
 /*
  * The program inside may have left the terminal in the middle of a sequence or of a synchronized
@@ -38,6 +40,7 @@ struct screen {
 	/* What became of the last answer. */
 	const char *outcome;
 	struct winsize size;
+	int resize_fd;
 	struct decoder decoder;
 };
 
@@ -217,14 +220,21 @@ static void discard_input(struct screen *screen)
 	screen->decoder = (struct decoder){ 0 };
 }
 
+/* Returns TYPED_NOTHING if the terminal has been resized. */
 static int read_key(struct screen *screen)
 {
 	for (;;) {
 		bool lone_escape = screen->decoder.state == DECODER_AFTER_ESCAPE;
 		unsigned char byte;
+		struct pollfd polled[] = { { TERMINAL_FD, POLLIN, 0 },
+					   { screen->resize_fd, POLLIN, 0 } };
+		struct signalfd_siginfo resize;
 
-		if (!file_is_ready(TERMINAL_FD, POLLIN, lone_escape ? QUIET_MS : -1) ||
-		    read(TERMINAL_FD, &byte, 1) != 1)
+		if (poll(polled, COUNT(polled), lone_escape ? QUIET_MS : -1) <= 0)
+			return TYPED_ESCAPE;
+		if (read(screen->resize_fd, &resize, sizeof resize) > 0)
+			return TYPED_NOTHING;
+		if (read(TERMINAL_FD, &byte, 1) != 1)
 			return TYPED_ESCAPE;
 
 		int key = decoder_read(&screen->decoder, byte);
@@ -252,7 +262,9 @@ static int converse(struct screen *screen)
 		if (key == TYPED_ESCAPE || key == 'q' || key == CONTROL_KEY('c') ||
 		    key == TYPED_LIST_KEY)
 			return key;
-		if (key == ' ') {
+		if (key == TYPED_NOTHING) {
+			describe_chosen(screen);
+		} else if (key == ' ') {
 			screen->scrolled += room;
 			screen->scrolled *= screen->scrolled < screen->details.count;
 		} else if (count &&
@@ -274,7 +286,7 @@ static int converse(struct screen *screen)
 
 int screen_run(const struct host *host, bool on_alternate, struct error *err)
 {
-	struct screen screen = { host };
+	struct screen screen = { host, .resize_fd = process_catch((int[]){ SIGWINCH, 0 }, NULL) };
 
 	measure(&screen);
 	load(&screen);

@@ -8,13 +8,11 @@
 #include <sys/wait.h>
 
 #include "ask/desktop.h"
-#include "ask/widen.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "cli/invocation.h"
 #include "plan/system.h"
-#include "store/written.h"
 #include "web/held_in.h"
 
 #define PASTED_DIR PLAN_OWN_DIR "/pasted"
@@ -83,6 +81,7 @@ static int serve_inside(struct connection *connection, struct message *message, 
 
 	switch (message->type) {
 	case ASK_REQUEST:
+		shares_refresh(server);
 		return requests_add(connection, message, err);
 	case ASK_NOTIFY:
 		if (!rate_allows(&server->notify_rate, NOTIFICATIONS_PER_MINUTE))
@@ -107,41 +106,6 @@ static int serve_inside(struct connection *connection, struct message *message, 
 	}
 	connection_close(connection);
 	return 1;
-}
-
-static int share(struct server *server, struct message *message, struct error *err)
-{
-	const char *expected = ask_second_part(message);
-	struct plan *running = &server->view.plan;
-	enum ask_kind kind = message->value == ASK_WRITE ? ASK_WRITE : ASK_READ;
-	struct widening widening;
-
-	if (widen_plan_share(running, text_copy(message->text),
-			     kind == ASK_WRITE ? MOUNT_WRITABLE : MOUNT_READ_ONLY, &widening,
-			     err) < 0)
-		return -1;
-	if (!text_equal(widening.real_path, expected))
-		return error_set(err, "%s now leads to %s; look again", message->text,
-				 widening.real_path);
-	if (kind == ASK_WRITE && widening.plan.mounts.count &&
-	    written_add(running->host, widening.real_path, err) < 0)
-		return -1;
-	if (widen_apply(running, &widening, &server->loop, err) < 0)
-		return -1;
-	requests_settle(server, kind, message->text, ASK_ONCE);
-	return 0;
-}
-
-static int show_packages(struct server *server, const char *layer, struct error *err)
-{
-	static const char *const targets[] = { "/usr", "/etc", "/opt" };
-	struct widening widening;
-
-	for (size_t i = 0; i < COUNT(targets); i++)
-		if (widen_plan_layer(&server->view.plan, layer, targets[i], &widening, err) < 0 ||
-		    widen_apply(&server->view.plan, &widening, &server->loop, err) < 0)
-			return -1;
-	return 0;
 }
 
 static void on_image_due(struct watch *watch, short ready)
@@ -185,10 +149,10 @@ static int serve_host(struct connection *connection, struct message *message, st
 				(enum ask_verdict)message->value);
 		return 0;
 	case ASK_SHARE:
-		return share(server, message, err);
+		return shares_add(server, message, err);
 	case ASK_SHOW_PACKAGES:
 		ask_second_part(message);
-		return show_packages(server, message->text, err);
+		return shares_show_packages(server, message->text, err);
 	case ASK_PUT_IMAGE:
 		if (message->value)
 			return save_image(connection, brought_fd, err);

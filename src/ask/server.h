@@ -1,6 +1,8 @@
 /* The request server of one sandbox: see protocol.h. What its files share. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "ask/protocol.h"
 #include "ask/view.h"
 #include "base/loop.h"
@@ -17,6 +19,13 @@ struct stored_request {
 	/* ASK_ONCE or ASK_ALWAYS once it is granted. */
 	enum ask_verdict verdict;
 	bool waiting;
+};
+
+/* A path that was shared in mid-run, and the host's file that was mounted for it. */
+struct later_share {
+	const char *path, *target;
+	enum mount_kind kind;
+	struct stat status;
 };
 
 struct connection {
@@ -41,6 +50,8 @@ struct server {
 	uint64_t salt;
 	struct rate request_rate, alert_rate, notify_rate, start_rate;
 
+	LIST(struct later_share) shares;
+
 	/* The image that the user pasted last, and how many there have been. */
 	struct watch *image;
 	unsigned image_count;
@@ -61,6 +72,12 @@ void requests_settle(struct server *server, enum ask_kind kind, const char *subj
 struct buffer requests_list(const struct server *server);
 /* Tells a terminal if any request is waiting. */
 void requests_ring(const struct connection *terminal);
+
+/* What ASK_SHARE and ASK_SHOW_PACKAGES do. */
+int shares_add(struct server *server, struct message *message, struct error *err);
+int shares_show_packages(struct server *server, const char *layer, struct error *err);
+/* Mounts anew each of those paths that the host has replaced, as an editor does when it saves. */
+void shares_refresh(struct server *server);
 
 /* What ASK_NOTE and ASK_NEWS answer with. */
 struct buffer note_write(const struct view *view);

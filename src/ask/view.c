@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "copy/plan.h"
+#include "guard/plan.h"
 #include "net/plan.h"
 
 enum {
@@ -33,6 +34,12 @@ struct buffer view_encode(const struct plan *plan)
 	put_number(&out, plan->net->rules.count);
 	list_each (rule, &plan->net->rules)
 		put(&out, destination_format(&rule->to));
+	put_number(&out, plan->guard->enabled);
+	put_number(&out, plan->guard->rules.count);
+	list_each (rule, &plan->guard->rules) {
+		put_number(&out, rule->kind);
+		put(&out, rule->text);
+	}
 	put_number(&out, plan->covers.count);
 	list_each (cover, &plan->covers) {
 		put_number(&out, cover->kind);
@@ -101,6 +108,13 @@ int view_decode(int fd, const struct host *host, struct view *view, struct error
 	view->network = next(&fields);
 	for (unsigned left = next_number(&fields); left; left--)
 		list_add(&view->allowed, next(&fields));
+	view->plan.guard->enabled = next_number(&fields);
+	for (unsigned left = next_number(&fields); left; left--) {
+		struct guard_rule rule = { next_number(&fields) };
+
+		rule.text = next(&fields);
+		list_add(&view->plan.guard->rules, rule);
+	}
 	for (unsigned left = next_number(&fields); left; left--) {
 		/* No share that is added later outranks a cover. */
 		struct cover cover = { .kind = next_number(&fields), .order = SIZE_MAX };

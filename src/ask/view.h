@@ -4,7 +4,8 @@
 #include "plan/plan.h"
 
 struct view {
-	/* Only `host`, `profile`, `nested`, `covers` and `mounts`, whose rows have no `parent`. */
+	/* Only `host`, `profile`, `nested`, `guard`, `covers` and `mounts`, whose rows have no
+	 * `parent`. */
 	struct plan plan;
 	/* The name of the network's mode, and what its rules allow. */
 	const char *network;

@@ -98,11 +98,9 @@ static const char *about_path(const struct host *host, const struct question *qu
 	if (writes && is_run_by_host(host, path))
 		buffer_add_text(&text, " The host runs what is in it, so the sandbox could run "
 				       "commands as you.");
-	else if (writes &&
-		 (access(path_join(path, ".git"), F_OK) == 0 || path_below(host->project, path)))
-		buffer_add_text(&text,
-				" Repositories in it are not guarded: the host's git would run "
-				"hooks that the sandbox puts there.");
+	else if (writes && path_below(host->project, path))
+		buffer_add_text(
+			&text, " It contains the project, and whatever else you keep beside that.");
 	return text.data ? text.data + 1 : NULL;
 }
 

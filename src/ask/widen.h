@@ -4,11 +4,14 @@
  */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "base/loop.h"
 #include "plan/plan.h"
 
 struct widening {
-	/* The new mount first, then what lies in it. No rows if the sandbox has it already. */
+	/* The new mount first, then what lies in it. No rows if the sandbox has it already. Its
+	 * guard is enabled if it has repositories to guard. */
 	struct plan plan;
 	/* The running sandbox's mounts beneath it, which move onto it. */
 	strings carried;
@@ -16,12 +19,17 @@ struct widening {
 	mount_list links;
 	/* A read-only mount that must make way for such a link, or NULL. */
 	const char *removed;
+	/* The file of an earlier mount in its place, which the host has since replaced; or NULL. */
+	const struct stat *replaced;
 	/* Where it is on the host. */
 	const char *real_path;
 };
 
 /* Whether `running` shows the host's real `path` at that path, and writable if `kind` is. */
 bool widen_is_shared(const struct plan *running, const char *path, enum mount_kind kind);
+
+/* Fails if nothing can be mounted at `path`. It does not look at the host. */
+int widen_check_place(const struct plan *running, const char *path, struct error *err);
 
 /* These two only decide. `kind` is MOUNT_READ_ONLY or MOUNT_WRITABLE. */
 int widen_plan_share(const struct plan *running, const char *spelled, enum mount_kind kind,

@@ -2,6 +2,10 @@
  * A child of the server joins the sandbox's user namespace, and builds the small plan in a copy of
  * the host's mounts, as init would. It then takes the finished tree along into the sandbox's
  * mounts.
+ *
+ * A writable share with repositories in it gets a guard of its own. That must have its covers on
+ * before the sandbox sees the share, so it works in the child's copy, from which its mounts
+ * propagate. Meanwhile the tree waits in the sandbox's stage, to which no path leads.
  */
 #include <poll.h>
 #include <sched.h>
@@ -12,6 +16,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "guard/helper.h"
+#include "guard/plan.h"
 #include "run/placeholders.h"
 #include "sandbox/bind.h"
 #include "sandbox/mounts.h"
@@ -20,6 +26,8 @@
 
 /* From <sys/mount.h>, which clashes with <linux/mount.h>. */
 #define UNMOUNT_DETACH 2
+#define UNMOUNT_NO_FOLLOW 8
+#define WAITING_PLACE "shared-later"
 
 /* Makes the link that `row` is, or else something to mount it on. */
 static int make_point(const struct plan *running, struct mount row)
@@ -34,8 +42,12 @@ static int make_point(const struct plan *running, struct mount row)
 	const char *path = path_below(row.target, top);
 
 	row.parent = NULL;
-	return row.kind == MOUNT_LINK ? point_write(&cursor, path, &row)
-				      : close(point_open(&cursor, path, &row));
+	if (row.kind == MOUNT_LINK)
+		return point_write(&cursor, path, &row);
+
+	auto_close int fd = point_open(&cursor, path, &row);
+
+	return fd < 0 ? -1 : 0;
 }
 
 static int remove_mount(const char *path)
@@ -48,6 +60,18 @@ static int remove_mount(const char *path)
 	return unlinkat(root_fd, path + 1, AT_REMOVEDIR) < 0 ? unlinkat(root_fd, path + 1, 0) : 0;
 }
 
+/* Nothing can be mounted on a file that has been removed. The sandbox may have moved its place. */
+static void remove_replaced(const char *path, const struct stat *replaced)
+{
+	auto_close int parent_fd = file_open_parent(AT_FDCWD, path);
+	struct stat status;
+
+	if (file_status(parent_fd, path_name(path), &status) == 0 &&
+	    status.st_dev == replaced->st_dev && status.st_ino == replaced->st_ino &&
+	    fchdir(parent_fd) == 0)
+		syscall(SYS_umount2, path_name(path), UNMOUNT_DETACH | UNMOUNT_NO_FOLLOW);
+}
+
 static int attach(const struct plan *running, const struct widening *widening, int tree_fd)
 {
 	const struct mount *top = widening->plan.mounts.items;
@@ -55,6 +79,9 @@ static int attach(const struct plan *running, const struct widening *widening, i
 
 	list_each (path, &widening->carried)
 		list_add(&carried, file_open(AT_FDCWD, *path, O_PATH | O_NOFOLLOW));
+
+	if (widening->replaced)
+		remove_replaced(top->target, widening->replaced);
 
 	auto_close int point_fd = file_open(AT_FDCWD, top->target, O_PATH);
 
@@ -76,10 +103,46 @@ static int attach(const struct plan *running, const struct widening *widening, i
 	return 0;
 }
 
-static int mount_all(const struct plan *running, const struct widening *widening, struct error *err)
+/* Returns the tree, and a descriptor of the namespace that its mounts come from. */
+static int clone_for_guard(const struct root *root, int *namespace_fd, struct error *err)
+{
+	const char *target = root->plan->mounts.items->target;
+	auto_close int top_fd = file_open(root->fd, target + 1, O_PATH);
+	auto_close int list_fd = point_open(&(struct cursor){ .top_fd = root->fd },
+					    path_below(GUARD_LIST_INSIDE, "/"),
+					    &(struct mount){ MOUNT_FILE, GUARD_LIST_INSIDE });
+
+	*namespace_fd = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+	if (mounts_enter(root, err) < 0 || bind_propagate(top_fd, MS_SHARED) < 0)
+		return -1;
+
+	auto_close int tree_fd = bind_clone(top_fd, "");
+
+	return bind_propagate(tree_fd, MS_SLAVE) < 0 ? -1 : take_fd(&tree_fd);
+}
+
+/* Nothing propagates to a tree that is not attached. */
+static int await_guard(int tree_fd, int namespace_fd, int server_fd)
+{
+	auto_close int stage_fd = bind_reopen(SERVER_FD_STAGE);
+	struct message message = { ASK_WAITING, .fds = { namespace_fd }, .fd_count = 1 };
+
+	mkdirat(stage_fd, WAITING_PLACE, 0700);
+
+	auto_close int place_fd = file_open(SERVER_FD_STAGE, WAITING_PLACE, O_PATH);
+
+	if (bind_attach(tree_fd, place_fd) < 0 || message_send(server_fd, &message) < 0)
+		return -1;
+	return message_receive(server_fd, &message) > 0 ? 0 : -1;
+}
+
+static int mount_all(const struct plan *running, const struct widening *widening, int server_fd,
+		     struct error *err)
 {
 	const struct mount *top = widening->plan.mounts.count ? widening->plan.mounts.items : NULL;
 	struct root root = { .plan = &widening->plan };
+	bool guarded = widening->plan.guard->enabled;
+	int namespace_fd = -1;
 
 	umask(0);
 	file_raise_limit();
@@ -88,9 +151,12 @@ static int mount_all(const struct plan *running, const struct widening *widening
 	if (top && mounts_build(&root, err) < 0)
 		return -1;
 
-	auto_close int tree_fd = top ? bind_clone(root.fd, top->target + 1) : -1;
+	auto_close int tree_fd = !top	   ? -1
+				 : guarded ? clone_for_guard(&root, &namespace_fd, err)
+					   : bind_clone(root.fd, top->target + 1);
 
 	if (setns(SERVER_FD_MOUNT_NS, CLONE_NEWNS) < 0 ||
+	    (guarded && await_guard(tree_fd, namespace_fd, server_fd) < 0) ||
 	    (widening->removed && remove_mount(widening->removed) < 0))
 		return error_errno(err, "cannot change the sandbox's mounts");
 	list_each (link, &widening->links)
@@ -98,9 +164,14 @@ static int mount_all(const struct plan *running, const struct widening *widening
 			return error_errno(err, "cannot make the link %s in the sandbox",
 					   link->target);
 	/* Last, so that nothing has been shared if this function fails. */
-	if (top && attach(running, widening, tree_fd) < 0)
-		return error_errno(err, "cannot mount %s in the sandbox", widening->real_path);
-	return 0;
+	if (!top || attach(running, widening, tree_fd) == 0)
+		return 0;
+	if (errno == ELOOP || errno == ENOTDIR || errno == EISDIR || errno == EINVAL)
+		return error_set(
+			err,
+			"a link or file of the sandbox's own is in the way of %s; remove it inside",
+			top->target);
+	return error_errno(err, "cannot mount %s in the sandbox", widening->real_path);
 }
 
 /* Mount points in the sandbox's home would outlast it, and look like its own files. */
@@ -145,30 +216,72 @@ static void start_watcher(const struct widening *widening, struct loop *loop)
 	}
 	if (!needed)
 		return;
-	message_notify(SERVER_FD_CHANNEL, SERVER_HIDES_FILES, 0);
+	message_notify(SERVER_FD_CHANNEL, SERVER_PROTECTS_FILES, 0);
 	if (watcher_start(&widening->plan, fds, &failure_fd, UNREPORTED) < 0)
 		_exit(STATUS_FAILED);
 	loop_add(loop, (struct watch){ failure_fd, POLLIN, 0, on_watcher_gone });
 }
 
-static int mount_in_child(const struct plan *running, const struct widening *widening,
-			  struct error *err)
+/* Its notices are left to `review`, and to the list of questions. */
+static void on_guard_message(struct watch *watch, short ready)
 {
-	struct message result;
+	if (guard_helper_receive(watch->context, UNREPORTED) < 0)
+		_exit(STATUS_FAILED);
+}
+
+/* It ends when this process does. If it ends first, that is as with a watcher. */
+static int start_guard(const struct plan *plan, int namespace_fd, struct loop *loop,
+		       struct error *err)
+{
+	struct guard_helper *helper = must(malloc(sizeof *helper));
+
+	if (guard_helper_start(plan, helper, err) < 0)
+		return -1;
+	if (guard_helper_cover(helper, SERVER_FD_USER_NS, namespace_fd, err) < 0) {
+		release_fd(&helper->server_fd);
+		return -1;
+	}
+	message_notify(SERVER_FD_CHANNEL, SERVER_PROTECTS_FILES, 0);
+	loop_add(loop, (struct watch){ helper->server_fd, POLLIN, 0, on_guard_message, helper });
+	return 0;
+}
+
+static int follow_child(int fd, const struct plan *plan, struct loop *loop, struct error *err)
+{
+	struct message message;
+
+	if (ask_receive(fd, &message, err) < 0)
+		return -1;
+	if (message.type != ASK_WAITING)
+		return 0;
+
+	auto_close int namespace_fd = message.fds[0];
+
+	if (start_guard(plan, namespace_fd, loop, err) < 0)
+		return -1;
+	message_notify(fd, ASK_DONE, 0);
+	return ask_receive(fd, &message, err);
+}
+
+static int mount_in_child(const struct plan *running, const struct widening *widening,
+			  struct loop *loop, struct error *err)
+{
 	int ends[2];
 	pid_t pid = message_pair(ends) < 0 ? -1 : fork();
 
 	if (pid < 0)
 		return error_errno(err, "cannot start a process to mount it");
+	close(ends[pid != 0]);
 	if (pid == 0)
-		_exit(mount_all(running, widening, err) < 0 ? message_fail(ends[1], ASK_FAILED, err)
-							    : message_notify(ends[1], ASK_DONE, 0));
-	close(ends[1]);
+		_exit(mount_all(running, widening, ends[1], err) < 0
+			      ? message_fail(ends[1], ASK_FAILED, err)
+			      : message_notify(ends[1], ASK_DONE, 0));
 
-	auto_close int fd = ends[0];
+	int result = follow_child(ends[0], &widening->plan, loop, err);
 
+	close(ends[0]);
 	process_wait(pid);
-	return ask_receive(fd, &result, err);
+	return result;
 }
 
 int widen_apply(struct plan *running, const struct widening *widening, struct loop *loop,
@@ -178,7 +291,7 @@ int widen_apply(struct plan *running, const struct widening *widening, struct lo
 
 	if (rows->count && note_points(running, rows->items->target, err) < 0)
 		return -1;
-	if (mount_in_child(running, widening, err) < 0)
+	if (mount_in_child(running, widening, loop, err) < 0)
 		return -1;
 
 	mount_list kept = { 0 };

@@ -3,6 +3,8 @@
 #include "ask/widen.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "git/repository.h"
+#include "guard/plan.h"
 #include "plan/settle.h"
 #include "plan/share.h"
 #include "plan/system.h"
@@ -33,12 +35,20 @@ bool widen_is_shared(const struct plan *running, const char *path, enum mount_ki
 
 	if (!around || !around->shows)
 		around = mount_find(&running->mounts, path);
-	return around && around->shows && path_below(path, around->shows) &&
-	       (shows_in_place(around) || path_below(around->target, DETOUR)) &&
-	       (kind == MOUNT_READ_ONLY || mount_is_writable(around));
+	if (!around || !around->shows || !path_below(path, around->shows) ||
+	    (!shows_in_place(around) && !path_below(around->target, DETOUR)))
+		return false;
+	if (kind == MOUNT_WRITABLE)
+		return mount_is_writable(around);
+
+	struct stat status;
+
+	/* The sandbox sees this directory, so looking tells it nothing new. */
+	return around->public_only ? stat(path, &status) == 0 && status.st_mode & S_IROTH
+				   : access(path, R_OK) == 0 || errno != EACCES;
 }
 
-static int check_place(const struct plan *running, const char *path, struct error *err)
+int widen_check_place(const struct plan *running, const char *path, struct error *err)
 {
 	const struct mount *around = mount_find(&running->mounts, path);
 
@@ -113,7 +123,8 @@ static int take_detour(const struct plan *running, struct widening *widening, st
 {
 	struct mount *top = widening->plan.mounts.items;
 	const struct mount *around = mount_find(&running->mounts, top->target);
-	bool replaces = around && text_equal(around->target, top->target) &&
+	bool replaces = around && around->kind == MOUNT_READ_ONLY &&
+			text_equal(around->target, top->target) &&
 			!mount_find(&running->mounts, path_parent(top->target));
 
 	if (widening->carried.count || (around && !replaces))
@@ -176,13 +187,20 @@ int widen_plan_share(const struct plan *running, const char *spelled, enum mount
 		widening->plan.mounts.count = 0;
 		return 0;
 	}
-	if (check_place(running, path, err) < 0 || !widening->plan.mounts.count)
+	if (widen_check_place(running, path, err) < 0 || !widening->plan.mounts.count)
 		return error_context(err, "cannot share %s", spelled);
+	if (access(path, R_OK) < 0)
+		return error_errno(err, "cannot share %s", spelled);
 	if (add_carried(running, widening, err) < 0)
 		return -1;
 	if (kind == MOUNT_WRITABLE && !running->nested && !lies_in_writable(running, path, false) &&
 	    take_detour(running, widening, err) < 0)
 		return -1;
+
+	struct host there = host_in(running->host, path);
+
+	if (kind == MOUNT_WRITABLE && repository_find(&there).count)
+		*widening->plan.guard = *running->guard;
 	return settle(running, widening, err);
 }
 

@@ -367,6 +367,20 @@ static void note_clone(const char *path, const struct timespec *since)
 		list_add(&places.clones, take_text(&work_tree));
 }
 
+/* At once, so that what is pending in a share can be accepted while the sandbox runs. */
+static void record_if_in_share(const char *path)
+{
+	if (path_below(path, places.guard->host->project))
+		return;
+
+	strings known = records_read_places(places.guard);
+
+	if (strings_have(&known, path))
+		return;
+	list_add(&known, path);
+	records_write_places(places.guard, &known);
+}
+
 void places_found(const char *path, const struct timespec *since)
 {
 	struct place *place = find(path);
@@ -387,6 +401,7 @@ void places_found(const char *path, const struct timespec *since)
 	place = must(calloc(1, sizeof *place));
 	*place = (struct place){ text_copy(path), -1, .exposed = since };
 	list_add(&places.all, place);
+	record_if_in_share(path);
 	if (!open_place(place) ||
 	    (since && is_in_clone(place) && arrivals_is_new(&place->status, since)))
 		forget(place);

@@ -40,6 +40,14 @@ int bind_restrict(int fd, unsigned flags, unsigned attributes)
 			    sizeof change);
 }
 
+int bind_propagate(int fd, unsigned propagation)
+{
+	struct mount_attr change = { .propagation = propagation };
+
+	return (int)syscall(SYS_mount_setattr, fd, "", AT_RECURSIVE | AT_EMPTY_PATH, &change,
+			    sizeof change);
+}
+
 int bind_clone(int dir_fd, const char *name)
 {
 	return (int)syscall(SYS_open_tree, dir_fd, name,

@@ -26,5 +26,8 @@ int bind_reopen(int fd);
 /* Adds attributes to the mount at `fd` and, with AT_RECURSIVE in `flags`, to those in it. */
 int bind_restrict(int fd, unsigned flags, unsigned attributes);
 
+/* Gives the mount at `fd`, and those in it, a propagation such as MS_SHARED. */
+int bind_propagate(int fd, unsigned propagation);
+
 /* Whether `fd` is the top of a mount. */
 bool bind_is_top(int fd);

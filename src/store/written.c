@@ -1,6 +1,7 @@
 #include "store/written.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -15,12 +16,13 @@ enum {
 	TICK_US = 10000
 };
 
+/* As it was last read. */
+static struct buffer record;
+static strings fields;
+
 /* When `place` was first writable, or INT64_MAX. */
 static int64_t recorded_since(const struct host *host, const char *place)
 {
-	static struct buffer record;
-	static strings fields;
-
 	if (!record.data) {
 		auto_free char *path = path_join(host->state_dir, RECORD);
 		auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
@@ -60,7 +62,7 @@ int written_add(const struct host *host, const char *path, struct error *err)
 
 const char *written_place(const struct host *host, const char *path)
 {
-	struct stat status, record;
+	struct stat status, made;
 	const char *found = NULL;
 
 	if (lstat(path, &status) < 0)
@@ -71,8 +73,23 @@ const char *written_place(const struct host *host, const char *path)
 		int64_t changed = clock_ns(status.st_ctim);
 
 		if (changed > recorded_since(host, place) ||
-		    (stat(project, &record) == 0 && changed > clock_ns(record.st_mtim)))
+		    (stat(project, &made) == 0 && changed > clock_ns(made.st_mtim)))
 			found = place;
 	}
 	return found;
+}
+
+bool written_includes(const struct host *host, const char *path)
+{
+	auto_free char *place = text_copy(path);
+
+	/* The caller may have been running since before another sandbox started. */
+	free(buffer_take(&record));
+	free(fields.items);
+	record = (struct buffer){ 0 };
+	fields = (strings){ 0 };
+	for (; strrchr(place, '/'); *strrchr(place, '/') = '\0')
+		if (recorded_since(host, place) != INT64_MAX || store_exists(host, place))
+			return true;
+	return false;
 }

@@ -17,3 +17,5 @@ int written_add(const struct host *host, const char *path, struct error *err);
  * last name of `path` may be a link. No program can set the time of a change back.
  */
 const char *written_place(const struct host *host, const char *path);
+/* Whether the real `path` lies in such a place at all, so that a sandbox may yet change it. */
+bool written_includes(const struct host *host, const char *path);

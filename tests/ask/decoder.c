@@ -50,6 +50,11 @@ Test(decoder, clipboard_is_found_in_every_form_of_answer)
 	cr_assert_str_eq(keys_in("\033[200~\033]52;;eA\033\\\033[M\033]5522;eA\033\\"), "#####");
 }
 
+Test(decoder, keys_after_escape_are_not_taken_for_the_clipboard)
+{
+	cr_assert_str_eq(keys_in("\033P52;vi\r\033X52;a"), "\r");
+}
+
 Test(decoder, text_beyond_ascii_starts_no_sequence)
 {
 	cr_assert_str_eq(keys_in("ś”Ý"

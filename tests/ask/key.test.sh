@@ -167,16 +167,42 @@ test_clipboards_text_never_comes_by_ctrl_v() {
 	prints $'\026' cat key
 }
 
-test_terminals_answer_to_a_query_arrives_without_the_clipboard() {
+test_query_of_the_terminal_does_not_bring_the_clipboard() {
 	term_start
 	tmux set -s set-clipboard on && tmux set-buffer a-password
 	cat >query <<'END'
-stty raw -echo; printf '\033]52;c;?\a'; read -r -d $'\a' answer; stty sane; echo "${answer#?}" >"$1"
+stty raw -echo; printf '\033]52;c;?\a'; read -t "$2" -r -d $'\a' answer; stty sane; echo "${answer#?}" >"$1"
 END
-	term_type 'bash query on-host; dev-sandbox -- bash query inside'
-	await test -s inside
+	term_type 'bash query on-host 20; dev-sandbox -- bash query direct 1; dev-sandbox -- bash query piped 20 | cat'
+	await test -s piped
 	says "$(printf a-password | base64)" cat on-host
-	prints ']52;' cat inside
+	prints '' cat direct
+	prints ']52;' cat piped
+}
+
+test_paste_that_only_mentions_an_image_or_is_the_sandboxs_shares_nothing() {
+	image ~/data/first.png && image ~/data/second.png
+	start_shell
+	tmux set -s set-clipboard on
+	term_type 'printf "\033]52;c;$(printf ~/data/first.png | base64)\a"'
+	await 'tmux show-buffer | grep first.png'
+	tmux paste-buffer -p
+	term_paste " cannot open $HOME/data/second.png for reading"
+	term_await 'first.png cannot open'
+	fails 'No such file' inside 'ls ~/data'
+}
+
+test_request_that_was_denied_elsewhere_cannot_be_granted_from_the_list() {
+	start_shell
+	term_type 'dev-sandbox ask --ro ~/data'
+	id=$(request id)
+	open_list
+	dev-sandbox requests --deny "$id"
+	tmux resize-window -x 50 -y 15
+	term_await '^ Up, Down: choose +Esc: go back +Ctrl-.: send t$'
+	term_keys y
+	term_await 'answered already'
+	fails 'No such file' inside 'ls ~/data'
 }
 
 test_dropped_image_becomes_readable_and_nothing_else_does() {

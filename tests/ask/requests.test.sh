@@ -119,15 +119,14 @@ test_request_shows_where_a_link_leads_and_lapses_if_that_changes() {
 }
 
 test_keys_and_places_that_the_host_runs_get_a_warning() {
-	mkdir -p ~/.aws ~/.local/bin ~/other/.git
-	for path in .aws .local/bin other data; do
+	mkdir -p ~/.aws ~/.local/bin
+	for path in .aws .local/bin data; do
 		inside "dev-sandbox ask --wait 0 --rw ~/$path" 2>/dev/null || true
 	done
 	dev-sandbox requests --json >list
 	says 'keys or tokens' jq '.[0].warning' list
 	says 'The host runs' jq '.[1].warning' list
-	says 'not guarded' jq '.[2].warning' list
-	prints null jq '.[3].warning' list
+	prints null jq '.[2].warning' list
 }
 
 test_asking_tells_nothing_of_the_hosts_files() {
@@ -174,12 +173,40 @@ test_hook_tells_each_conversation_of_a_refusal_once_and_is_otherwise_silent() {
 	says 10.9.9.9:81 context PostToolUse
 }
 
+test_hook_tells_of_a_change_that_became_pending() {
+	prints '' hook PostToolUse
+	inside 'echo planted >.mcp.json'
+	await 'dev-sandbox review | grep planted'
+	says 'The change to .mcp.json is pending' context PostToolUse
+	prints '' hook PostToolUse
+}
+
 test_notification_is_marked_stays_text_and_is_limited() {
 	inside 'notify-send -u critical --icon=x -A a=b Done "<b>all</b> & more"'
 	await test -s /home/notify-send.log
 	prints '--app-name=dev-sandbox -- [sandbox: project] Done &lt;b&gt;all&lt;/b&gt; &amp; more' \
 		cat /home/notify-send.log
 	exits 1 '6 notifications a minute' inside 'for i in 1 2 3 4 5 6; do notify-send $i; done'
+}
+
+test_host_runs_no_program_that_a_sandbox_can_write() {
+	mkdir ~/data/bin
+	dev-sandbox stop
+	PATH=~/data/bin:$PATH dev-sandbox up
+	dev-sandbox allow --rw ~/data
+	echo 'basename x' >>/home/desktop/notify-send
+	inside 'cd ~/data/bin; printf "#!/bin/sh\n: >/home/ran\n" | tee notify-send >basename; chmod +x *'
+	inside 'notify-send hello'
+	await grep hello /home/notify-send.log
+	await '! pgrep -x notify-send'
+	test ! -e /home/ran
+}
+
+test_file_that_is_visible_but_closed_is_not_called_granted() {
+	mkdir /home/outside && touch /home/outside/closed && chmod 0 /home/outside/closed
+	dev-sandbox allow --ro /home/outside
+	exits 1 'no answer' inside 'dev-sandbox ask --wait 0 --ro /home/outside/closed'
+	refuses 'Permission denied' dev-sandbox requests --grant "$(request id)"
 }
 
 test_link_opens_only_once_granted_and_an_origin_can_be_for_the_run() {

@@ -56,6 +56,18 @@ test_launch_that_joins_is_told_what_was_added() {
 	says 'example.com was allowed' dev-sandbox -- true
 }
 
+test_path_that_the_host_replaces_is_shown_anew() {
+	mkdir ~/other
+	dev-sandbox up
+	dev-sandbox allow --ro ~/data/file --rw /home/outside --ro ~/other
+	echo saved >~/data/next && mv ~/data/next ~/data/file
+	await "inside 'cat ~/data/file' | grep saved"
+	rm -r ~/other /home/outside && mkdir ~/other /home/outside && echo again >~/other/file
+	dev-sandbox allow --ro ~/other
+	prints again inside 'cat ~/other/file; touch /home/outside/made'
+	test -e /home/outside/made
+}
+
 test_share_ends_with_the_sandbox_and_leaves_nothing_in_its_home() {
 	mkdir -p ~/deep/er
 	dev-sandbox up
@@ -110,6 +122,52 @@ test_parent_of_the_project_leaves_the_project_as_it_was() {
 	fails 'Permission denied' inside 'cat key'
 }
 
+commit() { git -C "$1" -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m "$2"; }
+
+# Usage: is_guarded REPOSITORY. Work there arrives, and what the host would run does not.
+is_guarded() {
+	inside "$(declare -f commit); cd $1; echo work >file; git add file; commit . inside
+		git config core.fsmonitor planted; echo planted >.git/hooks/pre-push; grep -q planted .git/config"
+	prints inside git -C "$1" log -1 --format=%s
+	prints work cat "$1/file"
+	fails '' grep -rs planted "$1/.git/config" "$1/.git/hooks"
+}
+
+test_repository_in_a_writable_path_is_guarded_as_at_a_launch() {
+	git init -q && git init -q ~/data && git init -q /home/outside
+	dev-sandbox up
+	dev-sandbox allow --rw ~/data --rw /home/outside
+	is_guarded ~/data
+	is_guarded /home/outside
+	git -C ~/data config user.name host
+	await "inside 'cd ~/data; git config user.name' | grep -x host"
+	inside 'mkdir ~/data/.vscode; echo planted >~/data/.vscode/tasks.json'
+	await '! grep -s planted ~/data/.vscode/tasks.json'
+	await "dev-sandbox requests | grep 'change $HOME/data/.git/hooks/pre-push'"
+	dev-sandbox requests --grant "$(dev-sandbox requests | awk '/data.*pre-push/ { print $1 }')"
+	prints planted cat ~/data/.git/hooks/pre-push
+}
+
+test_project_and_its_neighbours_are_guarded_in_a_writable_parent() {
+	git init -q ~/code/app && git init -q ~/code/other
+	cd ~/code/app || exit
+	dev-sandbox up
+	dev-sandbox allow --rw ..
+	is_guarded ~/code/app
+	is_guarded ~/code/other
+}
+
+test_program_that_waits_for_the_path_gets_no_hook_in() {
+	git init -q ~/data
+	dev-sandbox -c 'touch started; until echo planted >~/data/.git/hooks/pre-push; do :; done 2>/dev/null' &
+	await test -e started
+	dev-sandbox allow --rw ~/data
+	wait $!
+	await '! pgrep -x guard'
+	test ! -e ~/data/.git/hooks/pre-push
+	says planted dev-sandbox review
+}
+
 test_parent_of_a_copy_does_not_lead_to_the_real_project() {
 	mkdir -p ~/code/app
 	cd ~/code/app || exit
@@ -139,6 +197,10 @@ test_what_cannot_be_shared_is_refused_with_the_reason() {
 	refuses 'of its own' dev-sandbox allow --ro ~
 	refuses 'kept from the sandbox' dev-sandbox allow --rw kept
 	refuses 'cannot change a running sandbox' dev-sandbox allow --net host
+	refuses 'while the sandbox runs' dev-sandbox allow --rw /etc
+	inside 'ln -s /tmp ~/data'
+	refuses 'in the way' dev-sandbox allow --ro ~/data
+	fails 'kept from the sandbox' inside 'dev-sandbox ask --rw kept'
 	fails 'on the host' inside 'dev-sandbox allow --ro ~/data'
 }
 

@@ -47,8 +47,8 @@ static int await_answer(struct message *message, long seconds, struct error *err
 	if (fd < 0 || ask_receive(fd, message, err) < 0)
 		return -1;
 	if (message->type == ASK_WAITING) {
-		say("waiting for the user, who answers with " ASK_KEY_NAME " in this terminal, or "
-		    "with 'dev-sandbox requests' on the host");
+		say("waiting for the user, who answers with 'dev-sandbox requests' on the host, or with " ASK_KEY_NAME
+		    " in a terminal of this sandbox");
 		if (!file_is_ready(fd, POLLIN, seconds * 1000))
 			return error_set(err,
 					 "no answer yet. The request stays, and takes effect if "

@@ -32,7 +32,8 @@ int program_xdg_open(int argc, char **argv, struct error *err)
 	if (ask_compose(&message, argv[1], NULL, err) < 0 || program_call(&message, err) < 0)
 		return -1;
 	if (message.type == ASK_WAITING)
-		say("the link opens once the user agrees, with " ASK_KEY_NAME " in this terminal");
+		say("the link opens once the user agrees, with " ASK_KEY_NAME
+		    " or 'dev-sandbox requests'");
 	return 0;
 }
 
