@@ -7,7 +7,7 @@ terminal=$STAGE/tests/bin/on-terminal
 seq -f 'line %g of the text that is pasted' 3000 >pasted
 printf '\4' >>pasted
 seq -f 'line %g of a long log, which is about as wide as most of them are' 300000 >log
-truncate -s 3G large
+zeros='dd if=/dev/zero bs=128k count=24576 status=none'
 
 RUNS=5 compare "paste of 3,000 lines, outside" 0.33 \
 	"$terminal pasted dev-sandbox -c 'echo; cat'" "$terminal pasted bash -c 'echo; cat'"
@@ -23,4 +23,4 @@ processor_time() {
 }
 
 report "3 GB through a pipe, outside: processor time" s \
-	"$(processor_time 'cat large | dev-sandbox -- cat | cat')" "$(processor_time 'cat large | cat | cat')" 0.8
+	"$(processor_time "$zeros | dev-sandbox -- cat | cat")" "$(processor_time "$zeros | cat | cat")" 0.8
