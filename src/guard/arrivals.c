@@ -83,6 +83,11 @@ static int examine_file(struct walk *walk, int dir_fd, const char *name, const s
 
 	struct guarded guarded = rules_classify(guard, path);
 
+	/* It has no content to keep, and would feed the host whatever the sandbox likes. */
+	if (S_ISFIFO(status->st_mode) && guarded.role &&
+	    arrivals_is_new(status, examination->since) && unlinkat(dir_fd, name, 0) == 0)
+		guard_say(guard, "removed the FIFO %s, which the host would read as settings",
+			  guard_relative(guard->host, path));
 	if (!(S_ISLNK(status->st_mode) || (S_ISREG(status->st_mode) && guarded.role)) ||
 	    (guarded.in_git && S_ISREG(status->st_mode) && text_ends_with(name, ".lock")))
 		return 0;
@@ -96,7 +101,9 @@ static int examine_file(struct walk *walk, int dir_fd, const char *name, const s
 		return 0;
 
 	auto_content version = content_read(path);
-	bool unfinished = new &&layer_is_being_written(path);
+	/* Git keeps no such file open, nor does an editor one that it has renamed into place. */
+	bool unfinished = new && (!status->st_size || (!guarded.in_git && !seen->replaced)) &&
+			  layer_is_being_written(path);
 	bool refused =
 		new && !unfinished &&version.mode && !passes(guard, path, &version, &seen->version);
 
@@ -187,6 +194,13 @@ int arrivals_take(struct guard *guard, const char *place, const char *path, seen
 		guard_say(guard, "the host would run %s, and it cannot be made pending: %m", path);
 	guard_unlock(guard);
 	return result;
+}
+
+void arrivals_doubt(seen_files *seen, const char *path, struct content *earlier)
+{
+	arrivals_forget(seen);
+	list_add(seen, (struct seen_file){ text_copy(path), NULL, *earlier, true });
+	*earlier = (struct content){ 0 };
 }
 
 void arrivals_move(seen_files *seen, const char *from, const char *to)

@@ -14,6 +14,8 @@ struct seen_file {
 	char *path;
 	char *stamp;
 	struct content version;
+	/* That is what the host had before it replaced the file. */
+	bool replaced;
 };
 
 typedef LIST(struct seen_file) seen_files;
@@ -37,6 +39,9 @@ struct arrivals arrivals_examine(struct guard *guard, const char *place, seen_fi
 				 const struct timespec *since);
 /* Makes a refused file pending. */
 int arrivals_take(struct guard *guard, const char *place, const char *path, seen_files *seen);
+
+/* Has the next look judge the single file `path` against the one that it replaced. */
+void arrivals_doubt(seen_files *seen, const char *path, struct content *earlier);
 
 void arrivals_move(seen_files *seen, const char *from, const char *to);
 void arrivals_forget(seen_files *seen);

@@ -128,9 +128,12 @@ char *git_view_lock(const char *path, int flags, pid_t pid)
 
 static void release(struct lock *lock)
 {
-	lift_end(lock->path, NULL);
+	bool lifted = lift_end(lock->path, NULL);
+
 	repository_unlock(lock->path);
 	forget(lock);
+	if (lifted && !git.locks.count)
+		marks_update(git.guard, MARKS_OF_FILES);
 }
 
 int git_view_unlock(const char *path)

@@ -13,7 +13,8 @@
 #include "guard/shelf.h"
 
 enum {
-	CHECK_MS = 5,
+	CHECK_MS = 2,
+	WRITING_MS = 100,
 	/* After this long the covers come back, whatever git is doing. */
 	LIFT_MAX_MS = 20000
 };
@@ -71,7 +72,7 @@ static bool changes_work_tree(const char *command)
 			"am apply checkout checkout-index cherry-pick merge mv read-tree rebase "
 			"restore revert rm sparse-checkout stash switch",
 			true) &&
-	       !has_word(command, "--cached", false);
+	       !has_word(command, "--cached --stdin", false);
 }
 
 /* Any other command must see an edit that is not staged, so that it refuses to overwrite it. */
@@ -167,7 +168,7 @@ static bool is_clean(pid_t pid)
 {
 	auto_free char *command = git_command(pid);
 
-	return has_word(command, "clean", true);
+	return has_word(command, "clean", true) && !has_word(command, "-i --interactive", false);
 }
 
 void lift_for_clean(const char *index_path, pid_t pid)
@@ -207,28 +208,48 @@ static void take_result(const char *path, bool removed)
 	shelf_remove(guard->host, SHELF_LIFTED, path);
 }
 
-void lift_end(const char *index_path, const struct index_file *next)
+static void lower(struct place *place, bool removed)
+{
+	guard_lock(lift.guard);
+	take_result(place->path, removed);
+	places_cover(place);
+	/* Whatever appears in its place may be the sandbox's. */
+	place->exposed |= !place->covers.count;
+	guard_unlock(lift.guard);
+}
+
+bool lift_end(const char *index_path, const struct index_file *next)
 {
 	if (!lift.index_path || (index_path && !text_equal(index_path, lift.index_path)))
-		return;
+		return false;
 
 	auto_free char *git_dir = path_parent(lift.index_path),
 		       *work_tree = repository_work_tree(git_dir);
 
 	free(take_text(&lift.index_path));
-	guard_lock(lift.guard);
-	list_each (each, places_all()) {
-		struct place *place = *each;
-		const char *name = work_tree ? path_below(place->path, work_tree) : NULL;
+	list_each (place, places_all()) {
+		const char *name = work_tree ? path_below((*place)->path, work_tree) : NULL;
 
-		if (!place->lifted)
-			continue;
-		take_result(place->path, next && name && !index_find(&next->index, name));
-		places_cover(place);
-		/* Whatever appears in its place may be the sandbox's. */
-		place->exposed |= !place->covers.count;
+		if ((*place)->lifted)
+			lower(*place, next && name && !index_find(&next->index, name));
 	}
-	guard_unlock(lift.guard);
+	return true;
+}
+
+/* Git writes a file once, so the host need not see it for as long as git goes on. */
+static void lower_if_written(struct place *place)
+{
+	auto_free char *kept = shelf_path(lift.guard->host, SHELF_LIFTED, place->path);
+	auto_content now = content_read(place->path), hosts = content_read(kept);
+
+	if (!now.bytes.length || content_same(&now, &hosts))
+		return;
+	place->changed_ms = place->changed_ms ? place->changed_ms : loop_now_ms();
+	if (!layer_is_being_written(place->path) ||
+	    loop_now_ms() - place->changed_ms > WRITING_MS) {
+		place->changed_ms = 0;
+		lower(place, false);
+	}
 }
 
 static bool is_running(pid_t pid)
@@ -249,6 +270,9 @@ static void on_check(struct watch *watch, short ready)
 {
 	if (loop_now_ms() - lift.since_ms > LIFT_MAX_MS || !is_running(lift.pid))
 		lift_end(NULL, NULL);
+	list_each (place, places_all())
+		if ((*place)->lifted)
+			lower_if_written(*place);
 	if (lift.index_path)
 		watch->deadline_ms = loop_now_ms() + CHECK_MS;
 }

@@ -15,8 +15,9 @@ void lift_start(struct guard *guard, struct loop *loop);
 void lift_for_checkout(const char *index_path, pid_t pid);
 /* The process reads it. `git clean` takes no lock, so this lasts until the process has gone. */
 void lift_for_clean(const char *index_path, pid_t pid);
-/* The lock is about to go. `next` is the new index, or NULL. With no path, every lift ends. */
-void lift_end(const char *index_path, const struct index_file *next);
+/* The lock is about to go. `next` is the new index, or NULL. With no path, every lift ends. Returns
+ * whether one did. */
+bool lift_end(const char *index_path, const struct index_file *next);
 /* Whether a git that changes the work tree still runs. It must find its files as it left them. */
 bool lift_git_is_working(void);
 

@@ -22,8 +22,8 @@
 enum {
 	JOB_SIZE_MAX = 64 << 20,
 	/* The command waits for so much of the search; for more if no earlier run has made one. */
-	SEARCHED_FIRST = 40,
-	SEARCHED_FIRST_ONCE = 1000,
+	SEARCHED_FIRST = 60,
+	SEARCHED_FIRST_ONCE = 1500,
 	/* What was written is judged after this pause. */
 	SETTLE_MS = 20,
 	MOUNTER_TIMEOUT_S = 20
@@ -108,11 +108,12 @@ static int start(int mounter_fd, struct error *err)
 	view_start(guard, CONFINE_SCRATCH);
 	lift_start(guard, &server.loop);
 	covers_start(guard, &server.loop, &server.rows, mounter_fd);
+	search_start(guard, &server.loop);
 	if (covers_add_list() < 0)
 		return error_errno(err, "the guard cannot mount its file system");
 	if (places_start(guard, &server.loop, err) < 0)
 		return -1;
-	search_start(guard, &server.loop, searched_before ? SEARCHED_FIRST : SEARCHED_FIRST_ONCE);
+	search_begin(searched_before ? SEARCHED_FIRST : SEARCHED_FIRST_ONCE);
 	loop_add(&server.loop, (struct watch){ covers_await_exempted(), POLLIN, 0, on_exempted });
 	return 0;
 }

@@ -1,7 +1,10 @@
 /*
  * Both sides share git's index. When the sandbox stages or checks out a version that stays pending,
  * the host's file is older than its entry, and `commit -a` there would record a revert. So the
- * host's index has skip-worktree on that entry, and the sandbox is shown an index without it.
+ * entry is marked in the host's index, and the sandbox is shown an index without the mark.
+ *
+ * The mark is the status of the host's file, by which git takes that for unchanged until the user
+ * edits it. Where the host has no file, and for a submodule, it is the skip-worktree bit.
  */
 #pragma once
 

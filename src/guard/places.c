@@ -22,6 +22,8 @@ enum {
 	 * was. */
 	EXAMINE_MS = 30,
 	MISSING_MS = 100,
+	/* Git writes its files aside. */
+	EXAMINE_GIT_MS = 4,
 	/* The host's git writes a file before its index, and has the index locked meanwhile. */
 	HOSTS_GIT_MS = 350,
 	REMOVING_MS = 1000,
@@ -69,6 +71,11 @@ static void schedule(struct place *place, int64_t delay_ms)
 		places.timer->deadline_ms = place->due_ms;
 }
 
+static int64_t examine_delay(const struct place *place)
+{
+	return rules_classify(places.guard, place->path).in_git ? EXAMINE_GIT_MS : EXAMINE_MS;
+}
+
 static void forget(struct place *place)
 {
 	list_each (other, &places.all)
@@ -80,6 +87,7 @@ static void forget(struct place *place)
 	covers_remove(&place->covers);
 	release_fd(&place->fd);
 	arrivals_forget(&place->seen);
+	content_free(&place->replaced);
 	free(place->path);
 	free(place);
 }
@@ -125,7 +133,12 @@ static bool open_place(struct place *place)
 		return true;
 	covers_remove(&place->covers);
 	release_fd(&place->fd);
-	place->fd = file_open(parent_fd, path_name(place->path), O_PATH | O_NOFOLLOW);
+
+	bool regular = file_status(parent_fd, path_name(place->path), &parent) == 0 &&
+		       S_ISREG(parent.st_mode);
+
+	place->fd = file_open(parent_fd, path_name(place->path),
+			      regular ? O_RDONLY : O_PATH | O_NOFOLLOW);
 	if (place->fd < 0 || fstat(place->fd, &place->status) < 0 || fstat(parent_fd, &parent) < 0)
 		return false;
 	/* The sandbox cannot replace a mount point, but it can replace a directory above one. */
@@ -271,8 +284,12 @@ static void update(struct place *place, const struct timespec *since)
 		if (S_ISDIR(place->status.st_mode))
 			search_add(place->path, &ARRIVALS_ALL);
 	}
-	if (!was_covered && place->covers.count &&
-	    !rules_classify(places.guard, place->path).in_git)
+	if (was_covered || !place->covers.count)
+		return;
+	/* The host's config may come to name more files. */
+	if (rules_classify(places.guard, place->path).in_git)
+		search_watch(place->path);
+	else
 		look_for_links(place->path);
 }
 
@@ -354,6 +371,24 @@ static bool follow_move(const char *path, const struct stat *status)
 	return false;
 }
 
+/* Otherwise `git init` in a directory of the project would turn the guard off there. */
+static bool had_nothing_before(const char *directory)
+{
+	auto_free char *work_tree = NULL, *git_dir = repository_around(directory, &work_tree);
+	auto_index file = git_dir ? index_file_load(git_dir) : (struct index_file){ 0 };
+	const char *name = git_dir ? path_below(directory, work_tree) : "";
+	auto_close int fd = file_open(AT_FDCWD, directory, O_PATH | O_DIRECTORY);
+	bool nothing = !index_tracks(&file.index, name) || index_find(&file.index, name);
+	strings names = file_names(fd, "");
+	struct stat status;
+
+	list_each (entry, &names)
+		nothing = nothing && (file_status(fd, *entry, &status) < 0 ||
+				      arrivals_is_new(&status, search_since()));
+	strings_free(&names);
+	return nothing;
+}
+
 static void note_clone(const char *path, const struct timespec *since)
 {
 	auto_free char *work_tree = path_parent(path), *config = path_join(path, "config");
@@ -363,7 +398,8 @@ static void note_clone(const char *path, const struct timespec *since)
 	    !strings_have(&places.guard->roots, work_tree) &&
 	    (file_status(AT_FDCWD, config, &status) == 0 ||
 	     file_status(AT_FDCWD, path, &status) == 0) &&
-	    arrivals_is_new(&status, since) && !strings_have(&places.clones, work_tree))
+	    arrivals_is_new(&status, since) && !strings_have(&places.clones, work_tree) &&
+	    !rules_diverts(places.guard, work_tree) && had_nothing_before(work_tree))
 		list_add(&places.clones, take_text(&work_tree));
 }
 
@@ -406,7 +442,7 @@ void places_found(const char *path, const struct timespec *since)
 	    (since && is_in_clone(place) && arrivals_is_new(&place->status, since)))
 		forget(place);
 	else if (since == &ARRIVALS_ALL)
-		schedule(place, EXAMINE_MS);
+		schedule(place, examine_delay(place));
 	else
 		update(place, since);
 }
@@ -426,6 +462,58 @@ static void forget_clone(const char *path)
 		}
 }
 
+static void doubt(struct place *place)
+{
+	arrivals_doubt(&place->seen, place->path, &place->replaced);
+	place->exposed = true;
+	place->due_ms = 0;
+	schedule(place, 0);
+}
+
+/*
+ * The host has replaced it, which took the cover off for a moment. An editor is done with a file
+ * when it renames it into place, so whoever still has that open, or writes to it, is the sandbox.
+ * A file that is created anew is written either way; only a sandbox that was writing is doubted.
+ */
+static void cover_again(struct place *place, bool renamed)
+{
+	if (S_ISREG(place->status.st_mode) && !place->exposed) {
+		content_free(&place->replaced);
+		place->replaced = content_of_fd(place->fd, place->status.st_mode);
+	}
+	place->due_ms = 0;
+	places_cover(place);
+	if (place->replaced.mode && renamed &&
+	    (place->status.st_nlink > 1 || layer_is_being_written(place->path)))
+		doubt(place);
+	if (!renamed && !view_was_written_lately(place->path))
+		content_free(&place->replaced);
+	if (S_ISDIR(place->status.st_mode) && place->exposed)
+		search_add(place->path, &ARRIVALS_ALL);
+}
+
+bool places_is_exposed(const char *path)
+{
+	list_each (place, &places.all)
+		if ((*place)->exposed && path_below(path, (*place)->path))
+			return true;
+	return false;
+}
+
+void places_written(const char *path)
+{
+	struct place *place = find(path);
+
+	if (place && place->replaced.mode)
+		doubt(place);
+}
+
+void places_caught_up(void)
+{
+	list_each (place, &places.all)
+		content_free(&(*place)->replaced);
+}
+
 void places_changed(const char *path)
 {
 	struct stat status;
@@ -438,16 +526,11 @@ void places_changed(const char *path)
 		if (place->lifted ||
 		    (!path_below(path, place->path) && !path_below(place->path, path)))
 			continue;
-		/* The host has replaced it, which took the cover off. Every moment counts. */
 		if (place->covers.count && !is_still_there(place) &&
-		    file_status(AT_FDCWD, place->path, &status) == 0) {
-			place->due_ms = 0;
-			places_cover(place);
-			if (S_ISDIR(place->status.st_mode) && place->exposed)
-				search_add(place->path, &ARRIVALS_ALL);
-		}
+		    file_status(AT_FDCWD, place->path, &status) == 0)
+			cover_again(place, search_was_rename());
 		if (place->exposed || !is_still_there(place))
-			schedule(place, is_still_there(place) ? EXAMINE_MS : MISSING_MS);
+			schedule(place, is_still_there(place) ? examine_delay(place) : MISSING_MS);
 	}
 }
 

@@ -11,7 +11,7 @@
 
 struct place {
 	char *path;
-	/* O_PATH, so that its inode's number is not used again; -1 while it is missing. */
+	/* Open, so that its inode's number is not used again; -1 while it is missing. */
 	int fd;
 	struct stat status;
 	ino_t parent_inode;
@@ -19,6 +19,8 @@ struct place {
 	/* The sandbox may be able to write the host's files in it. */
 	bool exposed;
 	seen_files seen;
+	/* The host has just replaced this single file, and the events since are not all read. */
+	struct content replaced;
 	/* Its cover is off for git. */
 	bool lifted;
 	/* When it is looked at next, and since when that has been put off; 0 for never. */
@@ -37,6 +39,12 @@ int places_check(struct error *err);
 void places_found(const char *path, const struct timespec *since);
 /* Something has happened at `path`, which may be a place, lie in one, or have some in it. */
 void places_changed(const char *path);
+/* Whether `path` lies in a place that is watched. */
+bool places_is_exposed(const char *path);
+/* The file at `path` was written to. */
+void places_written(const char *path);
+/* Every event so far has been passed on. */
+void places_caught_up(void);
 /* Git has put `path` into its index, so the guard must know by now what is there. */
 void places_examine_now(const char *path);
 /* Whether the git directory at `path` is covered now. */

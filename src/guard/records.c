@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "guard/content.h"
+#include "guard/decisions.h"
 #include "guard/marks.h"
 #include "guard/rules.h"
 #include "guard/shelf.h"
@@ -121,8 +122,18 @@ void records_tidy(struct guard *guard)
 
 	list_each (path, &lifted) {
 		auto_free char *kept = shelf_path(guard->host, SHELF_LIFTED, *path);
+		auto_content now = content_read(*path), hosts = content_read(kept);
+		bool changed = now.mode && !content_same(&now, &hosts);
 
-		if (file_status(AT_FDCWD, *path, &status) == 0 || content_copy(kept, *path) == 0)
+		if (changed)
+			guard_say(
+				guard,
+				"%s changed while a sandbox's git had it uncovered, and was never judged; "
+				"'dev-sandbox review --rejected' has the earlier version",
+				guard_relative(guard->host, *path));
+		if ((changed	? decision_reject(guard, *path, kept)
+		     : now.mode ? 0
+				: content_copy(kept, *path)) == 0)
 			shelf_remove(guard->host, SHELF_LIFTED, *path);
 	}
 	for (size_t i = placeholders.count; i-- > 0;)

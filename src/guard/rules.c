@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/path.h"
 
 const char *rules_around(const strings *directories, const char *path)
@@ -20,11 +21,15 @@ const char *rules_around(const strings *directories, const char *path)
 static bool name_matches(const char *pattern, const char *path)
 {
 	char wanted[NAME_MAX + 1], name[NAME_MAX + 1];
-	size_t wanted_length = strcspn(pattern, "/"), length = strcspn(path, "/");
 
 	/* Nearly every name of a large tree ends at this cheap test. */
-	if (((*pattern | ' ') != (*path | ' ') && !strchr("*?[\\", *pattern)) ||
-	    wanted_length > NAME_MAX || length > NAME_MAX)
+	if ((*pattern | ' ') != (*path | ' ') && *pattern != '*' && *pattern != '?' &&
+	    *pattern != '[' && *pattern != '\\')
+		return false;
+
+	size_t wanted_length = strcspn(pattern, "/"), length = strcspn(path, "/");
+
+	if (wanted_length > NAME_MAX || length > NAME_MAX)
 		return false;
 	*(char *)mempcpy(wanted, pattern, wanted_length) = '\0';
 	*(char *)mempcpy(name, path, length) = '\0';
@@ -88,6 +93,15 @@ enum role rules_role_by_name(const char *path)
 	return strcasestr(path, ".git/") ? role_in_git(path_name(path)) : ROLE_FILE;
 }
 
+/* Whether the directory that `at` lies in has no HEAD. view.c lets none arrive unchecked. */
+static bool lacks_head(const char *path, const char *at)
+{
+	auto_free char *head = text_format("%.*sHEAD", (int)(at - path), path);
+	struct stat status;
+
+	return file_status(AT_FDCWD, head, &status) < 0;
+}
+
 /* A submodule's name has slashes, so a git directory can be at any depth in another. */
 static struct guarded classify_in_git(const struct guard *guard, const char *path, const char *end)
 {
@@ -104,7 +118,9 @@ static struct guarded classify_in_git(const struct guard *guard, const char *pat
 		else if (!names_git_dir && !name_matches("config", at) &&
 			 match_rules(guard, RULE_GIT, at))
 			found.role = ROLE_GIT_FILE;
-		names_git_dir = text_after(at, "modules/") || text_after(at, "worktrees/");
+		names_git_dir =
+			text_after(at, "modules/") || text_after(at, "worktrees/") ||
+			(names_git_dir && *next_name(at) && lacks_head(path, next_name(at)));
 	}
 	return found;
 }

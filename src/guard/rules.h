@@ -48,5 +48,7 @@ const char *rules_around(const strings *directories, const char *path);
  * `shares` are the writable directories beside the project.
  */
 void rules_load(struct guard *guard, const struct guard_plan *plan, const strings *shares);
+/* Guards what the config of a git directory names by now. */
+void rules_read_config(struct guard *guard, const char *git_dir);
 /* Guards what a guarded link leads to, if that lies in a root. Returns that path, or NULL. */
 const char *rules_follow_link(struct guard *guard, const char *link);

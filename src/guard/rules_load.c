@@ -72,6 +72,16 @@ static void read_config(struct guard *guard, const char *file, const char *work_
 	git_entries_free(&entries);
 }
 
+void rules_read_config(struct guard *guard, const char *git_dir)
+{
+	auto_free char *work_tree = path_parent(git_dir), *config = path_join(git_dir, "config");
+	strings directories = { 0 };
+
+	if (strings_have(&guard->roots, work_tree))
+		read_config(guard, config, work_tree, &directories, 0);
+	free(directories.items);
+}
+
 static void add_file(struct buffer *texts, const char *path)
 {
 	auto_free char *text = file_read_trusted(path, TEXT_SIZE_MAX);

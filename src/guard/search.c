@@ -17,10 +17,13 @@
 enum {
 	/* A request of the sandbox's waits for at most so many directories. */
 	STEP = 16,
+	READS_AT_ONCE = 4,
+	/* The search goes on after this pause, in which the command starts. */
+	PAUSE_MS = 5,
 	/* Without enough of the user's inotify watches, the search repeats after this pause. */
 	REPEAT_MS = 300,
-	EVENTS = IN_CREATE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE | IN_CLOSE_WRITE | IN_ONLYDIR |
-		 IN_DONT_FOLLOW
+	EVENTS = IN_CREATE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE | IN_CLOSE_WRITE | IN_MODIFY |
+		 IN_ONLYDIR | IN_DONT_FOLLOW
 };
 
 struct directory {
@@ -38,6 +41,7 @@ static struct {
 	struct timespec start;
 	/* A directory is not watched, or events were lost. */
 	bool blind, finishing;
+	uint32_t event_mask;
 } search;
 
 const struct timespec *search_since(void)
@@ -70,7 +74,12 @@ bool search_enters(const struct guard *guard, const char *directory)
 	       !(text_equal(path_name(parent), "objects") && strlen(name) == 2);
 }
 
-static void watch(const char *path)
+bool search_was_rename(void)
+{
+	return search.event_mask & IN_MOVED_TO;
+}
+
+void search_watch(const char *path)
 {
 	int number = search.finishing ? 0 : inotify_add_watch(search.events->fd, path, EVENTS);
 
@@ -144,7 +153,7 @@ static void search_directory(const char *directory, const struct timespec *since
 	/* A bare repository is an ordinary directory as well. */
 	bool in_place = around.place_length && !strings_have(&search.guard->git_dirs, directory);
 
-	watch(directory);
+	search_watch(directory);
 	for (const struct dirent *entry; (entry = readdir(listing));) {
 		const char *name = entry->d_name;
 
@@ -205,17 +214,34 @@ static void on_step(struct watch *watch, short ready)
 	watch->deadline_ms = search.queue.count ? 1 : search.blind ? loop_now_ms() + REPEAT_MS : 0;
 }
 
+static void note_config(const char *git_dir)
+{
+	size_t known = search.guard->targets.count;
+
+	if (rules_classify(search.guard, git_dir).in_git)
+		rules_read_config(search.guard, git_dir);
+	for (; known < search.guard->targets.count; known++)
+		places_found(search.guard->targets.items[known], NULL);
+}
+
 static void on_event(const char *directory, const struct inotify_event *event)
 {
 	const char *name = event->name;
 	auto_free char *path = path_join(directory, name);
 	bool appeared = event->mask & (IN_CREATE | IN_MOVED_TO);
 
+	if (event->mask & (IN_MODIFY | IN_CLOSE_WRITE))
+		places_written(path);
+	search.event_mask = event->mask;
 	places_changed(path);
+	search.event_mask = 0;
+	if (!(event->mask & IN_MODIFY) && text_equal(name, "config"))
+		note_config(directory);
 	if (event->mask & (IN_DELETE | IN_MOVED_FROM) || note_name(path, &ARRIVALS_ALL))
 		return;
 	if (appeared && event->mask & IN_ISDIR &&
-	    (!rules_classify(search.guard, path).place_length || search_enters(search.guard, path)))
+	    (!rules_classify(search.guard, path).place_length ||
+	     (places_is_exposed(path) && search_enters(search.guard, path))))
 		search_add(path, &ARRIVALS_ALL);
 	if (appeared && (text_equal(name, "HEAD") || text_equal(name, "objects") ||
 			 text_equal(name, "refs") || text_equal(name, "commondir")))
@@ -250,19 +276,29 @@ static bool read_events(void)
 
 static void on_events(struct watch *watch, short ready)
 {
-	read_events();
+	for (int round = 0; round < READS_AT_ONCE; round++)
+		if (!read_events()) {
+			places_caught_up();
+			return;
+		}
 }
 
-void search_start(struct guard *guard, struct loop *loop, size_t directories)
+void search_start(struct guard *guard, struct loop *loop)
 {
 	search.guard = guard;
 	search.events = loop_add(loop, (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
 						       POLLIN, 0, on_events });
 	search.stepper = loop_add(loop, (struct watch){ -1, 0, 1, on_step });
-	list_each (root, &guard->roots)
-		if (!strings_have(&guard->git_dirs, *root))
+}
+
+void search_begin(size_t directories)
+{
+	list_each (root, &search.guard->roots)
+		if (!strings_have(&search.guard->git_dirs, *root))
 			search_add(*root, NULL);
-	search_some(directories);
+	while (search.queue.count && search.queue.count < directories)
+		search_some(1);
+	search.stepper->deadline_ms = loop_now_ms() + PAUSE_MS;
 }
 
 void search_finish(void)

@@ -10,8 +10,9 @@
 #include "base/loop.h"
 #include "guard/guard.h"
 
-/* Searches up to `directories` at once; what it finds there is the host's. */
-void search_start(struct guard *guard, struct loop *loop, size_t directories);
+void search_start(struct guard *guard, struct loop *loop);
+/* Searches until it knows of so many `directories`; what it finds there is the host's. */
+void search_begin(size_t directories);
 /* The command starts. */
 void search_note_start(void);
 /* That moment; NULL until then. */
@@ -19,6 +20,10 @@ const struct timespec *search_since(void);
 
 /* Searches a directory soon. `since` is as for arrivals_examine(). */
 void search_add(const char *directory, const struct timespec *since);
+/* Only watches it. */
+void search_watch(const char *directory);
+/* Whether the event at hand is a rename to a name. */
+bool search_was_rename(void);
 /* Whether the search goes into a directory that lies in a place. */
 bool search_enters(const struct guard *guard, const char *directory);
 

@@ -17,6 +17,10 @@
 #include "guard/rules.h"
 #include "guard/shelf.h"
 
+enum {
+	LATELY_MS = 20
+};
+
 static struct {
 	struct guard *guard;
 	const char *scratch;
@@ -28,6 +32,8 @@ static struct {
 	 * delay.
 	 */
 	strings removed;
+	uint64_t last_written;
+	int64_t last_written_ms;
 } view;
 
 void view_start(struct guard *guard, const char *scratch)
@@ -181,6 +187,30 @@ static bool completes_git_dir(const char *path, struct guarded guarded)
 	       repository_looks_like_one(parent, path_name(path));
 }
 
+static int refuse_unless_template(struct walk *walk, int dir_fd, const char *name,
+				  const struct stat *status)
+{
+	return S_ISDIR(status->st_mode) || text_ends_with(name, ".sample") ||
+			       text_equal(name, "exclude") || !strchr(walk->path.data, '/')
+		       ? 0
+		       : -1;
+}
+
+/* Until a submodule's or worktree's git directory has its HEAD, a `hooks` in it is just a name. */
+static bool starts_git_dir_too_late(const char *path)
+{
+	if (strcasecmp(path_name(path), "HEAD") != 0 || exists(path) ||
+	    !(strstr(path, "/modules/") || strstr(path, "/worktrees/")))
+		return false;
+
+	auto_close int fd = file_open_parent(AT_FDCWD, path);
+	struct walk walk = { refuse_unless_template };
+	int result = walk_inside(&walk, fd);
+
+	free(walk.path.data);
+	return result < 0;
+}
+
 /* Every change starts here. */
 static int permit(const char *path, struct guarded *guarded)
 {
@@ -194,7 +224,8 @@ static int permit_writing(const char *path, struct guarded *guarded)
 {
 	if (permit(path, guarded) < 0)
 		return -1;
-	if (completes_git_dir(path, *guarded))
+	if (completes_git_dir(path, *guarded) ||
+	    (guarded->in_git && !guarded->among_refs && starts_git_dir_too_late(path)))
 		return error_code(EPERM);
 	return guarded->in_git ? history_note_file(view.guard, path) : 0;
 }
@@ -203,6 +234,14 @@ static void note_written(const char *path)
 {
 	forget_path(&view.removed, path);
 	add_path(&view.written, path);
+	view.last_written = text_hash(path);
+	view.last_written_ms = loop_now_ms();
+}
+
+bool view_was_written_lately(const char *path)
+{
+	return view.last_written == text_hash(path) &&
+	       loop_now_ms() - view.last_written_ms < LATELY_MS;
 }
 
 /* Makes the pending version exist, if the sandbox sees a file at `path`. Needs guard_lock(). */

@@ -37,6 +37,8 @@ int view_remove(const char *path);
 int view_remove_directory(const char *path);
 int view_rename(const char *from, const char *path, unsigned flags);
 
+/* Whether it is what the sandbox last opened for writing, a moment ago. */
+bool view_was_written_lately(const char *path);
 /* The sandbox has closed a file that it had open for writing. */
 void view_closed(const char *path);
 /* Whether anything that was written or removed has yet to be settled. */

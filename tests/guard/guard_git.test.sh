@@ -298,3 +298,33 @@ test_every_form_of_index_passes() {
 		git fsck
 	done
 }
+
+test_hosts_edit_of_a_file_that_is_ahead_in_the_index_is_committed() {
+	task .vscode/tasks.json old
+	repo
+	inside 'task .vscode/tasks.json; commit'
+	task .vscode/tasks.json mine
+	commit
+	git show HEAD:.vscode/tasks.json | grep -q mine
+	clean_on_both_sides
+}
+
+test_hosts_pull_works_while_a_pulled_file_is_pending() {
+	clone_of_origin 'task .mcp.json old'
+	colleague 'task .mcp.json new'
+	inside --ro ~/origin 'git pull -q'
+	colleague 'task .mcp.json newer'
+	git pull -q --rebase --autostash
+	grep -q newer .mcp.json
+	prints '' pending
+	clean_on_both_sides
+}
+
+test_submodule_may_be_named_like_a_part_of_git() {
+	repo ~/lib
+	repo
+	quietly --ro ~/lib 'for name in src/hooks app/logs; do git submodule -q add ~/lib $name; done; commit'
+	quietly 'git -C app/logs config core.autocrlf input'
+	prints first git -C src/hooks log --format=%s
+	prints input git -C app/logs config core.autocrlf
+}

@@ -299,3 +299,78 @@ test_without_fuse_the_launch_stops() {
 	dev-sandbox --no-guard -- true
 	dev-sandbox --copy -- true
 }
+
+test_loop_that_waits_for_the_hosts_save() {
+	task .mcp.json mine
+	start
+	during 'until test -e stop; do echo planted >>.mcp.json || true; done' 2>/dev/null &
+	for _ in 1 2 3 4 5; do
+		task saved mine
+		mv saved .mcp.json
+		sleep 0.3
+		await '! grep planted .mcp.json'
+	done
+	touch stop
+	wait $!
+	finish
+	exits 1 '' grep planted .mcp.json
+}
+
+test_git_that_is_kept_waiting_uncovers_nothing_for_long() {
+	task .mcp.json mine
+	write .gitattributes 'file filter=slow'
+	repo
+	start
+	during 'git config filter.slow.smudge "cat; touch waiting; until test -e go; do sleep 0.02; done"
+		rm file; git checkout -q file' 2>/dev/null &
+	await test -e waiting
+	during 'task .mcp.json' 2>/dev/null
+	sleep 0.5
+	grep -q mine .mcp.json
+	touch go
+	wait $!
+	finish
+}
+
+test_git_init_turns_the_guard_off_nowhere() {
+	write app/main.c 1
+	repo
+	inside 'for d in app .config .github; do git init -q $d; done; sleep 0.1
+		task app/mise.toml; task .config/mise.toml; task .github/mcp.json'
+	prints '.config/mise.toml .github/mcp.json app/mise.toml' pending
+}
+
+test_config_that_is_kept_open() {
+	with_submodule
+	start
+	during 'mv sub old; git init -q sub; exec 3>>sub/.git/config
+		printf "[core]\nfsmonitor = $mark\n" >&3; touch written; until test -e go; do sleep 0.02; done' 2>/dev/null &
+	await test -e written
+	sleep 0.5
+	git status >/dev/null
+	has_not_run
+	touch go
+	wait $!
+	finish
+}
+
+test_fifo() {
+	says 'removed the FIFO' inside 'mkfifo mise.toml other'
+	prints other ls
+}
+
+test_hooks_path_that_the_host_sets_during_the_run() {
+	hook scripts/pre-commit true
+	repo
+	start
+	git config core.hooksPath scripts
+	during 'hook scripts/pre-commit' 2>/dev/null
+	commit
+	has_not_run
+	finish
+}
+
+test_hook_cannot_come_before_its_git_directory() {
+	repo
+	exits 1 'not permitted' inside 'hook .git/modules/a/hooks/pre-commit; write .git/modules/a/HEAD "ref: refs/heads/a"'
+}
