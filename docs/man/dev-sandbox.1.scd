@@ -131,7 +131,7 @@ _.dev-sandbox.ini_, _.sandbox.env_
 	The project's settings and variables.
 
 _~/.local/state/dev-sandbox/_
-	Each project's homes, copies, held changes and accepted settings.
+	Each project's homes, copies, pending changes and accepted settings.
 
 # EXAMPLES
 
