@@ -8,7 +8,6 @@
 #include <event2/event_struct.h>
 #include <openssl/err.h>
 #include <string.h>
-#include <netinet/tcp.h>
 
 #include "base/message.h"
 #include "net/socket.h"
@@ -18,8 +17,6 @@
 enum {
 	/* The largest record of TLS. */
 	READ_SIZE = 16384,
-	/* So many at one go are bulk. */
-	ROUNDS_BULK = 3,
 	/* Then the other connections get their turn. */
 	ROUNDS_MAX = 64,
 };
@@ -222,23 +219,13 @@ static bool pass_on_ends(struct broker_connection *connection)
 	return client->end && (client->shut || server->end) && server->shut && !client->out->length;
 }
 
-/* TLS writes each record by itself. While corked, several share a packet and a wake-up. */
-static void cork(const struct broker_connection *connection, bool corked)
-{
-	socket_set(connection->client.fd, IPPROTO_TCP, TCP_CORK, corked);
-	socket_set(connection->server.fd, IPPROTO_TCP, TCP_CORK, corked);
-}
-
 static void on_ready(int fd, short what, void *context)
 {
 	struct broker_connection *connection = context;
 	int rounds = 0;
 
 	while (move(connection) && ++rounds < ROUNDS_MAX)
-		if (rounds == ROUNDS_BULK)
-			cork(connection, true);
-	if (rounds >= ROUNDS_BULK)
-		cork(connection, false);
+		continue;
 	if (connection->exchange.outcome != NET_REACHED)
 		report(connection);
 	if (rounds == ROUNDS_MAX)

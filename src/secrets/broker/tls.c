@@ -95,8 +95,6 @@ int broker_tls_open(const char *directory, struct error *err)
 		return error_errno(err, "cannot read %s", path);
 	accepting = new_context(TLS_server_method());
 	SSL_CTX_set_alpn_select_cb(accepting, choose_protocol, NULL);
-	/* This side never leaves the machine, so it takes the fastest cipher. */
-	SSL_CTX_set_ciphersuites(accepting, "TLS_AES_128_GCM_SHA256");
 	SSL_CTX_set_num_tickets(accepting, 0);
 	SSL_CTX_set_mode(accepting, SSL_MODE_NO_AUTO_CHAIN);
 	if (SSL_CTX_use_certificate_file(accepting, identity, SSL_FILETYPE_PEM) != 1 ||
