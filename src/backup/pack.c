@@ -154,42 +154,42 @@ static int add_entry(struct pack *pack, int fd, const struct stat *status, const
 }
 
 /* The number of a removed file is soon another's, so it alone does not tell files apart. */
-struct version {
+struct file_identity {
 	uint64_t facts[5];
 	char *path;
 };
 
-static struct version version_of(const struct stat *status)
+static struct file_identity identity_of(const struct stat *status)
 {
-	return (struct version){ { status->st_dev, status->st_ino, (uint64_t)status->st_size,
-				   (uint64_t)status->st_ctim.tv_sec,
-				   (uint64_t)status->st_ctim.tv_nsec } };
+	return (struct file_identity){ { status->st_dev, status->st_ino, (uint64_t)status->st_size,
+					 (uint64_t)status->st_ctim.tv_sec,
+					 (uint64_t)status->st_ctim.tv_nsec } };
 }
 
-static int compare_versions(const void *first, const void *second)
+static int compare_identities(const void *first, const void *second)
 {
-	const struct version *a = first, *b = second;
+	const struct file_identity *a = first, *b = second;
 
 	return memcmp(a->facts, b->facts, sizeof a->facts);
 }
 
-static void forget_version(void *version)
+static void forget_identity(void *identity)
 {
-	free(((struct version *)version)->path);
-	free(version);
+	free(((struct file_identity *)identity)->path);
+	free(identity);
 }
 
 /* The path under which the archive has this file already, or NULL. */
 static const char *first_name_of(struct pack *pack, const struct stat *status)
 {
-	struct version version = version_of(status);
-	struct version **known = tfind(&version, &pack->linked, compare_versions);
+	struct file_identity identity = identity_of(status);
+	struct file_identity **known = tfind(&identity, &pack->linked, compare_identities);
 
 	if (known)
 		return (*known)->path;
-	version.path = text_copy(pack->walk.path.data);
-	must(tsearch(memcpy(must(malloc(sizeof version)), &version, sizeof version), &pack->linked,
-		     compare_versions));
+	identity.path = text_copy(pack->walk.path.data);
+	must(tsearch(memcpy(must(malloc(sizeof identity)), &identity, sizeof identity),
+		     &pack->linked, compare_identities));
 	return NULL;
 }
 
@@ -291,7 +291,7 @@ int pack_tree(struct pack *pack, const char *prefix, int dir_fd, const char *nam
 	int result = walk_tree(&pack->walk, dir_fd, name);
 
 	free(pack->walk.path.data);
-	tdestroy(pack->linked, forget_version);
+	tdestroy(pack->linked, forget_identity);
 	pack->linked = NULL;
 	return result;
 }

@@ -26,8 +26,7 @@ static void explain_json(const struct plan *plan, json_t *object)
 /* The list inside is a file of the guard's file system. */
 static bool doctor(const struct host *trial)
 {
-	static const char *const arguments[] = { "--net",	    "none", "--", "cat",
-						 GUARD_LIST_INSIDE, NULL };
+	static const char *const arguments[] = { "--", "cat", GUARD_LIST_INSIDE, NULL };
 	struct error err;
 
 	return verdict_of(guard_check_device(&err) < 0 ? -1 : trial_launch(trial, arguments, &err),

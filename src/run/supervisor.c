@@ -47,16 +47,16 @@ void run_abort(struct run *run, const struct error *cause)
 		kill(run->init_pid, SIGKILL);
 }
 
-/* Sets `err` to `failure`, with the remedy if one is known: see run/diagnose.h. Returns -1. */
-static int explain_failure(const struct run *run, const char *failure, struct error *err)
+/* Replaces the failure of a start by its cause and remedy, if those are known: run/diagnose.h. */
+static const struct error *diagnosed(const struct run *run, struct error *err)
 {
 	auto_free char *program = host_libexec(run->plan->host, "command");
-	auto_free char *own = text_copy(failure);
-	struct program diagnose = { (const char *[]){ program, "diagnose", own, NULL } };
+	struct program diagnose = { (const char *[]){ program, "diagnose", err->text, NULL } };
 	struct buffer output = { 0 };
-	int status = process_capture(&diagnose, sizeof err->text, &output, err);
 
-	return error_set(err, "%s", status == 0 ? output.data : own);
+	if (process_capture(&diagnose, sizeof err->text, &output, UNREPORTED) == 0)
+		error_set(err, "%s", output.data);
+	return err;
 }
 
 static void on_init(struct watch *watch, short ready)
@@ -68,8 +68,8 @@ static void on_init(struct watch *watch, short ready)
 		say("the sandbox did not end on SIGTERM, so what was left of it was killed");
 	} else if (message_receive(watch->fd, &message) > 0) {
 		if (message.type == INIT_FAILED) {
-			explain_failure(&supervisor.run, message.text, &err);
-			run_abort(&supervisor.run, &err);
+			error_set(&err, "%s", message.text);
+			run_abort(&supervisor.run, diagnosed(&supervisor.run, &err));
 		} else {
 			say("stopping what still runs in the sandbox: %s; 'dev-sandbox up %s' keeps one running",
 			    message.text, supervisor.run.plan->profile);
@@ -118,7 +118,7 @@ static int start_init(struct run *run, struct error *err)
 	init.plan = run->plan;
 	run->init_pid = init_start(&init, run->cgroup_fd, &supervisor.clients.init_fd, err);
 	if (run->init_pid < 0)
-		return explain_failure(run, err->text, err);
+		return -1;
 	supervisor.init = loop_add(
 		&run->loop, (struct watch){ supervisor.clients.init_fd, POLLIN, 0, on_init });
 	return 0;
@@ -163,7 +163,7 @@ static int receive_from_init(struct run *run, struct message *message, struct er
 	if (message_receive(supervisor.init->fd, message) <= 0)
 		return error_set(err, "the sandbox was killed while it was being built");
 	if (message->type == INIT_FAILED)
-		return explain_failure(run, message->text, err);
+		return error_set(err, "%s", message->text);
 	return 0;
 }
 
@@ -246,7 +246,7 @@ static _Noreturn void supervise(const struct plan *plan, int claim_fd, int clien
 	if (clients_start(&supervisor.clients, &run->loop, client_fd, &err) < 0 ||
 	    prepare(run, &err) < 0 || leave_job(run, &err) < 0 || start_init(run, &err) < 0 ||
 	    announce(run, &err) < 0 || await_ready(run, &err) < 0 || start_watcher(run, &err) < 0)
-		run_abort(run, &err);
+		run_abort(run, diagnosed(run, &err));
 	else
 		clients_run_first(&supervisor.clients);
 	serve(run);

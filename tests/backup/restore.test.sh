@@ -276,3 +276,19 @@ test_opens_a_backup_that_the_first_release_made() {
 	dev-sandbox restore ~/b
 	prints old recall
 }
+
+# Such a file system cannot exchange two names, and keeps a removed file while it is open.
+admin_works_where_the_state_is_on_fuse() {
+	command -v bindfs || skip bindfs
+	mkdir ~/.local ~/beneath
+	bindfs --no-allow-other ~/beneath ~/.local
+}
+test_works_where_the_state_is_on_fuse() {
+	save_old
+	dev-sandbox restore ~/b
+	prints old recall
+	dev-sandbox restore --undo
+	prints new recall
+	dev-sandbox destroy --force
+	prints '' ls -A "$states/projects"
+}

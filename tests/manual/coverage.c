@@ -124,7 +124,7 @@ Test(completion, offers_what_fits_the_place)
 	put("~/.config/dev-sandbox/profiles/work.ini", "");
 	put("notes", "");
 	assert_offers("dev-sandbox --net ", "allowlist", "doctor");
-	assert_offers("dev-sandbox-codex --sandbox-with ", "nested", "claude");
+	assert_offers("dev-sandbox-codex --sandbox-with ", "nested", "shell");
 	assert_offers("dev-sandbox --ro-bind /a /b --net=none ", "work", "notes");
 	assert_offers("dev-sandbox --ro ", "notes", "doctor");
 	assert_offers("dev-sandbox --ephemeral review --", "--accept", "--force");

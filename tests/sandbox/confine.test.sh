@@ -91,7 +91,7 @@ test_environment_is_an_allowlist() {
 
 # With every prctl made to do nothing, init can be read.
 test_init_keeps_no_copy_of_the_environment_in_proc() {
-	TOKEN=made-up strace -fo /dev/null -e inject=prctl:retval=0 dev-sandbox -- cat /proc/1/environ >seen
+	TOKEN=made-up strace -fo /dev/null -e inject=prctl:retval=0 dev-sandbox --no-guard -- cat /proc/1/environ >seen
 	exits 1 '' grep -a made-up seen
 }
 
