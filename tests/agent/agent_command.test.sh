@@ -67,7 +67,9 @@ test_prompts_are_off_unless_the_user_says_otherwise() {
 	prints '--dangerously-skip-permissions -p x' dev-sandbox-claude -p x
 	prints '-p x' dev-sandbox-claude --sandbox-with prompts -p x
 	prints --permission-mode=plan dev-sandbox-claude --permission-mode=plan
-	prints --dangerously-skip-permissions dev-sandbox-claude --dangerously-skip-permissions
+	prints '--dangerously-skip-permissions -p' dev-sandbox-claude --dangerously-skip-permissions -p
+	says '--settings={"permissions"' dev-sandbox-claude
+	prints '--dangerously-skip-permissions --settings a' dev-sandbox-claude --settings a
 	prints 'exec -sread-only' dev-sandbox-codex exec -sread-only
 	prints '-c approval_policy=never' dev-sandbox-codex -c approval_policy=never
 	prints "$bypass --search -- -s" dev-sandbox-codex --search -- -s
@@ -83,8 +85,8 @@ test_caller_that_answers_prompts_keeps_them() {
 test_flags_follow_the_agent_and_not_its_wrapper() {
 	with_keys
 	fake claude 'echo "$@"'
-	put "$profile" '[sandbox]' 'command = nice claude -c'
-	prints '--dangerously-skip-permissions -c' dev-sandbox-claude
+	put "$profile" '[sandbox]' 'command = nice claude -p'
+	prints '--dangerously-skip-permissions -p' dev-sandbox-claude
 }
 
 test_editor_can_name_its_own_copy_of_the_agent() {
@@ -94,8 +96,8 @@ test_editor_can_name_its_own_copy_of_the_agent() {
 		dev-sandbox-claude ~/.vscode/extension/claude -p x
 	fake claude 'echo installed "$@"'
 	says bundled dev-sandbox-claude ~/.vscode/extension/claude
-	prints 'installed --dangerously-skip-permissions /bin/sh' dev-sandbox-claude /bin/sh
-	prints 'installed --dangerously-skip-permissions /claude' dev-sandbox-claude /claude
+	prints 'installed --dangerously-skip-permissions /bin/sh -p' dev-sandbox-claude /bin/sh -p
+	prints 'installed --dangerously-skip-permissions /claude -p' dev-sandbox-claude /claude -p
 }
 
 test_variables_reach_their_own_profile_only() {
@@ -180,8 +182,8 @@ test_another_agent_comes_with_its_settings_login_and_transcripts() {
 		'echo "{\"cwd\": \"$PWD\"}" >~/.codex/sessions/a.jsonl'
 	put ~/.config/dev-sandbox/profiles/codex.ini '[sandbox]' 'path = ~/other' '[agent]' 'unattended ='
 	fake claude 'echo "$@"; cat ~/.claude/CLAUDE.md; codex'
-	prints $'--dangerously-skip-permissions\nfor claude\nfor codex\nchatgpt 0' \
-		dev-sandbox --with codex claude
+	prints $'--dangerously-skip-permissions -p\nfor claude\nfor codex\nchatgpt 0' \
+		dev-sandbox --with codex claude -p
 	test -e ~/.codex/sessions/a.jsonl
 	prints '' in_claude 'cat ~/.codex/auth.json 2>/dev/null || true'
 	prints 'for claude' dev-sandbox --with claude -c 'cat ~/.claude/CLAUDE.md'

@@ -149,6 +149,16 @@ test_nothing_at_exit_leads_out_with_prompts_off() {
 	term_await 'bypass permissions on'
 }
 
+test_hint_is_harmless_in_versions_that_take_no_command_for_it() {
+	term_start
+	term_type 'dev-sandbox --unsetenv CLAUDE_CODE_RESUME_HINT_COMMAND claude'
+	term_await 'bypass permissions on'
+	term_prompt hello
+	term_await finished
+	term_prompt /exit
+	term_await '^claude --resume'
+}
+
 test_mode_of_a_conversation_inside_is_not_the_hosts() {
 	put ~/.claude.json "{\"hasCompletedOnboarding\": true, \"projects\": {\"$PWD\": {\"hasTrustDialogAccepted\": true}}}"
 	term_start
