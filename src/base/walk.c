@@ -43,9 +43,10 @@ int walk_tree(struct walk *walk, int dir_fd, const char *name)
 	if (length)
 		buffer_add(&walk->path, "/", 1);
 	buffer_add_text(&walk->path, name);
-	if ((strings_have(&walk->avoided, walk->path.data)
-		     ? error_code(EREMOTE)
-		     : fstatat(dir_fd, name, &status, AT_SYMLINK_NOFOLLOW)) < 0)
+
+	int foreseen = walk->foresee ? walk->foresee(walk, &status) : 0;
+
+	if (foreseen < 0 || (!foreseen && fstatat(dir_fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0))
 		result = miss(walk);
 	else if ((result = walk->visit(walk, dir_fd, name, &status)) == 0 &&
 		 S_ISDIR(status.st_mode))

@@ -177,11 +177,19 @@ static int miss(struct walk *walk)
 	return survey->miss(survey, walk->path.data);
 }
 
+static int foresee(struct walk *walk, struct stat *status)
+{
+	const struct survey *survey = walk->context;
+
+	return survey->foresee(survey, walk->path.data, status);
+}
+
 static int walk_from(struct survey *survey, const char *path, int fd, enum area area)
 {
 	bool is_top = area == AREA_WORK_TREE;
 
-	survey->walk = (struct walk){ visit, leave, miss, survey, survey->avoided };
+	survey->walk =
+		(struct walk){ visit, leave, miss, survey, survey->foresee ? foresee : NULL };
 	buffer_add_text(&survey->walk.path, path);
 	list_add(&survey->levels,
 		 (struct survey_level){ strlen(path), area,
@@ -208,6 +216,7 @@ int survey_run(struct survey *survey)
 }
 
 struct weighing {
+	const struct survey *survey;
 	size_t weight;
 	size_t limit;
 };
@@ -220,10 +229,18 @@ static int weigh(struct walk *walk, int dir_fd, const char *name, const struct s
 	return weighing->weight > weighing->limit ? -1 : 0;
 }
 
+static int foresee_weight(struct walk *walk, struct stat *status)
+{
+	const struct survey *survey = ((struct weighing *)walk->context)->survey;
+
+	return survey->foresee(survey, walk->path.data, status);
+}
+
 size_t survey_weigh(const struct survey *survey, const struct survey_item *item, size_t limit)
 {
-	struct weighing weighing = { .limit = limit };
-	struct walk walk = { weigh, .context = &weighing, .avoided = survey->avoided };
+	struct weighing weighing = { survey, .limit = limit };
+	struct walk walk = { weigh, .context = &weighing,
+			     .foresee = survey->foresee ? foresee_weight : NULL };
 	size_t parent_length = strlen(item->path) - strlen(item->name);
 
 	buffer_add(&walk.path, item->path, parent_length ? parent_length - 1 : 0);

@@ -44,13 +44,13 @@ struct survey_level;
 
 struct survey {
 	const struct side *side;
-	/* As in struct walk. `leave` may be NULL. */
+	/* As in struct walk. `leave` and `foresee` may be NULL. */
 	int (*visit)(struct survey *survey, struct survey_item *item);
 	int (*leave)(struct survey *survey, const struct survey_item *item);
 	int (*miss)(struct survey *survey, const char *path);
 	void *context;
 	bool without_outside;
-	strings avoided;
+	int (*foresee)(const struct survey *survey, const char *path, struct stat *status);
 	/* Git could not say what is ignored, for the reason in `failure`. Then nothing more is. */
 	bool failed;
 	struct error failure;

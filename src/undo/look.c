@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "guard/records.h"
 #include "snapshot/survey.h"
+#include "undo/ahead.h"
 
 #define REMOTE_TYPES "@(fuse|fuse.*|nfs*|cifs|smb3|9p|ceph|afs|autofs)"
 #define DAY_NS (24 * 3600 * 1000000000ULL)
@@ -28,8 +29,8 @@ struct looking {
 	struct look *look;
 	const struct checkpoint *record;
 	entry_list *entries;
-	/* How many of the previous entries lie behind the walk. */
-	size_t passed;
+	struct ahead ahead;
+	strings remote_mounts;
 	/* The ignored directory that the walk is in, and the one that is left out; or NULL. */
 	const char *ignored;
 	const char *left_out;
@@ -42,7 +43,8 @@ static const struct snapshot_entry *next_previous(const struct looking *looking)
 {
 	const entry_list *previous = looking->look->previous;
 
-	return looking->passed < previous->count ? &previous->items[looking->passed] : NULL;
+	return looking->ahead.passed < previous->count ? &previous->items[looking->ahead.passed]
+						       : NULL;
 }
 
 static const struct snapshot_entry *pass_to(struct looking *looking, const char *path)
@@ -51,7 +53,8 @@ static const struct snapshot_entry *pass_to(struct looking *looking, const char 
 
 	for (int order;
 	     (entry = next_previous(looking)) && (order = path_compare(entry->path, path)) <= 0;) {
-		looking->passed++;
+		atomic_store_explicit(&looking->ahead.passed, looking->ahead.passed + 1,
+				      memory_order_relaxed);
 		if (order == 0)
 			return entry;
 	}
@@ -307,14 +310,26 @@ static strings remote_mounts(const struct host *host)
 	return paths;
 }
 
+static int foresee(const struct survey *survey, const char *path, struct stat *status)
+{
+	const struct looking *looking = survey->context;
+
+	return strings_have(&looking->remote_mounts, path)
+		       ? error_code(EREMOTE)
+		       : ahead_knows(&looking->ahead, path, status);
+}
+
 int look_at_project(struct look *look, struct error *err)
 {
 	struct moment *moment = look->moment;
-	struct looking looking = { look, &moment->record, &moment->entries, .err = err };
+	struct looking looking = { look,
+				   &moment->record,
+				   &moment->entries,
+				   { look->project, look->previous },
+				   remote_mounts(look->project->host),
+				   .err = err };
 	/* If git cannot say what is ignored, nothing is, and more is saved. */
-	struct survey survey = { look->project, visit,
-				 NULL,		miss,
-				 &looking,	.avoided = remote_mounts(look->project->host) };
+	struct survey survey = { look->project, visit, NULL, miss, &looking, .foresee = foresee };
 	struct timespec now;
 	struct stat top;
 
@@ -326,5 +341,11 @@ int look_at_project(struct look *look, struct error *err)
 	looking.guard_placeholders = records_list_placeholders(look->project->host);
 	strings_sort(&moment->record.excluded);
 	moment->entries = (entry_list){ 0 };
-	return survey_run(&survey);
+	if (!looking.remote_mounts.count)
+		ahead_start(&looking.ahead);
+
+	int result = survey_run(&survey);
+
+	ahead_stop(&looking.ahead);
+	return result;
 }

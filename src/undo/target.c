@@ -42,6 +42,7 @@ int target_compare(const struct timeline *timeline, const struct target *target,
 			if (!**path || path_below(*repository, *path))
 				list_add(&repositories, *repository);
 	changed->files = changes_below(&changed->files, &target->paths);
+	changed->unknown = changed->unsaved = (strings){ 0 };
 	changed->git = repositories.count ? changes_below(&changed->git, &repositories)
 					  : (change_list){ 0 };
 	return 0;

@@ -155,6 +155,15 @@ test_settings_that_the_run_wrote_do_not_stand_in_the_way() {
 	prints readme cat README
 }
 
+test_changes_are_found_all_over_a_large_project() {
+	mkdir -p many/{1..40} && touch many/{1..40}/{1..100} && git add many && remember
+	run true
+	run 'for n in 1 17 39 40; do echo x >many/$n/99; chmod 600 many/$n/1; rm many/$n/50; done'
+	says '8 files changed, 4 deleted' undo --list
+	undo
+	is_as_remembered
+}
+
 test_works_in_mid_run() {
 	dev-sandbox --checkpoint -c 'echo theirs >README; until test -e go; do sleep 0.05; done' &
 	await grep theirs README
