@@ -1,9 +1,9 @@
 /* What an agent is told: of its sandbox when a conversation starts, and of news after a command. */
 #include <string.h>
 
-#include "ask/question.h"
 #include "ask/server.h"
 #include "base/path.h"
+#include "guard/shelf.h"
 #include "net/control.h"
 #include "plan/system.h"
 
@@ -94,7 +94,8 @@ struct buffer note_write(const struct view *view)
 
 struct buffer note_news(const struct view *view)
 {
-	question_list changes = questions_of_changes(view->plan.host);
+	/* By group, which takes no reading of the files. */
+	strings changes = shelf_groups(view->plan.host);
 	net_events refusals = { 0 };
 	struct buffer news = { 0 };
 
@@ -113,8 +114,8 @@ struct buffer note_news(const struct view *view)
 	list_each (change, &changes)
 		buffer_format(
 			&news,
-			"%s The change to %s is pending: the user's side gets it once they accept "
+			"1 The change to %s is pending: the user's side gets it once they accept "
 			"it (" ASK_KEY_NAME ", or dev-sandbox review). Mention that.\n",
-			change->id, text_printable(change->shown));
+			text_printable(*change));
 	return news;
 }
