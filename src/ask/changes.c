@@ -3,10 +3,18 @@
 #include "base/path.h"
 #include "guard/pending.h"
 
+/* With what the host has written since merged in, so that accepting one loses none of that. */
+static pending_list current_changes(const struct host *host)
+{
+	if (pending_find(host).count)
+		pending_refresh(host, UNREPORTED);
+	return pending_find(host);
+}
+
 static int find(const struct host *host, const struct question *question, pending_list *found,
 		struct error *err)
 {
-	pending_list all = pending_find(host);
+	pending_list all = current_changes(host);
 
 	list_each (pending, &all)
 		if (text_equal(pending->version, question->version))
@@ -19,7 +27,7 @@ static int find(const struct host *host, const struct question *question, pendin
 question_list questions_of_changes(const struct host *host)
 {
 	question_list found = { 0 };
-	pending_list all = pending_find(host);
+	pending_list all = current_changes(host);
 
 	list_each (pending, &all)
 		list_add(&found,

@@ -91,6 +91,17 @@ test_pending_change_is_listed_and_can_be_accepted() {
 	prints planted cat .mcp.json
 }
 
+test_accepting_a_change_keeps_what_the_host_has_written_since() {
+	dev-sandbox stop
+	seq 9 >.mcp.json
+	dev-sandbox -c 'seq 9 | sed s/1/planted/ >.mcp.json'
+	id=$(request id)
+	sed -i s/9/mine/ .mcp.json
+	refuses 'has changed' dev-sandbox requests --grant "$id"
+	dev-sandbox requests --grant "$(request id)"
+	prints $'planted\nmine' grep '[a-z]' .mcp.json
+}
+
 test_nothing_inside_can_grant() {
 	ask_behind --ro ~/data
 	fails 'on the host' inside "dev-sandbox requests --grant $(request id)"
