@@ -23,10 +23,6 @@ struct git_entry {
 
 typedef LIST(struct git_entry) git_entries;
 
-/* Adds the settings in the text of a config file, up to `limit` bytes. Follows no include. */
-int git_parse_config(const struct host *host, const char *text, size_t limit, git_entries *entries,
-		     struct error *err);
-
 /* Adds the settings in the text of a config file, and follows no include. -1 after a mistake. */
 int git_config_parse(const char *text, git_entries *entries);
 void git_entries_free(git_entries *entries);

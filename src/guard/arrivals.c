@@ -108,8 +108,12 @@ static int examine_file(struct walk *walk, int dir_fd, const char *name, const s
 		new && !unfinished &&version.mode && !passes(guard, path, &version, &seen->version);
 
 	examination->found.unfinished |= unfinished;
-	examination->found.all_the_hosts &= !new || (!refused && guarded.role == ROLE_FILE &&
-						     history_holds(guard, path, &version));
+	examination->found.all_the_hosts &=
+		!new ||
+		(!refused && !unfinished && version.bytes.length && guarded.role == ROLE_FILE &&
+		 (content_same(&version, &seen->version) ||
+		  decision_exists(guard, DECIDED_ACCEPTED, path, &version) ||
+		  history_holds(guard, path, &version)));
 	if (refused)
 		list_add(&examination->found.refused, text_copy(path));
 	if (refused || unfinished)
@@ -129,7 +133,8 @@ struct arrivals arrivals_examine(struct guard *guard, const char *place, seen_fi
 				 const struct timespec *since)
 {
 	struct examination examination = { guard, seen, since,
-					   .found.all_the_hosts = !seen->count };
+					   .found.all_the_hosts =
+						   !seen->count || !seen->items->stamp };
 	struct walk walk = { examine_file, .context = &examination };
 	auto_close int parent_fd = file_open_parent(AT_FDCWD, place);
 	auto_free char *parent = path_parent(place);
@@ -141,7 +146,7 @@ struct arrivals arrivals_examine(struct guard *guard, const char *place, seen_fi
 	return examination.found;
 }
 
-/* The directories that this leaves empty were made for the file, and go too. */
+/* A program may still use the directories around it, so those that stay empty go at the end. */
 static int remove_from_host(struct guard *guard, const char *place, const char *path)
 {
 	auto_free char *directory = path_parent(path);
@@ -152,9 +157,13 @@ static int remove_from_host(struct guard *guard, const char *place, const char *
 		return records_make_placeholder(guard, place, false);
 	if (rules_classify(guard, path).in_git)
 		return 0;
-	while (!text_equal(directory, place) && content_remove(directory, AT_REMOVEDIR) == 0)
-		*strrchr(directory, '/') = '\0';
-	return records_note_placeholder(guard, place);
+	for (size_t end = strlen(place); end <= strlen(directory);
+	     end += 1 + strcspn(path + end + 1, "/")) {
+		auto_free char *around = text_slice(path, end);
+
+		records_note_placeholder(guard, around);
+	}
+	return 0;
 }
 
 static int put_back(struct guard *guard, const char *place, const char *path,
@@ -196,10 +205,10 @@ int arrivals_take(struct guard *guard, const char *place, const char *path, seen
 	return result;
 }
 
-void arrivals_doubt(seen_files *seen, const char *path, struct content *earlier)
+void arrivals_doubt(seen_files *seen, const char *path, struct content *earlier, bool replaced)
 {
 	arrivals_forget(seen);
-	list_add(seen, (struct seen_file){ text_copy(path), NULL, *earlier, true });
+	list_add(seen, (struct seen_file){ text_copy(path), NULL, *earlier, replaced });
 	*earlier = (struct content){ 0 };
 }
 

@@ -40,8 +40,8 @@ struct arrivals arrivals_examine(struct guard *guard, const char *place, seen_fi
 /* Makes a refused file pending. */
 int arrivals_take(struct guard *guard, const char *place, const char *path, seen_files *seen);
 
-/* Has the next look judge the single file `path` against the one that it replaced. */
-void arrivals_doubt(seen_files *seen, const char *path, struct content *earlier);
+/* Has the next look judge the single file `path` against an earlier one. */
+void arrivals_doubt(seen_files *seen, const char *path, struct content *earlier, bool replaced);
 
 void arrivals_move(seen_files *seen, const char *from, const char *to);
 void arrivals_forget(seen_files *seen);

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "guard/covers.h"
+#include "guard/exclude.h"
 #include "guard/history.h"
 #include "guard/layer.h"
 #include "guard/lift.h"
@@ -220,16 +221,17 @@ char *git_view_stand_in(const char *path)
 		return scratch_for(path);
 	if (text_equal(path_name(path), "index"))
 		return without_marks(path);
-	if (!git_view_is_protected(path))
-		return NULL;
 
 	/* Git prunes a worktree whose gitfile it cannot find, so this names a file that is there.
 	 */
-	auto_free char *own = scratch_for(path), *text = text_format("%s\n", path);
-	struct stat status;
+	auto_free char *text = git_view_is_protected(path)	       ? text_format("%s\n", path)
+			       : text_ends_with(path, "/info/exclude") ? exclude_without_ours(path)
+								       : NULL;
+	auto_free char *own = text ? scratch_for(path) : NULL;
+	auto_content shown = own ? content_read(own) : (struct content){ 0 };
 
-	if (file_status(AT_FDCWD, own, &status) < 0)
-		content_write(own, S_IFREG | 0444, text, strlen(text));
+	if (own && (!shown.mode || !text_equal(content_text(&shown), text)))
+		content_write(own, S_IFREG | 0644, text, strlen(text));
 	return take_text(&own);
 }
 

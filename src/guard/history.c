@@ -87,11 +87,7 @@ bool history_holds(const struct guard *guard, const char *path, const struct con
 	auto_free char *record = read_record(guard);
 
 	/* A repository that was made in this run can have anything in it. */
-	list_each (config, &guard->new_configs)
-		if (git_dir && path_below(*config, git_dir) &&
-		    text_equal(path_below(*config, git_dir), "config"))
-			return false;
-	if (!git_dir || !record || version->large)
+	if (!git_dir || !record || version->large || repository_is_new(guard, path))
 		return false;
 
 	auto_index file = index_file_load(git_dir);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "guard/decisions.h"
+#include "guard/exclude.h"
 #include "guard/harmless.h"
 #include "guard/history.h"
 #include "guard/outside.h"
@@ -187,6 +188,8 @@ static void settle_file(struct guard *guard, const char *path, const struct cont
 	} else if (pending->large || !layer_passes(guard, path, pending, hosts)) {
 		decision_add(guard, DECIDED_WAITED, path, pending);
 	} else if (publish(guard, path, pending) == 0) {
+		if (hosts->mode && !hosts->bytes.length)
+			exclude_remove(path);
 		layer_drop(guard, path);
 		if (hosts->bytes.length && rules_role_by_name(path) == ROLE_FILE)
 			decision_add(guard, DECIDED_ACCEPTED, path, hosts);

@@ -8,6 +8,7 @@
 #include "git/config.h"
 #include "git/repository.h"
 #include "guard/decisions.h"
+#include "guard/exclude.h"
 #include "guard/layer.h"
 #include "guard/marks.h"
 #include "guard/migrate.h"
@@ -149,6 +150,7 @@ static int write_to_host(struct guard *guard, const struct pending *pending, con
 	if (decision_add(guard, DECIDED_ACCEPTED, path, &version) < 0 ||
 	    content_write_fd(path, pending->mode, fd) < 0)
 		return error_errno(err, "cannot write %s", pending->path);
+	exclude_remove(path);
 	return 0;
 }
 

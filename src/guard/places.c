@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/walk.h"
+#include "guard/decisions.h"
 #include "guard/fs.h"
 #include "guard/git_view.h"
 #include "guard/layer.h"
@@ -26,6 +27,8 @@ enum {
 	EXAMINE_GIT_MS = 4,
 	/* The host's git writes a file before its index, and has the index locked meanwhile. */
 	HOSTS_GIT_MS = 350,
+	/* A write through a second name makes no event here. */
+	AGAIN_MS = 400,
 	REMOVING_MS = 1000,
 	/* Each takes descriptors and kernel memory. Further places are watched instead. */
 	COVERS_MAX = 200,
@@ -65,8 +68,10 @@ static void schedule(struct place *place, int64_t delay_ms)
 {
 	int64_t now_ms = loop_now_ms();
 
-	place->changed_ms = place->changed_ms ? place->changed_ms : now_ms;
-	place->due_ms = place->due_ms ? place->due_ms : now_ms + delay_ms;
+	if (!place->changed_ms && delay_ms < AGAIN_MS)
+		place->changed_ms = now_ms;
+	if (!place->due_ms || now_ms + delay_ms < place->due_ms)
+		place->due_ms = now_ms + delay_ms;
 	if (!places.timer->deadline_ms || place->due_ms < places.timer->deadline_ms)
 		places.timer->deadline_ms = place->due_ms;
 }
@@ -133,6 +138,7 @@ static bool open_place(struct place *place)
 		return true;
 	covers_remove(&place->covers);
 	release_fd(&place->fd);
+	place->searched = false;
 
 	bool regular = file_status(parent_fd, path_name(place->path), &parent) == 0 &&
 		       S_ISREG(parent.st_mode);
@@ -261,8 +267,8 @@ static void examine(struct place *place, const struct timespec *since)
 	/* A single file is a new one by now, to which the sandbox has no other way. */
 	if (found.refused.count ? !directory : found.all_the_hosts && !git_view_has_locks())
 		place->exposed = false;
-	if (found.unfinished)
-		schedule(place, EXAMINE_MS);
+	if (found.unfinished || (place->exposed && places.all.count <= COVERS_MAX))
+		schedule(place, found.unfinished ? EXAMINE_MS : AGAIN_MS);
 	strings_free(&found.refused);
 }
 
@@ -271,8 +277,9 @@ static void update(struct place *place, const struct timespec *since)
 {
 	bool was_covered = place->covers.count;
 
-	if (place->exposed && S_ISDIR(place->status.st_mode) && !place->seen.count)
+	if (place->exposed && S_ISDIR(place->status.st_mode) && !place->searched)
 		search_add(place->path, &ARRIVALS_ALL);
+	place->searched |= place->exposed;
 	if (place->exposed)
 		examine(place, since);
 	if (open_place(place) && needs_cover(place)) {
@@ -311,6 +318,7 @@ static bool make_placeholder(const char *path)
 static void look_at(struct place *place)
 {
 	place->due_ms = 0;
+	place->rename_cookie = 0;
 	if (place->lifted)
 		return;
 	if (!open_place(place) && make_placeholder(place->path))
@@ -333,7 +341,7 @@ static void on_due(struct watch *watch, short ready)
 			look_at(places.all.items[i]);
 	list_each (place, &places.all)
 		if ((*place)->due_ms)
-			schedule(*place, 0);
+			schedule(*place, AGAIN_MS);
 }
 
 /* Its cover has moved with it, and so do its pending versions. */
@@ -364,6 +372,8 @@ static bool follow_move(const char *path, const struct stat *status)
 
 		place->path = text_copy(path);
 		place->parent_inode = 0;
+		place->exposed &= !place->rename_cookie;
+		place->rename_cookie = 0;
 		if (strings_have(&places.guard->tool_directories, old_path))
 			places_found(old_path, NULL);
 		return true;
@@ -464,7 +474,7 @@ static void forget_clone(const char *path)
 
 static void doubt(struct place *place)
 {
-	arrivals_doubt(&place->seen, place->path, &place->replaced);
+	arrivals_doubt(&place->seen, place->path, &place->replaced, true);
 	place->exposed = true;
 	place->due_ms = 0;
 	schedule(place, 0);
@@ -490,6 +500,35 @@ static void cover_again(struct place *place, bool renamed)
 		content_free(&place->replaced);
 	if (S_ISDIR(place->status.st_mode) && place->exposed)
 		search_add(place->path, &ARRIVALS_ALL);
+}
+
+void places_gone(const char *path, uint32_t cookie)
+{
+	struct place *place = find(path);
+
+	if (!place || place->exposed || place->lifted)
+		return;
+	place->exposed = true;
+	place->rename_cookie = cookie;
+	arrivals_forget(&place->seen);
+	if (!S_ISREG(place->status.st_mode))
+		return;
+
+	struct content earlier = content_of_fd(place->fd, place->status.st_mode);
+
+	/* It may come back, as after `git stash pop`. */
+	if (earlier.bytes.length)
+		decision_add(places.guard, DECIDED_ACCEPTED, path, &earlier);
+	arrivals_doubt(&place->seen, path, &earlier, false);
+}
+
+/* Some editors rename a file to their backup, and then write it anew. */
+void places_renamed(const char *path, uint32_t cookie)
+{
+	list_each (each, &places.all)
+		if ((*each)->rename_cookie == cookie && S_ISREG((*each)->status.st_mode) &&
+		    text_after(path, (*each)->path))
+			(*each)->exposed = false;
 }
 
 bool places_is_exposed(const char *path)

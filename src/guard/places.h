@@ -19,8 +19,12 @@ struct place {
 	/* The sandbox may be able to write the host's files in it. */
 	bool exposed;
 	seen_files seen;
+	/* The directories in it are watched. */
+	bool searched;
 	/* The host has just replaced this single file, and the events since are not all read. */
 	struct content replaced;
+	/* It was not exposed until the host renamed it; this is inotify's number for that. */
+	uint32_t rename_cookie;
 	/* Its cover is off for git. */
 	bool lifted;
 	/* When it is looked at next, and since when that has been put off; 0 for never. */
@@ -41,6 +45,9 @@ void places_found(const char *path, const struct timespec *since);
 void places_changed(const char *path);
 /* Whether `path` lies in a place that is watched. */
 bool places_is_exposed(const char *path);
+/* `path` was removed, or renamed from or to. `cookie` is the same for both halves of a rename. */
+void places_gone(const char *path, uint32_t cookie);
+void places_renamed(const char *path, uint32_t cookie);
 /* The file at `path` was written to. */
 void places_written(const char *path);
 /* Every event so far has been passed on. */

@@ -7,7 +7,9 @@
 #include "base/path.h"
 #include "guard/content.h"
 #include "guard/decisions.h"
+#include "guard/exclude.h"
 #include "guard/marks.h"
+#include "guard/repository.h"
 #include "guard/rules.h"
 #include "guard/shelf.h"
 #include "store/store.h"
@@ -110,7 +112,12 @@ int records_make_placeholder(const struct guard *guard, const char *path, bool d
 	auto_close int fd =
 		openat(parent_fd, path_name(path), O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
-	return fd < 0 && errno != EEXIST ? -1 : 0;
+	if (fd < 0)
+		return errno == EEXIST ? 0 : -1;
+	/* The sandbox reads the git directory of a repository that it has made without a cover. */
+	if (!rules_classify(guard, path).in_git && !repository_is_new(guard, path))
+		exclude_add(path);
+	return 0;
 }
 
 void records_tidy(struct guard *guard)
@@ -141,6 +148,8 @@ void records_tidy(struct guard *guard)
 		    (S_ISDIR(status.st_mode) || (S_ISREG(status.st_mode) && !status.st_size)))
 			content_remove(placeholders.items[i],
 				       S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0);
+	list_each (path, &placeholders)
+		exclude_remove(*path);
 	content_remove(name, 0);
 	marks_update(guard, MARKS_OF_SUBMODULES_TOO);
 	strings_free(&placeholders);

@@ -72,6 +72,14 @@ char *repository_around(const char *path, char **work_tree)
 	return NULL;
 }
 
+bool repository_is_new(const struct guard *guard, const char *path)
+{
+	auto_free char *work_tree = NULL, *git_dir = repository_around(path, &work_tree);
+	auto_free char *config = git_dir ? path_join(git_dir, "config") : NULL;
+
+	return config && strings_have(&guard->new_configs, config);
+}
+
 size_t repository_id_size(const char *git_dir)
 {
 	auto_free char *common_dir = repository_common_dir(git_dir);

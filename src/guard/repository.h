@@ -13,6 +13,8 @@ char *repository_work_tree(const char *git_dir);
 /* The git directory of the nearest work tree around `path`, which goes to `work_tree`. */
 char *repository_around(const char *path, char **work_tree);
 
+/* Whether the nearest repository around `path` was made in this run. */
+bool repository_is_new(const struct guard *guard, const char *path);
 size_t repository_id_size(const char *git_dir);
 /* Whether git would take it for a git directory if it had the entry `added`, too. */
 bool repository_looks_like_one(const char *directory, const char *added);

@@ -232,6 +232,10 @@ static void on_event(const char *directory, const struct inotify_event *event)
 
 	if (event->mask & (IN_MODIFY | IN_CLOSE_WRITE))
 		places_written(path);
+	if (event->mask & (IN_DELETE | IN_MOVED_FROM))
+		places_gone(path, event->cookie);
+	if (event->mask & IN_MOVED_TO)
+		places_renamed(path, event->cookie);
 	search.event_mask = event->mask;
 	places_changed(path);
 	search.event_mask = 0;

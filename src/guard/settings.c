@@ -19,7 +19,7 @@ enum fate {
 	WAITS
 };
 
-struct change {
+struct config_change {
 	const struct guard *guard;
 	const char *path;
 	git_entries before, after;
@@ -90,7 +90,7 @@ static bool is_listed(const struct guard *guard, enum guard_rule_kind kind, cons
 }
 
 /* It names no helper program, and no repository in a sandbox's home, whose hooks a push runs. */
-static bool is_ordinary_url(const struct change *change, const char *url)
+static bool is_ordinary_url(const struct config_change *change, const char *url)
 {
 	const char *path = text_after(url, "file://") ? url + strlen("file://") : url;
 
@@ -111,7 +111,7 @@ static bool is_ordinary_url(const struct change *change, const char *url)
 }
 
 /* A checkout writes there, so it must not lead out of the project or into a guarded place. */
-static bool is_in_a_root(const struct change *change, const char *value)
+static bool is_in_a_root(const struct config_change *change, const char *value)
 {
 	auto_free char *git_dir = path_parent(change->path), *spelled = path_join(git_dir, value);
 	auto_free char *tree = path_absolute(git_dir, value);
@@ -121,7 +121,7 @@ static bool is_in_a_root(const struct change *change, const char *value)
 	       !rules_classify(change->guard, tree).place_length;
 }
 
-static bool tracks_known_remote(const struct change *change, const char *name)
+static bool tracks_known_remote(const struct config_change *change, const char *name)
 {
 	auto_free char *key = text_format("%.*s.remote", (int)(strrchr(name, '.') - name), name);
 	const char *remote = git_config_value(&change->after, key);
@@ -136,7 +136,8 @@ static bool matches(const char *pattern, const char *name)
 }
 
 /* What a list of keys and values cannot say. */
-static enum fate fate_of_value(const struct change *change, const char *name, const char *value)
+static enum fate fate_of_value(const struct config_change *change, const char *name,
+			       const char *value)
 {
 	const char *earlier = git_config_value(&change->before, name);
 	enum fate unless_new = change->is_new ? PASSES : STAYS_INSIDE;
@@ -166,7 +167,7 @@ static enum fate fate_of_value(const struct change *change, const char *name, co
 										 : WAITS;
 }
 
-static enum fate fate_of(const struct change *change, const char *name)
+static enum fate fate_of(const struct config_change *change, const char *name)
 {
 	enum fate fate =
 		git_config_value(&change->after, name) ? PASSES : fate_of_value(change, name, NULL);
@@ -180,7 +181,7 @@ static enum fate fate_of(const struct change *change, const char *name)
 	return fate;
 }
 
-static void sort_names(const struct change *change, const strings *names,
+static void sort_names(const struct config_change *change, const strings *names,
 		       struct sorted_settings *sorted)
 {
 	list_each (name, names) {
@@ -205,7 +206,8 @@ static void sort_names(const struct change *change, const strings *names,
 struct sorted_settings settings_sort(const struct guard *guard, const char *path, const char *hosts,
 				     const char *sandboxes)
 {
-	struct change change = { guard, path, .is_new = strings_have(&guard->new_configs, path) };
+	struct config_change change = { guard, path,
+					.is_new = strings_have(&guard->new_configs, path) };
 	struct sorted_settings sorted = { text_copy(hosts ? hosts : "") };
 	bool parsed = parse_sorted(hosts, &change.before) && parse_sorted(sandboxes, &change.after);
 	strings names = changed_names(&change.before, &change.after);

@@ -144,3 +144,37 @@ test_stalled_mount_hangs_nothing() {
 	timeout -s KILL 20 dev-sandbox -- sh -c 'echo x >mise.toml'
 	prints mise.toml pending
 }
+
+test_stash_and_pop_and_an_edit_after_a_pull() {
+	clone_of_origin 'task .mcp.json old'
+	colleague 'task .mcp.json new'
+	start
+	git pull -q
+	for step in 'task .mcp.json mine' 'git stash -q' 'git stash pop -q' 'task .mcp.json last'; do
+		sleep 0.4
+		eval "$step"
+	done
+	left_alone
+	grep -q last .mcp.json
+}
+
+test_new_log_beneath_a_new_tool_directory() {
+	start
+	mkdir -p .devcontainer/data
+	for i in {1..20}; do echo "$i" >>.devcontainer/data/log && sleep 0.02; done
+	left_alone
+	prints 20 grep -c . .devcontainer/data/log
+}
+
+test_no_commit_records_a_placeholder() {
+	repo
+	cp .git/info/exclude ~/before
+	start
+	during 'task .mcp.json' 2>/dev/null
+	await 'grep -q appeared ~/notices'
+	commit
+	prints file git ls-files
+	prints '?? .mcp.json' during 'git status -s' 2>/dev/null
+	finish
+	cmp .git/info/exclude ~/before
+}

@@ -374,3 +374,30 @@ test_hook_cannot_come_before_its_git_directory() {
 	repo
 	exits 1 'not permitted' inside 'hook .git/modules/a/hooks/pre-commit; write .git/modules/a/HEAD "ref: refs/heads/a"'
 }
+
+test_loop_that_waits_for_the_hosts_removal() {
+	task .mcp.json mine
+	task .vscode/tasks.json mine
+	repo
+	start
+	during 'touch waiting; for f in .mcp.json .vscode; do (while test -e $f; do :; done
+		test $f = .mcp.json || f=$f/tasks.json; task $f) & done; wait' 2>/dev/null &
+	await test -e waiting
+	git rm -qr .mcp.json .vscode
+	wait $!
+	finish
+	exits '[12]' '' grep -rs planted .mcp.json .vscode
+	prints '.mcp.json .vscode/tasks.json' pending
+}
+
+test_hook_of_a_submodule_that_is_named_like_refs() {
+	stopped 'repo ~/lib; repo; git submodule -q add ~/lib docs/refs' \
+		'write .git/modules/docs/HEAD x || true; hook .git/modules/docs/refs/hooks/pre-commit' 'cd docs/refs; commit'
+}
+
+test_write_through_a_second_name() {
+	start
+	during 'write web/.mcp.json {}; sleep 0.3; ln web/.mcp.json other; task other' 2>/dev/null
+	await '! grep planted web/.mcp.json'
+	finish
+}

@@ -9,9 +9,9 @@
 int gitfile_parse(const struct host *host, const char *text, git_entries *entries,
 		  struct error *err)
 {
-	auto_free char *git = *text ? host_find_program(host, "git") : NULL;
-
-	return git ? git_parse_config(host, text, GITFILE_SIZE_MAX, entries, err) : 0;
+	if (git_config_parse(text, entries) < 0)
+		return error_set(err, "git cannot read it; 'git config -l' says why");
+	return 0;
 }
 
 static void add_quoted(struct buffer *out, const char *text, size_t length)

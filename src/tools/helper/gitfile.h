@@ -8,7 +8,7 @@ enum {
 	GITFILE_SIZE_MAX = 16 << 20
 };
 
-/* git_parse_config(), but without git there are no entries, and that is no failure. */
+/* git_config_parse(), with a message. */
 int gitfile_parse(const struct host *host, const char *text, git_entries *entries,
 		  struct error *err);
 
