@@ -24,4 +24,9 @@ while read -r feature others; do
 done <<END
 $(sed -nE 's,^FEATURE\((.*)\)( /\* uses (.*) \*/)?$,\1 \3,p' src/feature_list.h)
 END
+# A name stands for one thing in all of src.
+if grep -rhoE '^struct \w+ \{' src | sort | uniq -d | grep .; then
+	echo "those are defined twice" >&2
+	status=1
+fi
 exit $status

@@ -11,7 +11,7 @@ TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard t
 TEST_FLAGS = $(if $(TESTS),--filter '$(TESTS)') $(if $(JOBS),--jobs $(JOBS))
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: test test-programs test-sanitized bench lint format
+.PHONY: test test-programs test-sanitized bench lint linked format
 
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests
 $(BUILD)/obj/tests/%.o: WARNINGS += -Wno-conversion -Wno-missing-prototypes
@@ -65,11 +65,18 @@ $(BUILD)/tidy/%: %.c .clang-tidy $(BUILD)/obj/%.o
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(LANGUAGE) -Itests $(INCLUDES) >$@ 2>&1 || { cat $@; exit 1; }
 
+# The source files that the launcher links, which is what an auditor reads first.
+LINKED = src/cli/launcher/linked.txt
+
 # FILES='src/a.c src/b.c' limits clang-tidy to those.
-lint: $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(or $(FILES),$(C_FILES))))
+lint: $(BUILD)/bin/dev-sandbox $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(or $(FILES),$(C_FILES))))
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 	sh tests/layers.sh
+	sh tests/linked.sh $(BUILD) | diff -u $(LINKED) - || { echo "if that is meant, run 'make linked'"; exit 1; }
+
+linked: $(BUILD)/bin/dev-sandbox
+	sh tests/linked.sh $(BUILD) >$(LINKED)
 
 format:
 	clang-format -i $(C_FILES)

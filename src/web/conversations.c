@@ -26,7 +26,7 @@ enum {
 	FILES_PER_HELPER = 100,
 };
 
-struct agent {
+struct source {
 	const char *name;
 	/* The variable that moves its directory, and where that is otherwise. */
 	const char *variable, *usual;
@@ -38,12 +38,12 @@ struct agent {
 	enum transcript_ends ends;
 };
 
-static const struct agent claude = { "claude", "CLAUDE_CONFIG_DIR", ".claude", "projects", 1,
+static const struct source claude = { "claude", "CLAUDE_CONFIG_DIR", ".claude", "projects", 1,
 				     "",       TRANSCRIPT_BOTH_ENDS };
-static const struct agent codex = { "codex", "CODEX_HOME", ".codex",	    "sessions",
+static const struct source codex = { "codex", "CODEX_HOME", ".codex",	    "sessions",
 				    3,	     "rollout-",   TRANSCRIPT_START };
 
-static char *agent_path(const struct host *host, const struct agent *agent, const char *name)
+static char *agent_path(const struct host *host, const struct source *agent, const char *name)
 {
 	return host_movable_path(host, agent->variable, agent->usual, name);
 }
@@ -67,7 +67,7 @@ bool conversation_is_id(const char *text)
 	return is_uuid(text, strlen(text));
 }
 
-static const char *find_id(const struct agent *agent, const char *name)
+static const char *find_id(const struct source *agent, const char *name)
 {
 	size_t length = strlen(name), tail = strlen(UUID SUFFIX);
 
@@ -78,7 +78,7 @@ static const char *find_id(const struct agent *agent, const char *name)
 }
 
 /* Claude files a transcript under its directory, which checks what the transcript claims. */
-static bool is_credible(const struct agent *agent, const char *directory, const char *file)
+static bool is_credible(const struct source *agent, const char *directory, const char *file)
 {
 	if (!directory || *directory != '/')
 		return false;
@@ -92,7 +92,7 @@ static bool is_credible(const struct agent *agent, const char *directory, const 
 }
 
 struct search {
-	const struct agent *agent;
+	const struct source *agent;
 	const char *root;
 	int root_fd;
 	/* So far only their `id` and `file`. Those that can be read get their `agent`. */
@@ -145,7 +145,7 @@ static void *read_many(void *context)
 	return NULL;
 }
 
-static void find(const struct host *host, const struct agent *agent, conversation_list *found)
+static void find(const struct host *host, const struct source *agent, conversation_list *found)
 {
 	auto_free char *root = agent_path(host, agent, agent->transcripts);
 	auto_close int root_fd = open_transcripts(root);
