@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/tree.h"
+#include "config/value.h"
 
 #define SCRATCH "scratch"
 
@@ -38,14 +39,13 @@ static void make_command(struct renewal *renewal)
 {
 	const struct derived_job *job = &renewal->helper->derived.job;
 	const char *scratch = path_join(job->directory, SCRATCH);
-	strings words = derived_find_all(&job->inputs, "word");
+	const char *login = path_parent(renewal->source);
+	strings words = derived_find_all(&job->inputs, "word"), *command = &renewal->command.words;
 
 	list_each (word, &words) {
-		if (renewal->program == renewal->command.words.count && strchr(*word, '=') &&
-		    word[1])
+		if (renewal->program == command->count && (*word)[value_name_length(*word)] == '=')
 			renewal->program++;
-		list_add(&renewal->command.words, fill_in(fill_in(*word, "{scratch}", scratch),
-							  "{login}", path_parent(renewal->source)));
+		list_add(command, fill_in(fill_in(*word, "{scratch}", scratch), "{login}", login));
 	}
 	/* With a key, the agent would leave its login alone. */
 	renewal->command.removed = settings_words(&renewal->helper->rules, KEY_AGENT_LOGGED_IN);
@@ -55,12 +55,12 @@ static void make_command(struct renewal *renewal)
 static int check_version(const struct renewal *renewal, struct error *err)
 {
 	const char *oldest = settings_text(&renewal->helper->rules, KEY_AGENT_REFRESH_SINCE, NULL);
-	const char *program = renewal->command.words.items[renewal->program];
 	struct buffer output = { 0 };
 
-	if (!oldest)
+	if (!oldest || renewal->program >= renewal->command.words.count)
 		return 0;
 
+	const char *program = renewal->command.words.items[renewal->program];
 	auto_close int fd = file_in_memory("", 0);
 	struct outside query = { .removed = renewal->command.removed, .output_fd = fd };
 

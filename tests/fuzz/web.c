@@ -1,10 +1,10 @@
 /* What the page reads: requests, forms and transcripts. Each input is tried as all three. */
 #include <sys/socket.h>
 
+#include "agent/transcript.h"
 #include "fuzz/fuzz.h"
 #include "web/html.h"
 #include "web/paste.h"
-#include "web/transcript.h"
 
 static void check_stays_text(const char *text)
 {
