@@ -131,7 +131,7 @@ test_an_unchanged_configuration_starts_no_git() {
 	chmod +x /home/spy/git
 	PATH=/home/spy:$PATH
 	dev-sandbox -- true
-	rm /home/calls
+	rm -f /home/calls
 	dev-sandbox -- true
 	test ! -e /home/calls
 }
