@@ -100,7 +100,8 @@ static void give_name(struct node *node, struct node *parent, const char *name)
 	free(node->name);
 	node->parent = parent;
 	node->name = text_copy(name);
-	node->named = must(tsearch(node, &names, compare_nodes));
+	must(tsearch(node, &names, compare_nodes));
+	node->named = true;
 }
 
 static void release_node(struct node *node, uint64_t count)

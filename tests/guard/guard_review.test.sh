@@ -42,9 +42,10 @@ test_one_notice_and_reminders() {
 }
 
 test_inside_review_tells_the_truth() {
-	exits 0 'nothing is pending' inside --ro "$STAGE" 'dev-sandbox review'
-	prints .vscode inside --ro "$STAGE" 'task .vscode/tasks.json; dev-sandbox review' 2>/dev/null
-	exits 125 'on the host' inside --ro "$STAGE" 'dev-sandbox review --accept'
+	local options=(--ro "$STAGE" --env ASAN_OPTIONS)
+	exits 0 'nothing is pending' inside "${options[@]}" 'dev-sandbox review'
+	prints .vscode inside "${options[@]}" 'task .vscode/tasks.json; dev-sandbox review' 2>/dev/null
+	exits 125 'on the host' inside "${options[@]}" 'dev-sandbox review --accept'
 }
 
 test_accepted_content_passes_from_then_on_and_rejected_does_not() {
