@@ -25,6 +25,8 @@ pkgs.mkShell {
     shellcheck
     strace
     tmux
+    xclip
+    xorg.xorgserver
     zsh
     zstd
   ];

@@ -16,6 +16,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # The tests build release 0.1.0 from the history, and open the state that it writes.
+          fetch-depth: 0
       # The tests make user namespaces of their own, from programs that no AppArmor profile names.
       # This machine is thrown away afterwards.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
