@@ -29,8 +29,10 @@ COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(HARDENING) -ffunction-sect
 	$(CPPFLAGS) $(CFLAGS)
 LIBS = $$($(PKG_CONFIG) --libs $(LIBRARIES))
 # Linking statically saves a tenth of a launch. Not every system has the libraries for it.
-STATIC ?= $(if $(filter-out /%,$(foreach name,c cap inih,\
+have_static = $(if $(filter-out /%,$(foreach name,$1,\
 	$(shell $(CC) -print-file-name=lib$(name).a))),,yes)
+STATIC ?= $(call have_static,c cap inih)
+PIE = -pie
 
 # A folder with a main.c is a program: the launcher, or one in libexec.
 GENERATORS = src/sandbox/filter/% src/completion/%
@@ -114,7 +116,7 @@ $(BUILD)/bin/dev-sandbox-%: | $(BUILD)/bin/dev-sandbox
 
 define link
 @mkdir -p $(@D)
-$(CC) $(CFLAGS) -pie $(LINKING) $^ -o $@ $(LIBS)
+$(CC) $(CFLAGS) $(PIE) $(LINKING) $^ -o $@ $(LIBS)
 endef
 
 $(foreach main,$(HELPERS),$(eval $(call helper,$(main)): $(call object,$(main)) $(CORE) ; $$(link)))
