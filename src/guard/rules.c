@@ -17,23 +17,32 @@ const char *rules_around(const strings *directories, const char *path)
 	return found;
 }
 
-/* Compares the first name of each. */
-static bool name_matches(const char *pattern, const char *path)
+/* Whether a letter at either end of a pattern rules out the one at that end of a name. */
+static inline bool letters_differ(char wanted, char letter)
+{
+	return (wanted | ' ') != (letter | ' ') && wanted != '*' && wanted != '?' &&
+	       wanted != '[' && wanted != ']' && wanted != '\\';
+}
+
+static bool whole_name_matches(const char *pattern, const char *path)
 {
 	char wanted[NAME_MAX + 1], name[NAME_MAX + 1];
+	size_t wanted_length = (size_t)(strchrnul(pattern, '/') - pattern),
+	       length = (size_t)(strchrnul(path, '/') - path);
 
-	/* Nearly every name of a large tree ends at this cheap test. */
-	if ((*pattern | ' ') != (*path | ' ') && *pattern != '*' && *pattern != '?' &&
-	    *pattern != '[' && *pattern != '\\')
-		return false;
-
-	size_t wanted_length = strcspn(pattern, "/"), length = strcspn(path, "/");
-
-	if (wanted_length > NAME_MAX || length > NAME_MAX)
+	if (wanted_length > NAME_MAX || length > NAME_MAX ||
+	    (wanted_length && length &&
+	     letters_differ(pattern[wanted_length - 1], path[length - 1])))
 		return false;
 	*(char *)mempcpy(wanted, pattern, wanted_length) = '\0';
 	*(char *)mempcpy(name, path, length) = '\0';
 	return fnmatch(wanted, name, FNM_CASEFOLD) == 0;
+}
+
+/* Compares the first name of each. Nearly every name of a large tree fails at its first letter. */
+static inline bool name_matches(const char *pattern, const char *path)
+{
+	return !letters_differ(*pattern, *path) && whole_name_matches(pattern, path);
 }
 
 static const char *next_name(const char *path)
@@ -148,12 +157,25 @@ struct guarded rules_classify(const struct guard *guard, const char *path)
 	return (struct guarded){ target ? ROLE_FILE : ROLE_NONE, target ? strlen(target) : 0 };
 }
 
-bool rules_may_name_place(const struct guard *guard, const char *name)
+strings rules_place_names(const struct guard *guard)
 {
-	list_each (rule, &guard->rules)
-		if (rule->kind == RULE_PATH &&
-		    (name_matches(rule->words.items[0], name) ||
-		     name_matches(path_name(rule->words.items[0]), name)))
+	strings names = { 0 };
+
+	list_each (rule, &guard->rules) {
+		const char *pattern = rule->words.items[0];
+
+		if (rule->kind == RULE_PATH)
+			list_add(&names, pattern);
+		if (rule->kind == RULE_PATH && strchr(pattern, '/'))
+			list_add(&names, path_name(pattern));
+	}
+	return names;
+}
+
+bool rules_may_name_place(const struct guard *guard, const strings *place_names, const char *name)
+{
+	list_each (pattern, place_names)
+		if (name_matches(*pattern, name))
 			return true;
 	list_each (target, &guard->targets)
 		if (text_equal(path_name(*target), name))

@@ -29,8 +29,10 @@ struct guarded rules_classify(const struct guard *guard, const char *path);
 /* The role of a file that is known to be guarded, as far as its name tells. It takes no rules. */
 enum role rules_role_by_name(const char *path);
 
+/* The patterns that rules_may_name_place() tries on every name of a tree. */
+strings rules_place_names(const struct guard *guard);
 /* Whether a path with this last name can be a place. It is cheap, and says yes too often. */
-bool rules_may_name_place(const struct guard *guard, const char *name);
+bool rules_may_name_place(const struct guard *guard, const strings *place_names, const char *name);
 /* Whether a link at `path` would lead a guarded name elsewhere, as .github does for .github/hooks.
  */
 bool rules_diverts(const struct guard *guard, const char *path);

@@ -33,6 +33,7 @@ struct directory {
 
 static struct {
 	struct guard *guard;
+	strings place_names;
 	struct watch *events, *stepper;
 	LIST(struct directory) queue;
 	size_t searched;
@@ -107,7 +108,7 @@ static bool note_name(const char *path, const struct timespec *since)
 {
 	struct stat status;
 
-	if (!rules_may_name_place(search.guard, path_name(path)))
+	if (!rules_may_name_place(search.guard, &search.place_names, path_name(path)))
 		return false;
 	if (!rules_classify(search.guard, path).place_length && rules_diverts(search.guard, path) &&
 	    file_status(AT_FDCWD, path, &status) == 0 && S_ISLNK(status.st_mode))
@@ -118,13 +119,11 @@ static bool note_name(const char *path, const struct timespec *since)
 	return true;
 }
 
-static DIR *open_directory(const char *path)
+/* The search stays on the file system of its root. */
+static DIR *open_directory(int root_fd, const char *below)
 {
-	const char *root = rules_around(&search.guard->roots, path);
-	auto_close int root_fd = file_open(AT_FDCWD, root ? root : path, O_PATH | O_DIRECTORY);
 	struct open_how how = { O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0,
 				RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV };
-	const char *below = root ? path_below(path, root) : "";
 	int fd = (int)syscall(SYS_openat2, root_fd, *below ? below : ".", &how, sizeof how);
 
 	return fd < 0 ? NULL : fdopendir(fd);
@@ -140,15 +139,11 @@ static bool is_directory(DIR *listing, const struct dirent *entry)
 	       S_ISDIR(status.st_mode);
 }
 
-static void search_directory(const char *directory, const struct timespec *since)
+/* Takes over `listing`. */
+static void search_directory(DIR *listing, const char *directory, const struct timespec *since)
 {
-	DIR *listing = rules_search(search.guard, directory) ? open_directory(directory) : NULL;
 	strings named = { 0 };
 	bool has_head = false;
-
-	if (!listing)
-		return;
-
 	struct guarded around = rules_classify(search.guard, directory);
 	/* A bare repository is an ordinary directory as well. */
 	bool in_place = around.place_length && !strings_have(&search.guard->git_dirs, directory);
@@ -160,7 +155,7 @@ static void search_directory(const char *directory, const struct timespec *since
 		has_head |= text_equal(name, "HEAD");
 		if (text_equal(name, ".") || text_equal(name, ".."))
 			continue;
-		if (!in_place && rules_may_name_place(search.guard, name)) {
+		if (!in_place && rules_may_name_place(search.guard, &search.place_names, name)) {
 			list_add(&named, path_join(directory, name));
 		} else if (is_directory(listing, entry)) {
 			auto_free char *path = path_join(directory, name);
@@ -185,10 +180,26 @@ static void search_directory(const char *directory, const struct timespec *since
 
 static void search_some(size_t count)
 {
+	auto_free char *root = NULL;
+	auto_close int root_fd = -1;
+
 	for (; count && search.searched < search.queue.count; count--) {
 		struct directory next = search.queue.items[search.searched++];
+		const char *around = rules_around(&search.guard->roots, next.path);
 
-		search_directory(next.path, next.since);
+		if (!text_equal(root, around ? around : next.path)) {
+			free(root);
+			root = text_copy(around ? around : next.path);
+			release_fd(&root_fd);
+			root_fd = file_open(AT_FDCWD, root, O_PATH | O_DIRECTORY);
+		}
+
+		DIR *listing = rules_search(search.guard, next.path)
+				       ? open_directory(root_fd, path_below(next.path, root))
+				       : NULL;
+
+		if (listing)
+			search_directory(listing, next.path, next.since);
 		free(next.path);
 	}
 	if (search.searched == search.queue.count) {
@@ -290,6 +301,7 @@ static void on_events(struct watch *watch, short ready)
 void search_start(struct guard *guard, struct loop *loop)
 {
 	search.guard = guard;
+	search.place_names = rules_place_names(guard);
 	search.events = loop_add(loop, (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
 						       POLLIN, 0, on_events });
 	search.stepper = loop_add(loop, (struct watch){ -1, 0, 1, on_step });
