@@ -38,7 +38,7 @@ static size_t free_removed(struct loop *loop)
 void loop_step(struct loop *loop)
 {
 	size_t count = free_removed(loop);
-	auto_free struct pollfd *polled = must(calloc(count, sizeof *polled));
+	auto_free struct pollfd *polled = must(calloc(count + 1, sizeof *polled));
 	int64_t now_ms = loop_now_ms(), wait_ms = INT_MAX;
 
 	for (size_t i = 0; i < count; i++) {
