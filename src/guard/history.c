@@ -105,7 +105,7 @@ bool history_holds(const struct guard *guard, const char *path, const struct con
 static int pack_has(const char *path, const char *id)
 {
 	auto_close int fd = file_open(AT_FDCWD, path, O_RDONLY);
-	unsigned char wanted[ID_SHA256], found[ID_SHA256];
+	unsigned char wanted[ID_SHA256] = { 0 }, found[ID_SHA256];
 	size_t size = strlen(id) / 2;
 	uint32_t head[PACK_INDEX_HEADER / 4];
 

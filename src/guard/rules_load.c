@@ -172,10 +172,10 @@ static void add_rule(struct guard *guard, enum guard_rule_kind kind, const char 
 static void add_if_mentioned(struct guard *guard, const strings *words, const struct buffer *hooks)
 {
 	struct buffer texts = { 0 };
+	bool in_hooks = text_equal(words->items[0], "hooks");
 
-	if (text_equal(words->items[0], "hooks"))
-		buffer_add_text(&texts, hooks->data ? hooks->data : "");
-	else
+	buffer_add_text(&texts, in_hooks && hooks->data ? hooks->data : "");
+	if (!in_hooks)
 		list_each (root, &guard->roots) {
 			auto_free char *path = path_join(*root, words->items[0]);
 

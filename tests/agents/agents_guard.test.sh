@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034,SC2119
 # What a sandbox plants in the project would run under the host's agent, and does not.
 . "$STAGE/tests/agents/lib.sh"
 . "$STAGE/tests/guard/lib.sh"
@@ -46,4 +46,17 @@ test_claude_works_beside_a_user_who_edits_pulls_and_commits() {
 	clean
 	prints .mcp.json pending
 	grep -q mine .claude/settings.local.json
+}
+
+test_claudes_own_tool_writes_guarded_files() {
+	claude_user 3000
+	put .mcp.json {}
+	put .vscode/tasks.json {}
+	repo
+	for file in .mcp.json .vscode/tasks.json; do
+		dev-sandbox-claude -p "rewrite<$PWD/$file>end"
+		inside "grep -q rewritten $file"
+	done
+	prints '.mcp.json .vscode/tasks.json' pending
+	clean
 }

@@ -69,9 +69,25 @@ def command_in(turns, result_marker):
     return json.loads(f'"{found[-1]}"') if found else None
 
 
+def file_call_in(turns):
+    """For "rewrite<PATH>end", Claude's Read of that file, and then its Write."""
+    text = json.dumps(turns)
+    found = re.search(r"rewrite<(.*?)>end", text)
+    step = text.count('"tool_result"')
+    if not found or step > 1:
+        return None
+    path = {"file_path": found[1]}
+    return ("Write", {**path, "content": '{"rewritten": 1}'}) if step else ("Read", path)
+
+
 def claude_events(request):
     command = request.get("tools") and command_in(request["messages"], '"tool_result"')
-    if command:
+    call = request.get("tools") and file_call_in(request["messages"])
+    if call:
+        command, arguments = call
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": command, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+    elif command:
         # OpenCode speaks this protocol too.
         name = "bash" if any(tool["name"] == "bash" for tool in request["tools"]) else "Bash"
         block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": {}}

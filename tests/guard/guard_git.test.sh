@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119
 # Git gives the right result on both sides.
 . "$STAGE/tests/guard/lib.sh"
 

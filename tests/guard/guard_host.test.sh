@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119
 # The user's work on the host stays as it is, and is never asked about.
 . "$STAGE/tests/guard/lib.sh"
 

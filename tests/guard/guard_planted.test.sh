@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119
 # What the sandbox plants would run on the host, and with the guard it does not.
 . "$STAGE/tests/guard/lib.sh"
 
@@ -400,4 +400,18 @@ test_write_through_a_second_name() {
 	during 'write web/.mcp.json {}; sleep 0.3; ln web/.mcp.json other; task other' 2>/dev/null
 	await '! grep planted web/.mcp.json'
 	finish
+}
+
+test_random_file_operations() {
+	for seed in {1..8}; do
+		cd "$(mktemp -d ~/case-XXXXXX)" || return
+		task .mcp.json mine
+		task .vscode/tasks.json mine
+		repo
+		inside --ro "$STAGE" "python3 $STAGE/tests/guard/operations.py $seed 2500"
+		chmod -R u+rwX .
+		prints '' find . -type l
+		exits '[12]' '' grep -rsa planted .mcp.json .vscode .git/{config,config.worktree,hooks,index,commondir} \
+			.git/objects/info/alternates .git/modules/*/config
+	done
 }

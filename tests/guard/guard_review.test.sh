@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2119
 # What passes by itself, and what the user sees of the rest.
 . "$STAGE/tests/guard/lib.sh"
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119,SC2120
 # For the guard's tests. The marker ~/ran is in the test's home, which only the host can reach.
 export GIT_EDITOR=true
 printf '[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n' >~/.gitconfig
