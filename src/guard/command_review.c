@@ -92,7 +92,7 @@ static void print_json(const struct host *host, const pending_list *all)
 	json_print(list);
 }
 
-static void print_diff(const struct host *host, const struct pending *pending)
+static void print_diff(const struct host *host, const struct pending_change *pending)
 {
 	auto_free char *diff = pending_diff(host, pending);
 	bool colour = isatty(STDOUT_FILENO) && !getenv("NO_COLOR");

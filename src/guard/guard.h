@@ -41,6 +41,8 @@ struct guard {
 	strings targets;
 	/* Directories that are covered before they exist. */
 	strings tool_directories;
+	/* Differs between runs that would find different places in the same tree. */
+	uint64_t hash;
 	/* Git configs that this run has created. */
 	strings new_configs;
 };

@@ -193,14 +193,25 @@ static bool is_plain_todo(const char *text, const char *earlier)
 	return true;
 }
 
+/* Git writes a submodule's gitfile before it makes the directory, in one that exists. */
+static bool is_to_come(const struct guard *guard, const char *spelled)
+{
+	const char *modules = strstr(spelled, "/modules/");
+	auto_free char *git_dir = modules ? text_slice(spelled, (size_t)(modules - spelled)) : NULL;
+	auto_close int fd = git_dir ? file_open(AT_FDCWD, git_dir, O_PATH) : -1;
+	auto_free char *plain = fd >= 0 ? path_absolute("/", git_dir) : NULL;
+
+	return plain && !strstr(modules, "/..") && rules_classify(guard, plain).in_git;
+}
+
 /* A submodule's or new worktree's gitfile must lead, by way of no link, to a git directory whose
  * config is guarded. */
 static bool leads_to_guarded(const struct guard *guard, const char *path, const char *text)
 {
 	auto_free char *spelled = repository_pointer(path, text);
 	auto_close int fd = spelled ? file_open(AT_FDCWD, spelled, O_PATH) : -1;
-	auto_free char *config = fd >= 0 ? path_absolute(spelled, "config") : NULL;
-
+	bool reached = spelled && (fd >= 0 || (errno == ENOENT && is_to_come(guard, spelled)));
+	auto_free char *config = reached ? path_absolute(spelled, "config") : NULL;
 	auto_free char *work_tree = path_parent(path);
 
 	return config && rules_classify(guard, config).role == ROLE_CONFIG &&

@@ -70,6 +70,11 @@ static int read_job(struct error *err)
 	if (guard_open(&server.host, &server.guard, err) < 0)
 		return -1;
 	rules_load(&server.guard, &plan, &shares);
+	list_append(&fields, &server.guard.targets);
+	list_each (rule, &server.guard.rules)
+		list_append(&fields, &rule->words);
+	list_each (field, &fields)
+		server.guard.hash = server.guard.hash * 31 + text_hash(*field);
 	return migrate_state(&server.guard, err);
 }
 

@@ -25,7 +25,7 @@ enum {
 
 static int compare_pending(const void *first, const void *second)
 {
-	const struct pending *a = first, *b = second;
+	const struct pending_change *a = first, *b = second;
 	int by_group = strcmp(a->group, b->group), by_path = strcmp(a->path, b->path);
 
 	return by_group ? by_group : by_path ? by_path : (a->time > b->time) - (a->time < b->time);
@@ -44,9 +44,9 @@ pending_list pending_find(const struct host *host)
 		auto_content version = content_read(content);
 
 		if (group && file_status(AT_FDCWD, content, &status) == 0)
-			list_add(&found,
-				 (struct pending){ relative, group, content_id(&version, relative),
-						   content, version.mode, status.st_ctime });
+			list_add(&found, (struct pending_change){
+						 relative, group, content_id(&version, relative),
+						 content, version.mode, status.st_ctime });
 	}
 	list_sort(&found, compare_pending);
 	return found;
@@ -61,9 +61,9 @@ pending_list pending_find_rejected(const struct host *host)
 
 	list_each (id, &ids) {
 		auto_free char *directory = path_join(top, *id);
-		struct pending one = { .version = *id,
-				       .content = path_join(directory, "content"),
-				       .rejected = true };
+		struct pending_change one = { .version = *id,
+					      .content = path_join(directory, "content"),
+					      .rejected = true };
 
 		one.path = one.group = decision_read_record(directory, &one.mode);
 		if (!one.path || file_status(AT_FDCWD, one.content, &status) < 0 ||
@@ -94,7 +94,7 @@ static int run_diff(const struct host *host, const struct content *old, const st
 	return status == 0 || status == 1 ? 0 : -1;
 }
 
-char *pending_diff(const struct host *host, const struct pending *pending)
+char *pending_diff(const struct host *host, const struct pending_change *pending)
 {
 	auto_free char *path = path_absolute(host->project, pending->path),
 		       *name = text_printable(pending->path);
@@ -128,8 +128,8 @@ static bool is_within_reach(const struct guard *guard, const char *path)
 	return path_below(path, guard->host->project) || rules_around(&places, path);
 }
 
-static int write_to_host(struct guard *guard, const struct pending *pending, const char *path,
-			 struct error *err)
+static int write_to_host(struct guard *guard, const struct pending_change *pending,
+			 const char *path, struct error *err)
 {
 	auto_content hosts = content_read(path), version = content_read(pending->content);
 	auto_close int fd = S_ISLNK(version.mode)
@@ -154,8 +154,8 @@ static int write_to_host(struct guard *guard, const struct pending *pending, con
 	return 0;
 }
 
-static int decide(struct guard *guard, const struct pending *pending, const char *path, bool accept,
-		  struct error *err)
+static int decide(struct guard *guard, const struct pending_change *pending, const char *path,
+		  bool accept, struct error *err)
 {
 	if (pending->rejected) {
 		auto_free char *directory = path_parent(pending->content);
@@ -169,7 +169,7 @@ static int decide(struct guard *guard, const struct pending *pending, const char
 
 	/* The sandbox may have it open, so what is compared and then written is a copy. */
 	auto_free char *copy = path_join(guard->state, "deciding");
-	struct pending fixed = *pending;
+	struct pending_change fixed = *pending;
 	int result = content_copy(pending->content, copy);
 	auto_content version = content_read(copy);
 	auto_free char *id = content_id(&version, pending->path);
@@ -188,7 +188,7 @@ static int decide(struct guard *guard, const struct pending *pending, const char
 	return result;
 }
 
-static int decide_locked(const struct host *host, const struct pending *pending, bool accept,
+static int decide_locked(const struct host *host, const struct pending_change *pending, bool accept,
 			 struct error *err)
 {
 	auto_free char *path = path_absolute(host->project, pending->path);
@@ -217,12 +217,12 @@ static int decide_locked(const struct host *host, const struct pending *pending,
 	return result;
 }
 
-int pending_accept(const struct host *host, const struct pending *pending, struct error *err)
+int pending_accept(const struct host *host, const struct pending_change *pending, struct error *err)
 {
 	return decide_locked(host, pending, true, err);
 }
 
-int pending_reject(const struct host *host, const struct pending *pending, struct error *err)
+int pending_reject(const struct host *host, const struct pending_change *pending, struct error *err)
 {
 	return decide_locked(host, pending, false, err);
 }

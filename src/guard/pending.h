@@ -4,7 +4,7 @@
 #include "base/host.h"
 #include "base/text.h"
 
-struct pending {
+struct pending_change {
 	/* Relative to the project, or absolute if it lies elsewhere. The sandbox chose it. */
 	const char *path;
 	/* The same for related files, which are best decided together, such as ".husky". */
@@ -18,18 +18,20 @@ struct pending {
 	bool rejected;
 };
 
-typedef LIST(struct pending) pending_list;
+typedef LIST(struct pending_change) pending_list;
 
 /* Sorted by group. It runs no program, and costs one failed call where nothing is pending. */
 pending_list pending_find(const struct host *host);
 pending_list pending_find_rejected(const struct host *host);
 
 /* What accepting it would change, as a unified diff without control characters. Allocated. */
-char *pending_diff(const struct host *host, const struct pending *pending);
+char *pending_diff(const struct host *host, const struct pending_change *pending);
 
 /* Each fails if the pending version is no longer `version`. A rejected one can be accepted. */
-int pending_accept(const struct host *host, const struct pending *pending, struct error *err);
-int pending_reject(const struct host *host, const struct pending *pending, struct error *err);
+int pending_accept(const struct host *host, const struct pending_change *pending,
+		   struct error *err);
+int pending_reject(const struct host *host, const struct pending_change *pending,
+		   struct error *err);
 
 /* Takes in what the host has changed since, and 0.1.0's state. Call it before showing diffs. */
 int pending_refresh(const struct host *host, struct error *err);

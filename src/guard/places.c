@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/walk.h"
+#include "guard/clones.h"
 #include "guard/decisions.h"
 #include "guard/fs.h"
 #include "guard/git_view.h"
@@ -40,8 +41,6 @@ static struct {
 	struct guard *guard;
 	struct watch *timer;
 	place_list all;
-	/* The work trees of repositories that were made in this run. */
-	strings clones;
 	struct error failure;
 	bool finished;
 } places;
@@ -219,9 +218,8 @@ static bool needs_cover(const struct place *place)
 
 static bool is_in_clone(const struct place *place)
 {
-	return rules_around(&places.clones, place->path) &&
-	       !rules_classify(places.guard, place->path).in_git && !place->covers.count &&
-	       !place->seen.count;
+	return clones_have(place->path) && !rules_classify(places.guard, place->path).in_git &&
+	       !place->covers.count && !place->seen.count;
 }
 
 static bool hosts_git_is_busy(const struct place *place)
@@ -381,38 +379,6 @@ static bool follow_move(const char *path, const struct stat *status)
 	return false;
 }
 
-/* Otherwise `git init` in a directory of the project would turn the guard off there. */
-static bool had_nothing_before(const char *directory)
-{
-	auto_free char *work_tree = NULL, *git_dir = repository_around(directory, &work_tree);
-	auto_index file = git_dir ? index_file_load(git_dir) : (struct index_file){ 0 };
-	const char *name = git_dir ? path_below(directory, work_tree) : "";
-	auto_close int fd = file_open(AT_FDCWD, directory, O_PATH | O_DIRECTORY);
-	bool nothing = !index_tracks(&file.index, name) || index_find(&file.index, name);
-	strings names = file_names(fd, "");
-	struct stat status;
-
-	list_each (entry, &names)
-		nothing = nothing && (file_status(fd, *entry, &status) < 0 ||
-				      arrivals_is_new(&status, search_since()));
-	strings_free(&names);
-	return nothing;
-}
-
-static void note_clone(const char *path, const struct timespec *since)
-{
-	auto_free char *work_tree = path_parent(path), *config = path_join(path, "config");
-	struct stat status;
-
-	if (since && text_equal(path_name(path), ".git") &&
-	    !strings_have(&places.guard->roots, work_tree) &&
-	    (file_status(AT_FDCWD, config, &status) == 0 ||
-	     file_status(AT_FDCWD, path, &status) == 0) &&
-	    arrivals_is_new(&status, since) && !strings_have(&places.clones, work_tree) &&
-	    !rules_diverts(places.guard, work_tree) && had_nothing_before(work_tree))
-		list_add(&places.clones, take_text(&work_tree));
-}
-
 /* At once, so that what is pending in a share can be accepted while the sandbox runs. */
 static void record_if_in_share(const char *path)
 {
@@ -440,7 +406,7 @@ void places_found(const char *path, const struct timespec *since)
 			places_changed(path);
 		return;
 	}
-	note_clone(path, since);
+	clones_note(places.guard, path, since);
 	if (!covers_is_writable(path) || (exists && follow_move(path, &status)) ||
 	    (!exists && (since || !make_placeholder(path))))
 		return;
@@ -455,21 +421,6 @@ void places_found(const char *path, const struct timespec *since)
 		schedule(place, examine_delay(place));
 	else
 		update(place, since);
-}
-
-/* What is in a work tree that has lost its .git is guarded again. */
-static void forget_clone(const char *path)
-{
-	auto_free char *work_tree = path_parent(path);
-	struct stat status;
-
-	list_each (clone, &places.clones)
-		if (text_equal(*clone, work_tree) && file_status(AT_FDCWD, path, &status) < 0) {
-			free((char *)*clone);
-			*clone = places.clones.items[--places.clones.count];
-			search_add(work_tree, &ARRIVALS_ALL);
-			return;
-		}
 }
 
 static void doubt(struct place *place)
@@ -558,7 +509,7 @@ void places_changed(const char *path)
 	struct stat status;
 
 	if (text_equal(path_name(path), ".git"))
-		forget_clone(path);
+		clones_forget(path);
 	list_each (each, &places.all) {
 		struct place *place = *each;
 
@@ -675,6 +626,9 @@ void places_finish(void)
 				     rules_classify(places.guard, (*place)->path).in_git;
 	}
 	records_write_places(places.guard, &paths);
+	/* The places in a new clone were passed over. */
+	records_write_searched(places.guard,
+			       search_since() && !clones_were_made() ? search_since()->tv_sec : 0);
 	paths = index_was_exposed ? shelf_list(places.guard->host, SHELF_PENDING) : (strings){ 0 };
 	list_each (path, &paths)
 		if (rules_role_by_name(*path) == ROLE_FILE)

@@ -1,5 +1,6 @@
 #include "guard/records.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
 
@@ -79,6 +80,23 @@ void records_write_places(const struct guard *guard, const strings *paths)
 		buffer_add_field(&record, guard_relative(guard->host, *path));
 	if (!old.mode || !content_same(&old, &(struct content){ old.mode, record }))
 		content_write(name, S_IFREG | 0600, record.data, record.length);
+}
+
+time_t records_read_searched(const struct guard *guard)
+{
+	auto_free char *name = path_join(guard->state, "searched"),
+		       *start = text_format("%" PRIx64 " ", guard->hash);
+	auto_free char *text = file_read_text(AT_FDCWD, name, 100);
+
+	return text && text_after(text, start) ? strtol(text + strlen(start), NULL, 10) : 0;
+}
+
+void records_write_searched(const struct guard *guard, time_t moment)
+{
+	auto_free char *text = text_format("%" PRIx64 " %-20jd\n", guard->hash, (intmax_t)moment);
+	auto_close int fd = open_record(guard, "searched", O_WRONLY);
+
+	file_write(fd, text, strlen(text));
 }
 
 int records_note_placeholder(const struct guard *guard, const char *path)

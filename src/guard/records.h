@@ -12,6 +12,13 @@ bool records_is_idle(const struct guard *guard);
 strings records_read_places(const struct guard *guard);
 void records_write_places(const struct guard *guard, const strings *paths);
 
+/*
+ * `searched`: when the run began whose search gave those, and a hash of its rules and mounts.
+ * Reading gives 0 for another hash.
+ */
+time_t records_read_searched(const struct guard *guard);
+void records_write_searched(const struct guard *guard, time_t moment);
+
 /* `placeholders`: empty files and directories that are in the project only to be mounted on. */
 int records_make_placeholder(const struct guard *guard, const char *path, bool directory);
 int records_note_placeholder(const struct guard *guard, const char *path);

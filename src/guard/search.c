@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "guard/places.h"
+#include "guard/records.h"
 #include "guard/repository.h"
 #include "guard/rules.h"
 
@@ -29,6 +30,8 @@ enum {
 struct directory {
 	char *path;
 	const struct timespec *since;
+	/* No directory between it and the root has changed, and so none has been moved. */
+	bool unmoved;
 };
 
 static struct {
@@ -43,6 +46,8 @@ static struct {
 	/* A directory is not watched, or events were lost. */
 	bool blind, finishing;
 	uint32_t event_mask;
+	/* When an earlier run began whose search found the places that this one started with. */
+	time_t earlier;
 } search;
 
 const struct timespec *search_since(void)
@@ -139,11 +144,17 @@ static bool is_directory(DIR *listing, const struct dirent *entry)
 	       S_ISDIR(status.st_mode);
 }
 
-/* Takes over `listing`. */
-static void search_directory(DIR *listing, const char *directory, const struct timespec *since)
+static bool is_older_than_earlier_search(time_t changed)
+{
+	return changed < search.earlier - 1;
+}
+
+/* Takes over `listing`. Returns whether that has not changed since the earlier search. */
+static bool search_directory(DIR *listing, const char *directory, const struct timespec *since)
 {
 	strings named = { 0 };
 	bool has_head = false;
+	struct stat status;
 	struct guarded around = rules_classify(search.guard, directory);
 	/* A bare repository is an ordinary directory as well. */
 	bool in_place = around.place_length && !strings_have(&search.guard->git_dirs, directory);
@@ -164,6 +175,10 @@ static void search_directory(DIR *listing, const char *directory, const struct t
 				search_add(path, since);
 		}
 	}
+
+	bool unchanged = fstat(dirfd(listing), &status) == 0 &&
+			 is_older_than_earlier_search(status.st_ctime);
+
 	closedir(listing);
 	since = since ? since : search_since();
 	/* A .git comes first, since it decides about the others. */
@@ -176,6 +191,21 @@ static void search_directory(DIR *listing, const char *directory, const struct t
 	if (around.place_length && since)
 		places_changed(directory);
 	strings_free(&named);
+	return unchanged;
+}
+
+/*
+ * The exit waits for the rest of the search. A directory with no other in it has two links, and if
+ * it has not changed since an earlier search, its places are known.
+ */
+static bool is_known_leaf(const char *path)
+{
+	struct statx status;
+
+	return search.finishing &&
+	       statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
+		     STATX_NLINK | STATX_CTIME, &status) == 0 &&
+	       status.stx_nlink == 2 && is_older_than_earlier_search(status.stx_ctime.tv_sec);
 }
 
 static void search_some(size_t count)
@@ -194,12 +224,17 @@ static void search_some(size_t count)
 			root_fd = file_open(AT_FDCWD, root, O_PATH | O_DIRECTORY);
 		}
 
-		DIR *listing = rules_search(search.guard, next.path)
-				       ? open_directory(root_fd, path_below(next.path, root))
-				       : NULL;
+		bool wanted = !(next.unmoved && is_known_leaf(next.path)) &&
+			      rules_search(search.guard, next.path);
+		DIR *listing = wanted ? open_directory(root_fd, path_below(next.path, root)) : NULL;
+		size_t children = search.queue.count;
+		bool unchanged = listing && search_directory(listing, next.path, next.since);
 
-		if (listing)
-			search_directory(listing, next.path, next.since);
+		for (; children < search.queue.count; children++)
+			search.queue.items[children].unmoved =
+				search.queue.items[children].since != &ARRIVALS_ALL &&
+				((next.unmoved && unchanged) ||
+				 strings_have(&search.guard->roots, next.path));
 		free(next.path);
 	}
 	if (search.searched == search.queue.count) {
@@ -302,6 +337,7 @@ void search_start(struct guard *guard, struct loop *loop)
 {
 	search.guard = guard;
 	search.place_names = rules_place_names(guard);
+	search.earlier = records_read_searched(guard);
 	search.events = loop_add(loop, (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
 						       POLLIN, 0, on_events });
 	search.stepper = loop_add(loop, (struct watch){ -1, 0, 1, on_step });

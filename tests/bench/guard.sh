@@ -22,6 +22,7 @@ until_start() {
 small=$(until_start)
 for i in {1..250}; do mkdir -p "empty/$i"/{1..200}; done
 report "start with 50,000 directories, with 3" ms "$(until_start)" "$small" 0.8
+sleep 2 && as_user dev-sandbox -- true
 report "whole run with 50,000 directories, 500 ms" ms "$(ROUNDS=1 RUNS=9 median_ms "dev-sandbox -- true")" 500 1
 rm -r empty
 

@@ -415,3 +415,11 @@ test_random_file_operations() {
 			.git/objects/info/alternates .git/modules/*/config
 	done
 }
+
+test_new_name_in_a_directory_that_an_earlier_run_has_searched() {
+	mkdir -p d/{1..60}/{1..60}
+	sleep 2.1
+	quietly true
+	inside 'touch -r d/60/9 ~/time; task d/60/9/.mcp.json; touch -r ~/time d/60/9'
+	prints d/60/9/.mcp.json pending
+}
