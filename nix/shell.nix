@@ -26,7 +26,7 @@ pkgs.mkShell {
     strace
     tmux
     xclip
-    xorg.xorgserver
+    xvfb
     zsh
     zstd
   ];
