@@ -11,6 +11,10 @@ TEST_PROGRAMS := $(patsubst tests/programs/%.c,$(BUILD)/tests/bin/%,$(wildcard t
 TEST_FLAGS = $(if $(TESTS),--filter '$(TESTS)') $(if $(JOBS),--jobs $(JOBS))
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 
+ifneq ($(findstring $(SANITIZERS),$(CFLAGS)),)
+LINKING += tests/sanitizers.c
+endif
+
 .PHONY: test test-programs test-sanitized bench lint linked format
 
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests
@@ -19,7 +23,7 @@ $(BUILD)/obj/tests/%.o: WARNINGS += -Wno-conversion -Wno-missing-prototypes
 # Nothing refers to a test, so some linker flags drop them all, and a suite of none passes.
 define link_suite
 $(link) $$($(PKG_CONFIG) --libs criterion)
-@ASAN_OPTIONS=detect_leaks=0 $@ --list 2>&1 | grep ': [0-9]* test' >/dev/null
+@$@ --list 2>&1 | grep ': [0-9]* test' >/dev/null
 endef
 
 $(BUILD)/obj/%.test.o: %.test.sh tests/support/world.h | $(TABLES)

@@ -67,11 +67,10 @@ static bool gateway_answers(void)
 
 int try_gateway_command(struct invocation *invocation, struct error *err)
 {
-	/* Without exit handlers: a sanitizer's would lack its options, which stay outside. */
 	if (gateway_answers())
-		_exit(0);
+		return 0;
 	say("the gateway does not answer");
-	_exit(1);
+	return 1;
 }
 
 /* Connects from a sandbox to its gateway. Nothing leaves this machine. */

@@ -109,10 +109,9 @@ Test(diagnosis, container_covers_parts_of_proc)
 
 Test(diagnosis, sandbox_in_a_sandbox)
 {
-	assert_exits("dev-sandbox --env ASAN_OPTIONS --ro $STAGE -- $STAGE/bin/dev-sandbox -- true",
-		     125, "start the outer one with --with nested");
-	assert_runs(
-		"dev-sandbox --with nested --env ASAN_OPTIONS --ro $STAGE -- $STAGE/bin/dev-sandbox -- true");
+	assert_exits("dev-sandbox --ro $STAGE -- $STAGE/bin/dev-sandbox -- true", 125,
+		     "start the outer one with --with nested");
+	assert_runs("dev-sandbox --with nested --ro $STAGE -- $STAGE/bin/dev-sandbox -- true");
 }
 
 Test(diagnosis, missing_profiles)

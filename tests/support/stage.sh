@@ -32,6 +32,5 @@ chmod -R a+rX "$STAGE"
 mkdir -m 1777 "$STAGE/worlds"
 trap 'chmod -R u+rwX "$STAGE/worlds" "$STAGE/etc" 2>/dev/null || true' EXIT
 
-# Settings and plans live until exit on purpose.
-export TEST_UID TEST_GID ASAN_OPTIONS=detect_leaks=0
+export TEST_UID TEST_GID
 "$@"
