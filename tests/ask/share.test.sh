@@ -41,8 +41,9 @@ test_read_only_path_can_become_writable() {
 	prints $'one\ntwo' cat ~/data/new /home/outside/new
 }
 
+# The mount point, an empty file, is there a moment before the mount.
 test_program_that_is_running_sees_it() {
-	dev-sandbox -c 'touch started; until cat ~/data/file; do sleep 0.02; done 2>/dev/null' >/home/out &
+	dev-sandbox -c 'touch started; until test -s ~/data/file; do sleep 0.02; done; cat ~/data/file' >/home/out &
 	await test -e started
 	dev-sandbox allow --ro ~/data/file
 	wait $!
