@@ -11,7 +11,7 @@
 #include "store/detached.h"
 
 enum {
-	/* A command that fails this soon, as one that is not found does, is waited for. */
+	/* A command that starts, but fails this soon, is waited for. */
 	GRACE_MS = 50
 };
 

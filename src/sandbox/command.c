@@ -22,7 +22,8 @@ bool command_has_terminal(const struct command *command)
 	return fds[0] == STREAM_TERMINAL || fds[1] == STREAM_TERMINAL || fds[2] == STREAM_TERMINAL;
 }
 
-static _Noreturn void become(const strings *argv)
+/* Returns the exit status if it fails. */
+static int become(const strings *argv)
 {
 	const char *name = argv->items[0];
 
@@ -35,7 +36,7 @@ static _Noreturn void become(const strings *argv)
 		    name, name);
 	else
 		say("%s: %s", name, strerror(cause));
-	_exit(cause == ENOENT ? 127 : 126);
+	return cause == ENOENT ? 127 : 126;
 }
 
 /* Its output is shown only if it fails, so that the streams carry only the command's. */
@@ -48,7 +49,7 @@ static void run_step(const struct step *step)
 		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 		dup2(output_fd, STDOUT_FILENO);
 		dup2(output_fd, STDERR_FILENO);
-		become(&step->argv);
+		_exit(become(&step->argv));
 	}
 	if (pid > 0 && process_wait(pid) == 0)
 		return;
@@ -98,7 +99,7 @@ static void take_attributes(const struct command_attributes *attributes)
 	}
 }
 
-void command_exec(const struct command *command, int channel_fd)
+void command_exec(const struct command *command, int progress_fd)
 {
 	take_attributes(&command->attributes);
 	environ = (char **)command->env.items;
@@ -108,10 +109,22 @@ void command_exec(const struct command *command, int channel_fd)
 	}
 	list_each (step, &command->steps)
 		run_step(step);
-	message_notify(channel_fd, SESSION_RUNNING, 0);
+	/* One byte before the exec, and a second if that fails. */
+	file_write(progress_fd, "", 1);
 	if (!command->argv.count)
 		_exit(0);
-	become(&command->argv);
+
+	int status = become(&command->argv);
+
+	file_write(progress_fd, "", 1);
+	_exit(status);
+}
+
+bool command_is_running(int progress_fd)
+{
+	char bytes[2];
+
+	return read(progress_fd, bytes, sizeof bytes) == 1;
 }
 
 static void pack_strings(struct buffer *packed, char tag, const strings *list)

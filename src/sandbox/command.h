@@ -50,8 +50,13 @@ struct command {
 
 bool command_has_terminal(const struct command *command);
 
-/* Replaces a newly forked process, which has the command's streams, with the command. */
-_Noreturn void command_exec(const struct command *command, int channel_fd);
+/*
+ * Replaces a newly forked process, which has the command's streams, with the command. `progress_fd`
+ * is the writing end of a pipe that closes on exec.
+ */
+_Noreturn void command_exec(const struct command *command, int progress_fd);
+/* Once that pipe has closed: whether the steps and the exec have succeeded. */
+bool command_is_running(int progress_fd);
 
 /* Sends it as a SESSION_COMMAND, and reads that. */
 int command_send(int channel_fd, const struct command *command);

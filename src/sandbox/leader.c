@@ -22,6 +22,8 @@ struct leader {
 	int signal_fd;
 	int master_fd;
 	int slave_fd;
+	/* See command_exec(). */
+	int progress_fds[2];
 	bool interactive;
 	/* 0 once the command has ended, and then its wait status. */
 	pid_t command_pid;
@@ -59,7 +61,16 @@ static _Noreturn void start_command(const struct leader *leader, const struct co
 		if (fd != STREAM_NULL && dup2(fd == STREAM_TERMINAL ? terminal_fd : fd, i) < 0)
 			_exit(STATUS_FAILED);
 	}
-	command_exec(command, leader->channel_fd);
+	command_exec(command, leader->progress_fds[1]);
+}
+
+static void on_progress_closed(struct watch *watch, short ready)
+{
+	struct leader *leader = watch->context;
+
+	watch->events = 0;
+	if (command_is_running(watch->fd))
+		message_notify(leader->channel_fd, SESSION_RUNNING, 0);
 }
 
 static void on_signal(struct watch *watch, short ready)
@@ -149,7 +160,7 @@ static void on_message(struct watch *watch, short ready)
 static int start(struct leader *leader, const struct command *command, struct error *err)
 {
 	leader->signal_fd = process_catch((int[]){ SIGCHLD, SIGTERM, 0 }, NULL);
-	if (leader->signal_fd < 0 || setsid() < 0)
+	if (leader->signal_fd < 0 || setsid() < 0 || pipe2(leader->progress_fds, O_CLOEXEC) < 0)
 		return error_errno(err, "cannot start a session");
 	if (command_has_terminal(command) && open_terminal(leader, &command->streams) < 0)
 		return error_errno(err, "cannot open a terminal");
@@ -164,6 +175,7 @@ static int start(struct leader *leader, const struct command *command, struct er
 	if (leader->command_pid == 0)
 		start_command(leader, command);
 	/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+	close(leader->progress_fds[1]);
 	setpgid(leader->command_pid, 0);
 	for (int i = 0; i < 3; i++)
 		if (command->streams.fds[i] >= 0 &&
@@ -215,6 +227,9 @@ void leader_run(const struct init *init, int channel_fd)
 		_exit(STATUS_FAILED);
 	}
 	loop_add(&loop, (struct watch){ leader.signal_fd, POLLIN, 0, on_signal, &leader });
+	/* Polled after the signals, so that it is seen even if the command has already ended. */
+	loop_add(&loop,
+		 (struct watch){ leader.progress_fds[0], POLLHUP, 0, on_progress_closed, &leader });
 	loop_add(&loop, (struct watch){ channel_fd, POLLIN, 0, on_message, &leader });
 	while (leader.command_pid && !leader.abandoned)
 		loop_step(&loop);

@@ -31,7 +31,7 @@ enum session_message {
 	SESSION_FAILED,
 	/* With the master side of the terminal, if there is one. */
 	SESSION_STARTED,
-	/* The steps have succeeded. */
+	/* The steps have succeeded, and the command has been executed. */
 	SESSION_RUNNING,
 	SESSION_STOPPED,
 	/* The value says whether the command is waiting for input from the terminal. */

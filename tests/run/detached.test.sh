@@ -71,3 +71,11 @@ test_only_so_many_last_outputs_are_kept() {
 	done
 	prints 20 eval 'ls ~/.local/state/dev-sandbox/projects/*/detached | wc -l'
 }
+
+test_command_that_cannot_start_fails_however_long_that_takes() {
+	local slowly=(strace -f -o /dev/null -e trace=execve -e inject=execve:delay_enter=200ms)
+	strace -o /dev/null true || skip strace
+	exits 127 'No such file' "${slowly[@]}" dev-sandbox --detach -- ./missing
+	touch plain
+	exits 126 'Permission denied' dev-sandbox --detach -- ./plain
+}
