@@ -42,7 +42,7 @@ test_one_notice_and_reminders() {
 }
 
 test_inside_review_tells_the_truth() {
-	local options=(--ro "$STAGE" --env ASAN_OPTIONS)
+	local options=(--ro "$STAGE")
 	exits 0 'nothing is pending' inside "${options[@]}" 'dev-sandbox review'
 	prints .vscode inside "${options[@]}" 'task .vscode/tasks.json; dev-sandbox review' 2>/dev/null
 	exits 125 'on the host' inside "${options[@]}" 'dev-sandbox review --accept'
