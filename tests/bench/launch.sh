@@ -10,6 +10,8 @@ binds() {
 mkdir -p /home/shared/{0..1999}
 ours="dev-sandbox --net none"
 compare "default launch, bare bubblewrap" 1 "dev-sandbox -- true" "$bubblewrap true"
+git init -q .
+compare "the same in a git repository" 1 "dev-sandbox -- true" "$bubblewrap true"
 compare "20 binds, bubblewrap" 2 "$ours $(binds 20) -- true" "$bubblewrap $(binds 20) true"
 RUNS=10 compare "200 binds, bubblewrap" 16 "$ours $(binds 200) -- true" "$bubblewrap $(binds 200) true"
 read -r few many < <(RUNS=10 median_ms "$ours $(binds 200) -- true" "$ours $(binds 2000) -- true")
@@ -28,7 +30,6 @@ pkill -x sleep
 wait
 report "private memory, 2 MB" kB "$kilobytes" 2048 1
 
-git init -q .
 mkdir -p src/{0..99}
 touch src/{0..99}/{0..199}.c
 git add . && git -c gc.auto=0 -c user.name=t -c user.email=t@example.com commit -qm files
