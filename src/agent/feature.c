@@ -234,6 +234,8 @@ struct upkeep {
 	time_t next_renewal, retry_seconds;
 };
 
+static LIST(struct upkeep *) upkeeps;
+
 static bool is_busy(pid_t *pid)
 {
 	if (*pid > 0 && waitpid(*pid, NULL, WNOHANG) != 0)
@@ -275,13 +277,13 @@ static void on_transcripts_due(struct watch *watch, short ready)
 			derived_start(upkeep->host, &agent->transcripts, -1, UNREPORTED);
 }
 
-/* A helper that is at work when the sandbox ends goes on by itself. */
 static int started(struct run *run, struct error *err)
 {
 	list_each (agent, &run->plan->agent->agents) {
 		struct upkeep *upkeep = must(calloc(1, sizeof *upkeep));
 
 		*upkeep = (struct upkeep){ run->plan->host, agent };
+		list_add(&upkeeps, upkeep);
 		if (agent->login.directory)
 			loop_add(&run->loop,
 				 (struct watch){ -1, 0, loop_now_ms() + LOGIN_INTERVAL_MS,
@@ -294,8 +296,15 @@ static int started(struct run *run, struct error *err)
 	return 0;
 }
 
+/*
+ * The user may resume on the host at once, so a helper that is still indexing a transcript there is
+ * waited for. One that is renewing a login goes on by itself.
+ */
 static int finish(struct run *run, struct error *err)
 {
+	list_each (upkeep, &upkeeps)
+		if (is_busy(&(*upkeep)->transcripts_pid))
+			process_wait((*upkeep)->transcripts_pid);
 	collect_transcripts(run->plan);
 	return 0;
 }
