@@ -188,7 +188,7 @@ static void take_result(const char *path, bool removed)
 	bool was_missing = lift.for_checkout && shelf_has(guard->host, SHELF_PENDING, path);
 	struct stat status;
 
-	if (!now.mode && was_missing && !removed) {
+	if (!now.bytes.length && was_missing && !removed) {
 		content_copy(kept, path);
 	} else if (!was_missing && now.mode && content_same(&now, &hosts)) {
 		/* Git has left it alone. */

@@ -313,12 +313,27 @@ static bool make_placeholder(const char *path)
 	return records_make_placeholder(places.guard, path, S_ISDIR(status.st_mode)) == 0;
 }
 
-static void look_at(struct place *place)
+/* What happens to the file meanwhile is for that sandbox's guard to judge. */
+static bool is_lifted_elsewhere(struct place *place)
+{
+	guard_lock(places.guard);
+
+	bool lifted = !place->lifted && shelf_has(places.guard->host, SHELF_LIFTED, place->path);
+
+	guard_unlock(places.guard);
+	place->lifted_elsewhere |= lifted;
+	if (lifted)
+		schedule(place, EXAMINE_MS);
+	return lifted;
+}
+
+static void look_at_locked(struct place *place)
 {
 	place->due_ms = 0;
 	place->rename_cookie = 0;
-	if (place->lifted)
+	if (place->lifted || is_lifted_elsewhere(place))
 		return;
+	place->lifted_elsewhere = false;
 	if (!open_place(place) && make_placeholder(place->path))
 		place->exposed = false;
 	if (!open_place(place) || (place->exposed && is_in_clone(place))) {
@@ -329,6 +344,13 @@ static void look_at(struct place *place)
 		place->changed_ms = 0;
 		update(place, &ARRIVALS_ALL);
 	}
+}
+
+static void look_at(struct place *place)
+{
+	guard_lock(places.guard);
+	look_at_locked(place);
+	guard_unlock(places.guard);
 }
 
 static void on_due(struct watch *watch, short ready)
@@ -438,11 +460,12 @@ static void doubt(struct place *place)
  */
 static void cover_again(struct place *place, bool renamed)
 {
-	if (S_ISREG(place->status.st_mode) && !place->exposed) {
+	place->due_ms = 0;
+	if (S_ISREG(place->status.st_mode) && !is_lifted_elsewhere(place) &&
+	    !place->lifted_elsewhere && !place->exposed) {
 		content_free(&place->replaced);
 		place->replaced = content_of_fd(place->fd, place->status.st_mode);
 	}
-	place->due_ms = 0;
 	places_cover(place);
 	if (place->replaced.mode && renamed &&
 	    (place->status.st_nlink > 1 || layer_is_being_written(place->path)))
@@ -457,7 +480,8 @@ void places_gone(const char *path, uint32_t cookie)
 {
 	struct place *place = find(path);
 
-	if (!place || place->exposed || place->lifted)
+	if (!place || place->exposed || place->lifted || is_lifted_elsewhere(place) ||
+	    place->lifted_elsewhere)
 		return;
 	place->exposed = true;
 	place->rename_cookie = cookie;
@@ -516,7 +540,7 @@ void places_changed(const char *path)
 		if (place->lifted ||
 		    (!path_below(path, place->path) && !path_below(place->path, path)))
 			continue;
-		if (place->covers.count && !is_still_there(place) &&
+		if ((place->covers.count || place->lifted_elsewhere) && !is_still_there(place) &&
 		    file_status(AT_FDCWD, place->path, &status) == 0)
 			cover_again(place, search_was_rename());
 		if (place->exposed || !is_still_there(place))

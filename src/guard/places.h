@@ -27,6 +27,9 @@ struct place {
 	uint32_t rename_cookie;
 	/* Its cover is off for git. */
 	bool lifted;
+	/* Another sandbox has lifted it since the last look, so its file may be one that git wrote.
+	 */
+	bool lifted_elsewhere;
 	/* When it is looked at next, and since when that has been put off; 0 for never. */
 	int64_t due_ms, changed_ms;
 };
