@@ -102,6 +102,7 @@ test_the_same_after_everything_was_killed() {
 	# shellcheck disable=SC2046
 	kill -9 $(pgrep -x guard) $(pgrep -P "$sandbox") "$sandbox"
 	finish || true
+	await '! pgrep -x --runstates R,S,D guard'
 	save .vscode/tasks.json mine
 	git config core.sshCommand mine
 	prints .vscode/launch.json pending
