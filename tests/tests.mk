@@ -63,7 +63,7 @@ bench: all test-programs
 	+@$(staged_for_tests) bash tests/bench/run $(BENCH)
 
 C_FILES = $(shell find src tests -name '*.[ch]')
-SCRIPTS = .ci/run $(shell grep -rlE '^\#(!/bin/(ba)?sh|!/usr/bin/env bash| shellcheck shell=)' src tests profiles)
+SCRIPTS = .ci/run $(shell grep -rlE --exclude='*.seeds' '^\#(!/bin/(ba)?sh|!/usr/bin/env bash| shellcheck shell=)' src tests profiles)
 
 $(BUILD)/tidy/%: %.c .clang-tidy $(BUILD)/obj/%.o
 	@mkdir -p $(@D)

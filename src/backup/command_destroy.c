@@ -123,7 +123,8 @@ static int choose(struct invocation *invocation, int flags, strings *projects, s
 		return 0;
 	}
 	/* Not invocation_project(), which would recover before stop_if_forced() has looked. */
-	if (host_find_project(&invocation->host, given, err) < 0 || stop_if_forced(host, flags, err) < 0)
+	if (host_find_project(&invocation->host, given, err) < 0 ||
+	    stop_if_forced(host, flags, err) < 0)
 		return -1;
 	if (store_exists(host, host->project))
 		list_add(projects, host->project);

@@ -8,5 +8,6 @@ bool ask_possible(void);
 
 /* Asks "QUESTION [y/N]". What was typed before the question does not count as the answer. */
 bool ask(const char *question);
-/* Asks as it is. Returns the first letter of the answer in lower case; 0 for none, 'q' at the end. */
+/* Asks as it is. Returns the first letter of the answer in lower case; 0 for none, 'q' at the end.
+ */
 int ask_letter(const char *question);

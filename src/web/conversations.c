@@ -39,9 +39,9 @@ struct source {
 };
 
 static const struct source claude = { "claude", "CLAUDE_CONFIG_DIR", ".claude", "projects", 1,
-				     "",       TRANSCRIPT_BOTH_ENDS };
-static const struct source codex = { "codex", "CODEX_HOME", ".codex",	    "sessions",
-				    3,	     "rollout-",   TRANSCRIPT_START };
+				      "",	TRANSCRIPT_BOTH_ENDS };
+static const struct source codex = { "codex", "CODEX_HOME", ".codex",	     "sessions",
+				     3,	      "rollout-",   TRANSCRIPT_START };
 
 static char *agent_path(const struct host *host, const struct source *agent, const char *name)
 {
