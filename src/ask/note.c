@@ -84,6 +84,8 @@ struct buffer note_write(const struct view *view)
 		"- There is no sudo or root.\n"
 		"- Changes to git hooks and to editor or agent settings work in here, and reach the "
 		"user's side after their review.\n"
+		"- `rm`, `mv` and `sed -i` fail with \"busy\" on a single settings file such as "
+		".mcp.json, so write it in place or use `git rm`.\n"
 		"When you need more, do not work around it. Run `dev-sandbox ask --why REASON` with one "
 		"of `--ro PATH`, `--rw PATH`, `--install PACKAGE` or `HOST[:PORT]` (`localhost:PORT` is "
 		"the user's). Say first that the user can answer by pressing " ASK_KEY_NAME

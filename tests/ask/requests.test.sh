@@ -171,6 +171,7 @@ test_note_says_what_the_plan_gives() {
 	grep -q 'Read-only: .*/home/desktop' note
 	grep -q 'Network: only example.com' note
 	grep -q 'no sudo' note
+	grep -q 'busy.*write it in place' note
 	grep -q 'dev-sandbox ask' note
 }
 
