@@ -65,6 +65,16 @@ static void describe(const struct host *host, const struct store *store)
 		(*report)->unsaved(host, store);
 }
 
+static int withdraw(const struct host *host, const char *project, struct error *err)
+{
+	struct host there = host_in(host, project);
+
+	reports_each (report, withdraw)
+		if ((*report)->withdraw(&there, err) < 0)
+			return -1;
+	return 0;
+}
+
 static int stop_if_forced(const struct host *host, int flags, struct error *err)
 {
 	running_list running = running_find(host, false);
@@ -96,7 +106,8 @@ static int destroy(const struct host *host, const strings *projects, int flags, 
 	    !ask("Remove all of that? No project's own files are touched."))
 		return 1;
 	for (size_t i = 0; i < projects->count; i++)
-		if (replace_with_nothing(&stores[i], unfinished_fd, err) < 0)
+		if (withdraw(host, projects->items[i], err) < 0 ||
+		    replace_with_nothing(&stores[i], unfinished_fd, err) < 0)
 			return -1;
 	if (replace_finish(unfinished_fd, err) < 0)
 		return -1;

@@ -48,6 +48,8 @@ struct report {
 	/* `destroy`: prints a line for each piece of work that would go with the project's state.
 	 */
 	void (*unsaved)(const struct host *host, const struct store *store);
+	/* `destroy`: takes back what it has put outside the state. A failure keeps the state. */
+	int (*withdraw)(const struct host *host, struct error *err);
 };
 
 #define COMMAND(...)

@@ -90,7 +90,7 @@ static void mark_if_needed(struct marked *marked, const char *name, const char *
 
 	list_each (mark, &marked->after)
 		entry = text_equal(mark->name, name) ? NULL : entry;
-	if (!entry || entry->stage)
+	if (!entry || entry->stage || scope == MARKS_ALL)
 		return;
 
 	auto_free char *path = path_join(marked->work_tree, name);

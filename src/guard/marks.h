@@ -28,7 +28,9 @@ void marks_add(struct guard *guard, const char *path);
 enum marks_scope {
 	MARKS_OF_FILES,
 	/* No sandbox runs any more. */
-	MARKS_OF_SUBMODULES_TOO
+	MARKS_OF_SUBMODULES_TOO,
+	/* The pending versions are about to go, so none is needed. */
+	MARKS_ALL
 };
 
 /* Takes off the marks that are no longer needed. False if the host's git had an index locked. */

@@ -254,3 +254,23 @@ int pending_refresh(const struct host *host, struct error *err)
 	strings_free(&paths);
 	return 0;
 }
+
+int pending_unmark(const struct host *host, struct error *err)
+{
+	auto_free char *marked = store_path(host, "guard/" SHELF_MARKED);
+	struct guard guard;
+
+	if (access(marked, F_OK) < 0)
+		return 0;
+	if (guard_open(host, &guard, err) < 0)
+		return -1;
+
+	auto_close int state_fd = guard.lock_fd;
+
+	if (!marks_update(&guard, MARKS_ALL))
+		return error_set(err,
+				 "git has an index of %s locked, so its sandbox state was kept; "
+				 "if no git runs, remove index.lock and try again",
+				 host->project);
+	return 0;
+}

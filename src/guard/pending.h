@@ -35,3 +35,5 @@ int pending_reject(const struct host *host, const struct pending_change *pending
 
 /* Takes in what the host has changed since, and 0.1.0's state. Call it before showing diffs. */
 int pending_refresh(const struct host *host, struct error *err);
+/* Takes every mark off the host's indexes, before the state that records them is removed. */
+int pending_unmark(const struct host *host, struct error *err);

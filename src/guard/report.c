@@ -73,4 +73,5 @@ const struct report guard_report = {
 	.list = list,
 	.parts = parts,
 	.unsaved = name_pending,
+	.withdraw = pending_unmark,
 };

@@ -94,6 +94,23 @@ test_pending_versions_follow_a_moved_project() {
 	prints 'H .mcp.json' git ls-files -v .mcp.json
 }
 
+test_destroy_takes_the_marks_off() {
+	task .mcp.json old
+	write mine one
+	repo
+	git update-index --skip-worktree mine
+	inside 'task .mcp.json; task .vscode/tasks.json; commit'
+	prints 'S .vscode/tasks.json' git ls-files -v .vscode
+	touch .git/index.lock
+	exits 125 'remove index.lock' dev-sandbox destroy --force
+	rm .git/index.lock
+	prints '.mcp.json .vscode/tasks.json' pending
+	clean
+	dev-sandbox destroy --force
+	prints $' M .mcp.json\n D .vscode/tasks.json' git status --porcelain
+	prints 'S mine' git ls-files -v mine
+}
+
 test_state_of_0_1_0_carries_over() {
 	repo
 	task .mcp.json old
