@@ -18,7 +18,7 @@ static const char calls[] =
 	"madvise memfd_create mkdirat mmap mremap munmap newfstatat openat openat2 pipe2 poll ppoll "
 	"pread64 pwrite64 read readlink readlinkat recvmsg renameat renameat2 restart_syscall "
 	"rt_sigprocmask rt_sigreturn sendmsg sigaltstack stat statx symlinkat time unlinkat "
-	"utimensat write writev";
+	"utimensat wait4 write writev";
 
 static int share(int root_fd, const char *path)
 {

@@ -2,6 +2,7 @@
 #include <poll.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "guard/device.h"
 #include "guard/helper.h"
 #include "guard/plan.h"
@@ -53,7 +54,6 @@ static int ready(struct run *run, struct message *handover, struct error *err)
 	return 0;
 }
 
-/* Closing inotify takes the helper some milliseconds more, which nobody waits for. */
 static int finish(struct run *run, struct error *err)
 {
 	/* The mounter has been given no namespaces if the launch has failed. Then so does the
@@ -64,7 +64,14 @@ static int finish(struct run *run, struct error *err)
 	if (helper.server_fd < 0)
 		return 0;
 	message_notify(helper.server_fd, GUARD_END, 0);
-	return guard_helper_await(&helper, err) < 0 && launched ? -1 : 0;
+
+	int result = guard_helper_await(&helper, err);
+
+	/* A server that has failed still tidies up. */
+	release_fd(&helper.server_fd);
+	if (helper.pid > 0)
+		process_wait(helper.pid);
+	return launched ? result : 0;
 }
 
 static int enter(struct launch *launch, struct error *err)

@@ -602,7 +602,7 @@ void fs_end_all(void)
 {
 	list_each (fs, &all)
 		if ((*fs)->watch)
-			(*fs)->watch->fd = -1;
+			close(take_fd(&(*fs)->watch->fd));
 	while (open_fds.count)
 		close(open_fds.items[--open_fds.count]);
 }

@@ -47,7 +47,7 @@ int guard_helper_start(const struct plan *plan, struct guard_helper *helper, str
 
 	close(server[1]);
 	close(mounter[1]);
-	*helper = (struct guard_helper){ server[0], mounter[0] };
+	*helper = (struct guard_helper){ server[0], mounter[0], pid };
 	return pid < 0 ? -1 : 0;
 }
 

@@ -6,6 +6,7 @@
 struct guard_helper {
 	/* To its server and to its mounter; -1 once closed. */
 	int server_fd, mounter_fd;
+	pid_t pid;
 };
 
 /* It guards what the plan's writable rows show, by the plan's rules. */

@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -151,6 +152,11 @@ static int serve(int mounter_fd, struct error *err)
 	if (records_leave(&server.guard))
 		records_tidy(&server.guard);
 	guard_unlock(&server.guard);
+	/* The other two end with their sockets. After a failure, the mounter may be stuck. */
+	close(mounter_fd);
+	close(server.guard.outside_fd);
+	while (waitpid(-1, NULL, result < 0 ? WNOHANG : 0) > 0)
+		continue;
 	return message_notify(GUARD_SERVER_FD, GUARD_DONE, 0);
 }
 

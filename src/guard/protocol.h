@@ -6,6 +6,7 @@
  *   mounter   has the capabilities of the sandbox's namespaces, and mounts (mounter.h)
  *   outside   is an ordinary process of the host's, and runs git (outside.h)
  *
+ * The server reaps the other two, and the supervisor the server, since an init may not.
  * If the server dies, every place fails with ENOTCONN, and the supervisor ends the sandbox.
  */
 #pragma once

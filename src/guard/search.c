@@ -359,6 +359,10 @@ void search_finish(void)
 	/* The host may never stop making events, and the queue holds 16,384. */
 	for (int round = 0; round < 200 && read_events(); round++)
 		continue;
+	/* Closing inotify waits until the kernel has freed the watches, so that starts now. */
+	for (size_t number = 0; number < search.watched.count; number++)
+		if (search.watched.items[number])
+			inotify_rm_watch(search.events->fd, (int)number);
 	if (search.blind)
 		search_again();
 	search_some(SIZE_MAX);

@@ -179,3 +179,18 @@ test_no_commit_records_a_placeholder() {
 	finish
 	cmp .git/info/exclude ~/before
 }
+
+# As a subreaper (prctl 36), Python inherits whatever the launch has not reaped.
+test_launch_leaves_no_process_to_init() {
+	task .mcp.json old
+	repo
+	python3 - <<'END'
+import ctypes, os, subprocess, sys
+assert ctypes.CDLL(None).prctl(36, 1, 0, 0, 0) == 0
+subprocess.run(["dev-sandbox", "--", "git", "status"], stdin=subprocess.DEVNULL, check=True)
+try:
+    sys.exit(f"process {os.wait()[0]} was left")
+except ChildProcessError:
+    pass
+END
+}
