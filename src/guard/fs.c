@@ -1,7 +1,8 @@
 /*
  * The kernel knows files as nodes. Here a node is a name in a directory, so the host's changes
  * show at once, and only directories and git's objects are cached. A node that is open stays the
- * same file, though: if the host replaces that, the name gets a new node.
+ * same file, though: if the host replaces that, the name gets a new node. So does each version of
+ * the files that every git command reads, which lets the kernel cache all but their names.
  */
 #define FUSE_USE_VERSION 34
 #include "guard/fs.h"
@@ -12,6 +13,7 @@
 #include <search.h>
 #include <string.h>
 #include <sys/statvfs.h>
+#include <time.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -31,6 +33,8 @@ struct node {
 	uint64_t references;
 	/* It is in the tree of names. */
 	bool named;
+	/* The file_stamp() of the only version that it stands for, or NULL. */
+	char *stamp;
 	LIST(int) open_fds;
 };
 
@@ -112,6 +116,7 @@ static void release_node(struct node *node, uint64_t count)
 		unname(node);
 		free(node->open_fds.items);
 		free(node->name);
+		free(node->stamp);
 		free(node);
 		node = parent;
 		count = 1;
@@ -120,9 +125,11 @@ static void release_node(struct node *node, uint64_t count)
 
 static bool stands_for(const struct node *node, const struct stat *status)
 {
+	auto_free char *stamp = node->stamp ? file_stamp(status) : NULL;
 	struct stat open;
 
 	return node->type == (status->st_mode & S_IFMT) &&
+	       (!stamp || text_equal(stamp, node->stamp)) &&
 	       (!node->parent || !node->open_fds.count ||
 		(fstat(node->open_fds.items[0], &open) == 0 && open.st_ino == status->st_ino &&
 		 open.st_dev == status->st_dev));
@@ -135,19 +142,30 @@ static bool is_object(const char *path)
 	       fnmatch("*/objects/[0-9a-f][0-9a-f]/[0-9a-f]*", path, 0) == 0;
 }
 
+/* Git only ever replaces these. A younger one could change again and keep its stamp. */
+static bool is_settled(const char *path, const struct stat *status)
+{
+	return S_ISREG(status->st_mode) && time(NULL) - status->st_ctime > 1 &&
+	       (text_ends_with(path, "/.git/index") || text_ends_with(path, "/.git/packed-refs") ||
+		text_ends_with(path, "/.git/HEAD") || text_ends_with(path, "/.git/config"));
+}
+
 static struct fuse_entry_param entry_for(struct node *parent, const char *path,
 					 const struct stat *status)
 {
 	struct node *node = find(parent, path_name(path));
+	bool settled = is_settled(path, status);
 
-	if (!node || !stands_for(node, status)) {
+	if (!node || !stands_for(node, status) || (settled && !node->stamp)) {
 		node = must(calloc(1, sizeof *node));
 		node->type = status->st_mode & S_IFMT;
+		node->stamp = settled ? file_stamp(status) : NULL;
 		give_name(node, parent, path_name(path));
 	}
 	node->references++;
 	return (struct fuse_entry_param){
-		(uintptr_t)node, .attr = *status, .attr_timeout = is_object(path) ? CACHE_S : 0,
+		(uintptr_t)node, .attr = *status,
+		.attr_timeout = is_object(path) || node->stamp ? CACHE_S : 0,
 		.entry_timeout = is_object(path) || S_ISDIR(node->type) ? CACHE_S : 0
 	};
 }
@@ -358,7 +376,7 @@ static void note_open(struct node *node, const char *path, int fd, struct fuse_f
 	list_add(&node->open_fds, fd);
 	list_add(&open_fds, fd);
 	file->fh = (uint64_t)fd;
-	file->keep_cache = is_object(path);
+	file->keep_cache = is_object(path) || node->stamp;
 	/* A single file is always the same node, so its versions must not share a cache. */
 	file->direct_io = !node->parent;
 }

@@ -194,3 +194,26 @@ except ChildProcessError:
     pass
 END
 }
+
+test_cached_files_of_git_show_each_change_at_once() {
+	repo
+	git config user.name Old
+	git branch aaaa
+	git pack-refs --all
+	start
+	sleep 2
+	prints 'Old main aaaa main file' during 'echo $(git config user.name; git branch --show-current
+		git branch --format="%(refname:short)"; git ls-files)'
+	git config user.name New
+	git branch -m aaaa bbbb
+	git pack-refs --all
+	git mv file moved
+	echo 'ref: refs/heads/bbbb' >.git/HEAD
+	prints 'New bbbb bbbb main moved' during 'echo $(git config user.name; git branch --show-current
+		git branch --format="%(refname:short)"; git ls-files)'
+	sleep 2
+	prints planted during 'git status >/dev/null; echo "[core] pager = planted" >>.git/config
+		git config core.pager' 2>/dev/null
+	finish
+	exits 1 '' git config core.pager
+}
