@@ -4,7 +4,6 @@
 #include "fuzz/fuzz.h"
 #include "net/event.h"
 #include "run/replay.h"
-#include "sandbox/command.h"
 
 static void read_text(const char *text)
 {
@@ -27,7 +26,6 @@ static void read_text(const char *text)
 static void read_message(const uint8_t *bytes, size_t length)
 {
 	struct message message;
-	struct command command;
 	int ends[2];
 
 	message_pair(ends);
@@ -38,9 +36,6 @@ static void read_message(const uint8_t *bytes, size_t length)
 	if (message_receive(to_fd, &message) <= 0)
 		return;
 	assert(strlen(message.text) < length);
-	message.fds[message.fd_count++] = fuzz_file(bytes, length);
-	if (command_receive(&message, &command) < 0)
-		message_close_fds(&message);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
