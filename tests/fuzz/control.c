@@ -1,6 +1,7 @@
 /* Messages between our own processes, what they carry, and what a console replays. */
 #include <sys/socket.h>
 
+#include "base/message.h"
 #include "fuzz/fuzz.h"
 #include "net/event.h"
 #include "run/replay.h"
