@@ -38,6 +38,8 @@ static struct {
 	struct guard *guard;
 	const char *scratch;
 	LIST(struct lock) locks;
+	/* Those that were held when their directory got its cover, by their own paths. */
+	LIST(struct lock) inherited;
 	/* The index that was last shown without its marks: its path and stamp. */
 	char *unmarked;
 } git;
@@ -127,6 +129,44 @@ char *git_view_lock(const char *path, int flags, pid_t pid)
 	return scratch_for(path);
 }
 
+void git_view_inherit_locks(const char *git_dir)
+{
+	strings names = file_names(AT_FDCWD, git_dir);
+
+	list_each (name, &names) {
+		auto_free char *path = path_join(git_dir, *name);
+		int fd = git_view_is_lock(path) ? file_open(AT_FDCWD, path, O_PATH) : -1;
+
+		if (fd >= 0)
+			list_add(&git.inherited, (struct lock){ take_text(&path), fd });
+	}
+	strings_free(&names);
+}
+
+static bool is_still_at(int fd, const char *path)
+{
+	struct stat held, named;
+
+	return fstat(fd, &held) == 0 && file_status(AT_FDCWD, path, &named) == 0 &&
+	       held.st_ino == named.st_ino;
+}
+
+/* The sandbox may still have the file open, so the host gets a new one in its place. */
+void git_view_claim_lock(const char *path)
+{
+	list_each (lock, &git.inherited) {
+		if (!text_equal(lock->path, path) || !is_still_at(lock->fd, path))
+			continue;
+
+		auto_free char *locked = locked_by(path), *own = scratch_for(path);
+		bool moved = content_copy(path, own) == 0 && content_remove(path, 0) == 0;
+		int fd = moved ? repository_lock(locked, 0) : -1;
+
+		if (fd >= 0)
+			list_add(&git.locks, (struct lock){ take_text(&locked), fd });
+	}
+}
+
 static void release(struct lock *lock)
 {
 	bool lifted = lift_end(lock->path, NULL);
@@ -139,6 +179,8 @@ static void release(struct lock *lock)
 
 int git_view_unlock(const char *path)
 {
+	git_view_claim_lock(path);
+
 	struct lock *lock = own_lock(path);
 	struct stat status;
 

@@ -24,6 +24,12 @@ bool git_view_has_locks(void);
 char *git_view_lock(const char *path, int flags, pid_t pid);
 int git_view_unlock(const char *path);
 void git_view_unlock_all(void);
+/*
+ * A git directory that gets its cover in mid-run may have locks that git inside took a moment
+ * before. The first notes them. The second makes such a one the sandbox's own, when it is released.
+ */
+void git_view_inherit_locks(const char *git_dir);
+void git_view_claim_lock(const char *path);
 
 /* Renames `from`, whose content is in `file`, to an index, a config or a lock. Keeps no lock. */
 int git_view_replace(const char *path, const char *from, const char *file);

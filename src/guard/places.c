@@ -189,8 +189,11 @@ void places_cover(struct place *place)
 	}
 	if (place->covers.count || places.finished)
 		return;
-	if (covers_add(place->path, place->fd, &place->covers) == 0)
+	if (covers_add(place->path, place->fd, &place->covers) == 0) {
+		if (place->exposed)
+			git_view_inherit_locks(place->path);
 		return;
+	}
 	/* With these it was replaced once more, or lies in an exemption that is on its way. */
 	if (errno == ENOENT || errno == EINVAL || errno == ENOTDIR || errno == ELOOP ||
 	    errno == ESTALE)

@@ -570,6 +570,8 @@ static int rename_by_copying(const char *from, const char *backing, const char *
 
 int view_rename(const char *from, const char *path, unsigned flags)
 {
+	git_view_claim_lock(from);
+
 	auto_free char *backing = backing_of(from);
 	struct guarded source, guarded;
 	struct stat status;
