@@ -24,6 +24,7 @@ median_ms() {
 # For rates, where more is better, put "rate" after it.
 report() {
 	awk -v name="$1" -v unit="$2" -v ours="$3" -v theirs="$4" -v target="$5" -v rate="${6:-}" 'BEGIN {
+		if (ours == 0 || theirs == 0) { printf "%-52s could not be measured\n", name; exit }
 		ratio = rate ? ours / theirs : theirs / ours
 		printf "%-52s %9.2f against %9.2f %-5s %6.2fx  target %sx%s\n", name, ours, theirs, unit,
 			ratio, target, (ratio >= target ? "" : "  MISSED")
